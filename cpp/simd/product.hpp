@@ -1,0 +1,23 @@
+// The float64 matrix product, with the same bits on every instruction set.
+#pragma once
+
+#include "core/matrix.hpp"
+
+namespace somics::simd {
+
+// c[i, j] += a[i, k] * b[k, j], for k in order. The steps count elements.
+struct Product {
+  Index rows, depth, columns;
+  const double* a;
+  Index a_row_step, a_depth_step;
+  const double* b;
+  Index b_step;
+  double* c;
+  Index c_step;
+};
+
+struct ProductKernels {
+  void (*add_product)(const Product&);
+};
+
+}  // namespace somics::simd
