@@ -1,0 +1,93 @@
+"""Agreement of clusters with known classes. Rows without a class are left out."""
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike, NDArray
+from scipy.optimize import linear_sum_assignment
+from sklearn import metrics
+
+from somics._clusters import encode_clusters
+
+
+def external_indices(labels: ArrayLike, clusters: ArrayLike) -> dict[str, float]:
+    """Compare clusters with known classes by the four pair-counting indices.
+
+    Parameters
+    ----------
+    labels, clusters : array-like of shape (rows,)
+        Names or numbers, aligned by position.
+
+    Returns
+    -------
+    dict
+        `rand`, `adjusted_rand`, `jaccard` and `fowlkes_mallows`. 1 is full agreement. Only the
+        adjusted Rand index is 0 for a random clustering, so prefer it across cluster counts.
+    """
+    indices = (rand, adjusted_rand, jaccard, fowlkes_mallows)
+    codes = _paired_codes(labels, clusters)
+    return {index.__name__: index(*codes) for index in indices}
+
+
+def rand(labels: ArrayLike, clusters: ArrayLike) -> float:
+    """The share of pairs of rows that both partitions join, or both separate."""
+    return float(metrics.rand_score(*_paired_codes(labels, clusters)))
+
+
+def adjusted_rand(labels: ArrayLike, clusters: ArrayLike) -> float:
+    """The Rand index, rescaled so that chance gives 0."""
+    return float(metrics.adjusted_rand_score(*_paired_codes(labels, clusters)))
+
+
+def jaccard(labels: ArrayLike, clusters: ArrayLike) -> float:
+    """Of the pairs of rows that either partition joins, the share that both join."""
+    pairs = metrics.pair_confusion_matrix(*_paired_codes(labels, clusters))
+    joined = pairs.sum() - pairs[0, 0]
+    return float(pairs[1, 1] / joined) if joined else 1.0
+
+
+def fowlkes_mallows(labels: ArrayLike, clusters: ArrayLike) -> float:
+    """The geometric mean of precision and recall over pairs of rows."""
+    return float(metrics.fowlkes_mallows_score(*_paired_codes(labels, clusters)))
+
+
+def purity(labels: ArrayLike, clusters: ArrayLike) -> float:
+    """The share of rows that are of their cluster's commonest class."""
+    counts = metrics.cluster.contingency_matrix(*_paired_codes(labels, clusters), sparse=True)
+    return float(counts.max(axis=0).sum() / counts.sum())
+
+
+def matched_confusion(labels: ArrayLike, clusters: ArrayLike) -> pd.DataFrame:
+    """Count the rows of each class (index) in each cluster (columns).
+
+    Classes and clusters are paired so that the diagonal holds as many rows as it can. Those
+    without a partner come last.
+    """
+    pairs = _pairs(labels, clusters)
+    counts = pairs.groupby(["class", "cluster"], observed=True).size().unstack(fill_value=0)
+    rows, columns = (
+        np.concatenate([matched, np.setdiff1d(np.arange(size), matched)])
+        for matched, size in zip(
+            linear_sum_assignment(counts.to_numpy(), maximize=True), counts.shape, strict=True
+        )
+    )
+    return pd.DataFrame(
+        counts.to_numpy()[np.ix_(rows, columns)],
+        index=pd.Index(list(counts.index[rows]), name="class"),
+        columns=pd.Index(list(counts.columns[columns]), name="cluster"),
+    )
+
+
+def _pairs(labels: ArrayLike, clusters: ArrayLike) -> pd.DataFrame:
+    classes = pd.Categorical(pd.Series(labels))
+    groups = pd.Categorical.from_codes(*encode_clusters(clusters, len(classes)))
+    pairs = pd.DataFrame({"class": classes, "cluster": groups}).dropna()
+    if pairs.empty:
+        raise ValueError("no row has both a label and a cluster")
+    return pairs
+
+
+def _paired_codes(
+    labels: ArrayLike, clusters: ArrayLike
+) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
+    pairs = _pairs(labels, clusters)
+    return pairs["class"].cat.codes.to_numpy(np.intp), pairs["cluster"].cat.codes.to_numpy(np.intp)
