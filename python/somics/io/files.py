@@ -1,0 +1,58 @@
+"""Opening users' files, and saying which one is at fault."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from importlib import import_module
+from types import ModuleType
+from typing import TypeAlias
+
+from xopen import xopen
+
+from somics.errors import InputError
+
+PathLike: TypeAlias = str | os.PathLike[str]
+
+
+@contextmanager
+def reading(path: PathLike) -> Iterator[None]:
+    """Put the file's name before each InputError raised inside."""
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"{os.fspath(path)}: {error}") from error.__cause__
+
+
+@contextmanager
+def decoding(what: str) -> Iterator[None]:
+    """Turn whatever a library raises on a damaged file into an InputError."""
+    try:
+        yield
+    except (InputError, MemoryError):
+        raise
+    except Exception as error:
+        cause = getattr(error, "strerror", None) or " ".join(str(error).split())[:200]
+        raise InputError(f"cannot be read as {what}: {cause or type(error).__name__}") from error
+
+
+def import_extra(module: str, extra: str) -> ModuleType:
+    """Import an optional dependency, or say how to install it."""
+    try:
+        return import_module(module)
+    except ImportError as error:
+        raise InputError(f"this format needs an extra: pip install 'somics[{extra}]'") from error
+
+
+def read_lines(path: PathLike) -> list[str]:
+    """Return the lines of a UTF-8 file, compressed or not, without their line ends."""
+    advice = "is not UTF-8 text; save it as UTF-8 (in Excel, as 'CSV UTF-8')"
+    with decoding("text"), xopen(path, "rt", encoding="utf-8-sig", threads=0) as file:
+        try:
+            text = file.read()
+        except UnicodeDecodeError as error:
+            line = error.object.count(b"\n", 0, error.start) + 1
+            raise InputError(f"line {line} {advice}") from None
+    if "\0" in text:
+        line = text.count("\n", 0, text.index("\0")) + 1
+        raise InputError(f"line {line} holds a NUL character, so it {advice}")
+    return text.split("\n")

@@ -1,0 +1,167 @@
+"""Lines of delimited text as rows of cells, whatever their separator and quoting."""
+
+import csv
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import chain
+from operator import itemgetter
+
+from somics.errors import InputError
+
+_SAMPLED_CELLS = 10_000
+_NUMERIC = re.compile(r"[-+]?[\d.,]*\d([eE][-+]?\d+)?")
+_FILLED = re.compile(r"\S")
+
+
+@dataclass(frozen=True)
+class Grid:
+    """The rows of a table that are not blank, and the line of the file where each starts.
+
+    A row is one string, with a tab between cells: a string for each cell would cost more than
+    all the rest of reading.
+    """
+
+    rows: list[str]
+    lines: list[int]
+    separator: str = "\t"
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    def __getitem__(self, part: slice) -> "Grid":
+        return replace(self, rows=self.rows[part], lines=self.lines[part])
+
+    def take(self, rows: Sequence[int]) -> "Grid":
+        return Grid([self.rows[i] for i in rows], [self.lines[i] for i in rows], self.separator)
+
+    def cells(self, row: int) -> list[str]:
+        return [tidy(cell) for cell in self.rows[row].split("\t")]
+
+    def column(self, column: int) -> list[str]:
+        return [tidy(cell) for cell in self.select([column])]
+
+    def select(self, columns: Sequence[int]) -> list[str]:
+        """Return the rows cut down to some columns, in ascending order. All rows must have them."""
+        first, last = columns[0], columns[-1]
+        after = self.rows[0].count("\t") - last
+        if last - first == len(columns) - 1 and after <= last:
+            return [row.split("\t", first)[-1].rsplit("\t", after)[0] for row in self.rows]
+        if first == last:
+            return [row.split("\t", last + 1)[last] for row in self.rows]
+        pick = itemgetter(*columns)
+        return ["\t".join(pick(row.split("\t", last + 1))) for row in self.rows]
+
+    def sample(self) -> "Grid":
+        """Return a few rows, evenly spread, that end with the last."""
+        wanted = max(3, _SAMPLED_CELLS // (self.rows[len(self) // 2].count("\t") + 1))
+        step = max(1, len(self) // wanted)
+        return self[(len(self) - 1) % step :: step]
+
+    @cached_property
+    def usual_width(self) -> int:
+        """The commonest number of cells in a row; in a tie, the larger."""
+        widths = Counter(row.count("\t") + 1 for row in self.sample().rows)
+        return max(widths, key=lambda width: (widths[width], width))
+
+    def with_width(self, width: int) -> "Grid":
+        """Require `width` cells in each row, and cut off the empty ones that follow them."""
+        # Where all rows end in a separator, one with a cell fewer may have lost any of its cells.
+        usual = max(width, self.usual_width)
+        rows = self.rows.copy()
+        for i, row in enumerate(rows):
+            found = row.count("\t") + 1
+            if found != width or usual != width:
+                row = row.rstrip("\t ")
+                filled = row.count("\t") + 1
+                if filled > width or (filled < width and found != usual):
+                    found = filled if filled > width else found - (usual - width)
+                    raise InputError(f"line {self.lines[i]} has {found} fields, not {width}")
+                rows[i] = row + "\t" * (width - filled)
+        return replace(self, rows=rows)
+
+
+def tidy(cell: str) -> str:
+    """Drop padding, and spell accents one way, so that names which look equal are equal."""
+    return unicodedata.normalize("NFC", cell.strip())
+
+
+def join_cells(cells: Iterable[str]) -> str:
+    """Make a row of a grid."""
+    return "\t".join([cell.replace("\t", " ").replace("\n", " ") for cell in cells])
+
+
+def split_lines(lines: list[str], separator: str | None = None, first_line: int = 1) -> Grid:
+    """Cut lines into cells. A `separator` of " " stands for any run of blanks."""
+    separator = separator or _find_separator(lines)
+    rows, starts = [], []
+    numbered = enumerate(lines, first_line)
+    for start, line in numbered:
+        if '"' in line:
+            row = _unquote(line, (following for _, following in numbered), separator, start)
+        else:
+            row = _retab(line, separator)
+        if _FILLED.search(row):
+            rows.append(row)
+            starts.append(start)
+    if not rows:
+        raise InputError("the file holds no values")
+    return Grid(rows, starts, separator)
+
+
+def _retab(text: str, separator: str) -> str:
+    if separator == " ":
+        return "\t".join(text.split())
+    return text if separator == "\t" else text.replace("\t", " ").replace(separator, "\t")
+
+
+def _unquote(line: str, following: Iterator[str], separator: str, start: int) -> str:
+    if separator == " ":
+        line = line.replace("\t", " ").strip()
+    tail = ""
+    if line.count('"') % 2 == 0:
+        # R quotes only the names, so most of a line needs no parsing.
+        following = iter(())
+        if (end := line.find(separator, line.rindex('"'))) >= 0:
+            line, tail = line[:end], "\t" + _retab(line[end + 1 :], separator)
+    elif separator == "\t" or line.startswith("#"):
+        # Here a lone quote is an inch or a prime, unless the next line closes it.
+        if not re.search(r'(^|\t)"[^"\t]*$', line):
+            return _retab(line, separator)
+    parts = (part + "\n" for part in chain([line], following))
+    reader = csv.reader(parts, delimiter=separator, skipinitialspace=True)
+    try:
+        cells = next(reader)
+    except csv.Error:
+        cells = None
+    if cells is None or (reader.line_num > 1 and _swallows_rows(cells, line, separator)):
+        raise InputError(f"line {start} opens a quote that is not closed")
+    return join_cells(cells) + tail
+
+
+def _swallows_rows(cells: list[str], line: str, separator: str) -> bool:
+    """Tell a cell with a line break in it from one that has run on into the rows below."""
+    broken = [cell for cell in cells if "\n" in cell]
+    numbers = (_NUMERIC.fullmatch(part) for cell in broken for part in cell.split(separator)[1:])
+    return cells[-1].endswith("\n") or (separator != " " and any(numbers))
+
+
+def _find_separator(lines: list[str]) -> str:
+    """Of the separators that most lines hold, choose the one that cuts out the most numbers."""
+    filled = [line for line in lines if _FILLED.search(line) and not line.startswith("#")]
+    sample = [re.sub('"[^"]*"', "0", line[:2000]) for line in filled[:: len(filled) // 30 + 1]]
+    found = [s for s in "\t;,|" if 2 * sum(s in line for line in sample) > len(sample)]
+    if "\t" in found:
+        return "\t"
+
+    def numbers(separator: str) -> int:
+        cells = (cell.strip() for line in sample for cell in line.split(separator))
+        return sum(bool(_NUMERIC.fullmatch(cell)) for cell in cells)
+
+    spaced = Counter(len(line.split()) for line in sample)
+    if not found or 2 * max(spaced.values()) > len(sample) > 2 * spaced[1]:
+        found.append(" ")
+    return max(found, key=numbers)
