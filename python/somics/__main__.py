@@ -1,0 +1,3 @@
+from somics.cli import main
+
+main(prog_name="somics")

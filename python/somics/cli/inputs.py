@@ -1,0 +1,131 @@
+"""Read a command's input and choose its preprocessing, saying what was found and why."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import click
+import pandas as pd
+
+from somics.errors import InputError
+from somics.io.annotations import some
+from somics.io.labels import read_labels
+from somics.io.read import read_table
+from somics.io.table import Table
+from somics.preprocessing import Preprocessing, choose_preprocessing, select_features
+
+
+@dataclass(frozen=True)
+class Input:
+    """A table as a command works on it: a row per object, and only features in `X`."""
+
+    name: str
+    table: Table
+    labels: "pd.Series[str] | None" = None  #: text, and missing where the class is unknown
+    transposed: bool = False
+    set_aside: dict[str, list[str]] = field(default_factory=dict)
+
+    @property
+    def X(self) -> pd.DataFrame:
+        return self.table.data
+
+    def announce(self) -> None:
+        """Say what was read."""
+        facts = [f"{len(self.X):,} objects x {self.X.shape[1]:,} features"]
+        if missing := self.X.isna().to_numpy().sum():
+            facts.append(f"{missing:,} missing values")
+        if self.labels is not None:
+            facts.append(f"{self.labels.nunique():,} classes")
+        click.echo(f"Read {self.name}: {', '.join(facts)}")
+        for reason, names in self.set_aside.items():
+            click.echo(f"Set aside ({reason}): {listing(names, 8)}")
+
+
+def listing(names: Sequence[str], most: int) -> str:
+    """Join the first few names."""
+    rest = f" and {len(names) - most:,} more" if len(names) > most else ""
+    return ", ".join(names[:most]) + rest
+
+
+def input_name(paths: Sequence[Path]) -> str:
+    """Name the input in a few words."""
+    return listing([path.name for path in paths], 1)
+
+
+@contextmanager
+def blaming(name: str) -> Iterator[None]:
+    """Name the input in any ValueError that does not yet name a file."""
+    try:
+        yield
+    except InputError:
+        raise
+    except ValueError as error:
+        raise InputError(f"{name}: {error}") from error
+
+
+def read_input(
+    paths: Sequence[Path],
+    transpose: bool = False,
+    labels: str | None = None,
+    ignore: Sequence[str] = (),
+    keep: Sequence[str] = (),
+) -> Input:
+    """Read what `options.source` describes."""
+    name = input_name(paths)
+    table = read_table(paths[0], annotations=[*ignore, *([labels] if labels else [])])
+    with blaming(name):
+        if labels in keep:
+            raise ValueError(f"{labels!r} holds the labels, so it cannot be kept as a feature")
+        features = table.data.index if transpose else table.data.columns
+        if labels is not None and labels in features:
+            ignore = [*ignore, labels]
+        table, set_aside = select_features(table, transpose=transpose, ignore=ignore, keep=keep)
+        data = Input(name, table, find_labels(table, labels), transpose, set_aside)
+    data.announce()
+    return data
+
+
+def find_labels(table: Table, labels: str | None) -> "pd.Series[str] | None":
+    """Resolve `--labels`: an annotation of the rows, or else a file."""
+    if labels is None:
+        return None
+    if labels in table.row_info.columns:
+        column = table.row_info.loc[:, [labels]].iloc[:, 0]
+        text = column.astype(object).map(_as_text, na_action="ignore")
+    elif Path(labels).is_file():
+        text = read_labels(labels, table.data.index)
+    elif labels in table.column_info.columns:
+        raise ValueError(f"{labels!r} describes the other axis; add or drop --transpose")
+    else:
+        known = some(table.row_info.columns) or "none"
+        raise ValueError(f"--labels {labels} is no file and no annotation (it has: {known})")
+    if text.isna().all():
+        raise ValueError(f"--labels {labels} holds no labels")
+    return text.set_axis(table.data.index)
+
+
+def _as_text(label: object) -> str:
+    return f"{label:.15g}" if isinstance(label, float) else str(label)
+
+
+def choose_steps(
+    data: Input,
+    purpose: str = "map",
+    counts: bool | None = None,
+    samples: str | None = None,
+    **overrides: Any,
+) -> Preprocessing:
+    """Choose what `options.preprocessing` leaves open, for "map", "cluster" or "train"."""
+    kind: str = data.table.kind
+    if counts is not None and counts != (kind == "counts"):
+        kind = "counts" if counts else "values"
+    if samples is not None and data.transposed:  # the option speaks of the file
+        samples = "rows" if samples == "columns" else "columns"
+    with blaming(data.name):
+        choice = choose_preprocessing(
+            data.X, kind=kind, samples=samples or data.table.samples, purpose=purpose, **overrides
+        )
+    click.echo(f"Preprocessing: {'; '.join(choice.reasons)}")
+    return choice

@@ -1,0 +1,122 @@
+"""The options that several commands share, as decorators."""
+
+from collections.abc import Callable
+from functools import wraps
+from pathlib import Path
+from typing import Any, TypeAlias
+
+import click
+
+Function: TypeAlias = Callable[..., Any]
+Decorator: TypeAlias = Callable[[Function], Function]
+
+FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
+
+
+def bundle(name: str, *options: Decorator) -> Decorator:
+    """Join options into one decorator. The command gets their values as one dict, `name`."""
+
+    def decorate(function: Function) -> Function:
+        @wraps(function)
+        def gather(**values: Any) -> Any:
+            bundled = {key: values.pop(key) for key in keys}
+            return function(**values, **{name: bundled})
+
+        probe = click.Command(name)
+        for option in reversed(options):
+            option(gather)
+            option(probe)
+        keys = [str(parameter.name) for parameter in probe.params]
+        return gather
+
+    return decorate
+
+
+def output(**settings: Any) -> Decorator:
+    """Add `-o DIR`. The command passes it to `results.check_output` before its work."""
+    return click.option(
+        "-o",
+        "--output",
+        metavar="DIR",
+        type=click.Path(file_okay=False, path_type=Path),
+        required="default" not in settings,
+        help="The folder for the result. An earlier result in it is replaced.",
+        **settings,
+    )
+
+
+threads = click.option(
+    "--threads",
+    metavar="N",
+    type=click.IntRange(1, 1024),
+    help="Threads to use; the result is the same for any number.  [default: all]",
+)
+
+seed = click.option(
+    "--seed",
+    metavar="N",
+    type=click.IntRange(0, 2**32 - 1),
+    default=0,
+    help="The seed of random draws.",
+)
+
+#: The arguments of `inputs.read_input`.
+source = bundle(
+    "source",
+    click.argument("paths", metavar="TABLE...", nargs=-1, required=True, type=FILE),
+    click.option("--transpose", is_flag=True, help="Work on the file's columns, not its rows."),
+    click.option(
+        "--labels",
+        metavar="NAME|FILE",
+        help="The known classes: a column or annotation, a CLS file or a two-column file.",
+    ),
+    click.option(
+        "--ignore", metavar="NAME", multiple=True, help="Set a column aside. May be repeated."
+    ),
+    click.option(
+        "--keep",
+        metavar="NAME",
+        multiple=True,
+        help="Use a column that would be set aside, such as FSC-A. May be repeated.",
+    ),
+)
+
+#: The arguments of `inputs.choose_steps`.
+preprocessing = bundle(
+    "preprocessing",
+    click.option(
+        "--counts/--no-counts",
+        default=None,
+        help="The values are read counts: scale samples to their library size and take the log.  "
+        "[default: by the format]",
+    ),
+    click.option(
+        "--samples",
+        type=click.Choice(["rows", "columns"]),
+        help="Where the file has its samples.  [default: by the format]",
+    ),
+    click.option(
+        "--transform",
+        type=click.Choice(["auto", "none", "log", "arcsinh"]),
+        default="auto",
+        help="The transform of each value.",
+    ),
+    click.option(
+        "--cofactor",
+        metavar="X",
+        type=click.FloatRange(0, min_open=True),
+        help="The divisor in arcsinh(x / cofactor).  [default: 150 or 5, by the instrument]",
+    ),
+    click.option(
+        "--top",
+        metavar="N",
+        type=click.IntRange(1),
+        help="Use only the N most variable features.",
+    ),
+    click.option(
+        "--scale",
+        type=click.Choice(["auto", "none", "features", "rows", "center"]),
+        default="auto",
+        help="Z-score each feature or each row, or only centre each feature.",
+    ),
+)

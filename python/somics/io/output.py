@@ -1,0 +1,112 @@
+"""Write files so that a failure loses nothing, and so that text stays text in a spreadsheet."""
+
+import json
+import math
+import os
+import re
+import tempfile
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, TypeAlias
+
+import numpy as np
+import pandas as pd
+
+#: A file's text, a table, or a function that writes to the path that it is given.
+Content: TypeAlias = str | pd.DataFrame | Callable[[Path], object]
+
+# A spreadsheet runs a cell that starts with one of these signs, unless it is a plain number or
+# follows an apostrophe. Text that already has such apostrophes gains one more, so that the
+# escape can always be undone.
+_FORMULA = r"(?![+-](?:(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+)?)?\Z)'*\s*[=+\-@]"
+_TO_ESCAPE = re.compile(_FORMULA)
+_ESCAPED = re.compile(f"'{_FORMULA}")
+
+
+def escape_formula(value: Any) -> Any:
+    """Put an apostrophe before text that a spreadsheet would run, such as `=1+1`."""
+    return f"'{value}" if isinstance(value, str) and _TO_ESCAPE.match(value) else value
+
+
+def unescape_formula(text: str) -> str:
+    """Undo `escape_formula`."""
+    return text[1:] if _ESCAPED.match(text) else text
+
+
+def write_table(table: pd.DataFrame, path: Path, **options: Any) -> None:
+    """Write tab-separated text, with the index as the first column if it has a name."""
+    named = table.index.names != [None]
+    table = table.reset_index(drop=not named, allow_duplicates=True).rename(columns=escape_formula)
+    for position, dtype in enumerate(table.dtypes):
+        if not pd.api.types.is_numeric_dtype(dtype):
+            table.isetitem(position, table.iloc[:, position].map(escape_formula).array)
+    settings = {"sep": "\t", "na_rep": "NA", "lineterminator": "\n"} | options
+    table.to_csv(path, index=False, **settings)
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, np.ndarray | np.generic):
+        value = value.tolist()
+    if isinstance(value, Mapping):
+        return {str(key): _plain(item) for key, item in value.items()}
+    if isinstance(value, list | tuple | range):
+        return [_plain(item) for item in value]
+    return None if isinstance(value, float) and not math.isfinite(value) else value
+
+
+def to_json(value: Any) -> str:
+    """Format as strict JSON, in which NaN and infinity are null."""
+    return json.dumps(_plain(value), indent=2, allow_nan=False, default=str) + "\n"
+
+
+@contextmanager
+def staging_folder(folder: Path) -> Iterator[Path]:
+    """Yield a scratch folder inside `folder`. Any OSError comes out naming `folder`."""
+    try:
+        with tempfile.TemporaryDirectory(prefix=".somics-", dir=folder) as staging:
+            yield Path(staging)
+    except OSError as error:
+        reason = f"cannot write here ({error.strerror or error}); nothing was changed"
+        raise OSError(error.errno, reason, str(folder)) from error
+
+
+def _write(content: Content, path: Path) -> None:
+    if isinstance(content, str):
+        path.write_text(content, encoding="utf-8", newline="\n")
+    elif isinstance(content, pd.DataFrame):
+        write_table(content, path)
+    else:
+        content(path)
+    # Some file systems report a full disk only now.
+    with path.open("rb+") as file:
+        os.fsync(file.fileno())
+
+
+def write_file(path: str | os.PathLike[str], content: Content) -> None:
+    """Write one file: whatever happens, `path` holds either all of it or what it held before."""
+    path = Path(path)
+    with staging_folder(path.parent) as staging:
+        _write(content, staging / path.name)
+        (staging / path.name).replace(path)
+
+
+def write_files(folder: Path, files: Mapping[str, Content], remove: Iterable[str] = ()) -> None:
+    """Write `files` into `folder` and delete those in `remove`: all of it or, on failure, none."""
+    folder.mkdir(parents=True, exist_ok=True)
+    with staging_folder(folder) as new, tempfile.TemporaryDirectory(dir=new) as old:
+        for name, content in files.items():
+            _write(content, new / name)
+        present = [name for name in {*files, *remove} if (folder / name).is_file()]
+        moves = [(folder / name, Path(old, name)) for name in present]
+        moves += [(new / name, folder / name) for name in files]
+        started = []
+        try:
+            for source, target in moves:
+                started.append((source, target))
+                source.replace(target)
+        except BaseException:
+            for source, target in reversed(started):
+                if not source.exists():
+                    target.replace(source)
+            raise

@@ -1,0 +1,72 @@
+"""A result folder. Its summary.json lists the files that are ours to replace."""
+
+import json
+from collections.abc import Collection, Iterable, Mapping
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from somics.errors import InputError
+from somics.io.output import Content, to_json, unescape_formula, write_files
+
+SUMMARY = "summary.json"
+ASSIGNMENTS = "assignments.tsv"
+MODEL = "model.somics"
+REPORT = "report.html"
+
+
+def read_summary(folder: Path) -> dict[str, Any]:
+    """Read the summary of the result in `folder`."""
+    try:
+        summary: dict[str, Any] = json.loads((folder / SUMMARY).read_bytes())
+        if all(Path(name).name == name for name in summary["files"]) and summary["version"]:
+            return summary
+    except (FileNotFoundError, ValueError, LookupError, TypeError):
+        pass
+    raise InputError(f"{folder} holds no result of somics: {SUMMARY} is absent or is not ours")
+
+
+def read_assignments(folder: Path) -> pd.DataFrame:
+    """Read assignments.tsv as text, with the ids as they were in the input."""
+    table = pd.read_csv(folder / ASSIGNMENTS, sep="\t", dtype=str, keep_default_na=False)
+    return table.map(unescape_formula)
+
+
+def owned_files(folder: Path) -> list[str]:
+    """List the files of the result in `folder`, if it has one."""
+    try:
+        return list(read_summary(folder)["files"])
+    except InputError:
+        return []
+
+
+def refuse_to_overwrite(folder: Path, names: Iterable[str], owned: Collection[str]) -> None:
+    """Raise if writing `names` would destroy a file that is not ours."""
+    for name in names:
+        if name not in owned and (folder / name).exists():
+            raise InputError(
+                f"{folder / name} is in the way, and is no part of an earlier result of somics; "
+                "move it, or choose another folder"
+            )
+
+
+def _write(
+    folder: Path, summary: Mapping[str, Any], files: Mapping[str, Content], kept: Iterable[str]
+) -> None:
+    owned = owned_files(folder)
+    names = {SUMMARY, *files, *kept}
+    refuse_to_overwrite(folder, sorted(names), owned)
+    text = to_json({**summary, "files": sorted(names)})
+    write_files(folder, {SUMMARY: text, **files}, remove=set(owned) - names)
+
+
+def replace_result(folder: Path, summary: Mapping[str, Any], files: Mapping[str, Content]) -> None:
+    """Write a result, and remove what is left of an earlier one."""
+    _write(folder, summary, files, kept=())
+
+
+def extend_result(folder: Path, files: Mapping[str, Content]) -> None:
+    """Add files to the result in `folder`, or replace some of its own."""
+    summary = read_summary(folder)
+    _write(folder, summary, files, kept=summary["files"])

@@ -1,0 +1,28 @@
+"""Transformers for omics tables, and the chooser that picks among them for the commands."""
+
+from somics.preprocessing.choose import Preprocessing, choose_preprocessing, preprocess
+from somics.preprocessing.features import match_features, select_features
+from somics.preprocessing.transformers import (
+    Arcsinh,
+    CenterFeatures,
+    LibrarySize,
+    Log2,
+    MostVariable,
+    StandardizeFeatures,
+    StandardizeRows,
+)
+
+__all__ = [
+    "Arcsinh",
+    "CenterFeatures",
+    "LibrarySize",
+    "Log2",
+    "MostVariable",
+    "Preprocessing",
+    "StandardizeFeatures",
+    "StandardizeRows",
+    "choose_preprocessing",
+    "match_features",
+    "preprocess",
+    "select_features",
+]

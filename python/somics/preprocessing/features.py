@@ -1,0 +1,115 @@
+"""Decide which columns of a table are features, and find a model's features in a new table."""
+
+import re
+import warnings
+from collections.abc import Collection, Sequence
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from somics.io.annotations import some
+from somics.io.table import Table
+
+_SCATTER = re.compile(r"(FSC|SSC)([-_. ].*)?")
+
+
+def select_features(
+    table: Table,
+    *,
+    transpose: bool = False,
+    ignore: Collection[str] = (),
+    keep: Collection[str] = (),
+) -> tuple[Table, dict[str, list[str]]]:
+    """Orient a table, and move the columns that are no measurements to its annotations.
+
+    Those are the columns in `ignore`, wholly empty ones, and the time and scatter of a table
+    exported from a cytometer. `keep` names columns or annotations to use all the same.
+
+    Returns
+    -------
+    table : Table
+        With the objects in rows, and a distinct name for each feature.
+    set_aside : dict
+        The names of the columns that were moved, by reason.
+    """
+    known = {*table.data.columns, *table.row_info.columns}
+    if transpose:
+        known |= {*table.data.index, *table.column_info.columns}
+    if unknown := [name for name in (*ignore, *keep) if name not in known]:
+        raise ValueError(f"there is no column {unknown[0]!r}; there are {some(sorted(known))}")
+
+    set_aside: dict[str, list[str]] = {}
+
+    def move(table: Table, reason: str, names: Collection[str]) -> Table:
+        moved = [name for name in names if name not in keep and name in table.data.columns]
+        if moved:
+            set_aside.setdefault(reason, []).extend(moved)
+        return table.set_aside(moved)
+
+    table = _restore(table, keep)
+    scatter = list(filter(_SCATTER.fullmatch, table.data.columns))
+    if table.kind == "values" and {name[:3] for name in scatter} == {"FSC", "SSC"}:
+        time = [name for name in table.data.columns if name.lower() == "time"]
+        table = move(replace(table, kind="fcs", samples="rows"), "time and scatter", time + scatter)
+    table = move(table, "ignored", ignore)
+    if transpose:
+        table = move(table.transposed(), "ignored", ignore)
+    table = with_distinct_columns(table)
+    empty = table.data.columns[np.isnan(table.data.to_numpy()).all(axis=0)].tolist()
+    table = move(table, "empty", empty)
+    if table.data.empty:
+        raise ValueError("no column of numbers is left to work on")
+    # An empty column is of no use as an annotation either.
+    return replace(table, row_info=table.row_info.drop(columns=empty, errors="ignore")), set_aside
+
+
+def match_features(table: Table, features: Sequence[str]) -> Table:
+    """Return the table with exactly these columns, in this order, found by name."""
+    table = with_distinct_columns(_restore(table, features))
+    positions = table.data.columns.get_indexer(pd.Index(features))
+    if absent := [name for name, at in zip(features, positions, strict=True) if at < 0]:
+        raise ValueError(
+            f"it lacks {len(absent):,} of the model's {len(features):,} features: {some(absent)}"
+        )
+    data, info = table.data.iloc[:, positions], table.column_info.iloc[positions]
+    return replace(table, data=data, column_info=info)
+
+
+def with_distinct_columns(table: Table) -> Table:
+    """Number the later columns of a repeated name, since a model knows its features by name."""
+    names = table.data.columns
+    if names.is_unique:
+        return table
+    repeated = names[names.duplicated()].unique()
+    while not names.is_unique:
+        turns = names.to_series().groupby(level=0).cumcount()
+        names = pd.Index([f"{name}__{turn + 1}" if turn else name for name, turn in turns.items()])
+    warnings.warn(
+        f"features share a name ({some(repeated)}); the later ones get a suffix such as __2",
+        stacklevel=3,
+    )
+    return replace(
+        table,
+        data=table.data.set_axis(names, axis=1),
+        column_info=table.column_info.set_axis(names),
+    )
+
+
+def _restore(table: Table, names: Collection[str]) -> Table:
+    """Move annotations back among the numbers."""
+    moved = table.row_info.columns.isin(list(names))
+    moved &= ~table.row_info.columns.isin(table.data.columns)
+    if not moved.any():
+        return table
+    columns = table.row_info.loc[:, moved]
+    try:
+        columns = columns.astype(float)
+    except (TypeError, ValueError) as error:
+        raise ValueError(f"{some(columns.columns)} must hold numbers ({error})") from error
+    return replace(
+        table,
+        data=pd.concat([table.data, columns], axis=1),
+        row_info=table.row_info.loc[:, ~moved],
+        column_info=pd.concat([table.column_info, pd.DataFrame(index=columns.columns)]),
+    )
