@@ -3,6 +3,7 @@
 import re
 import warnings
 from collections.abc import Collection, Sequence
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -21,22 +22,22 @@ IDENTIFIER = re.compile(
     r"|(.*[ _.])?id|[ucg]id|id_ref|ids|identifier|names?|symbol|y?orf|accession|",
     re.IGNORECASE,
 )
-COUNTER = re.compile(r"#|idx|index|n[or]\.?|unnamed: 0", re.IGNORECASE)
+COUNTER = re.compile(r"#|idx|index|n[or]\.|unnamed: 0", re.IGNORECASE)
 ANNOTATION = re.compile(r"class|label|chr|chrom|chromosome|strand", re.IGNORECASE)
 
-_CENSORED = re.compile(r"[<>\u2264\u2265~]=? ?[\d.,]+|#.*[!?]")
+_NEARLY_A_NUMBER = re.compile(r"[<>\u2264\u2265~]=? ?[\d.,]+|#.*[!?]")
 _LEADING_ZERO = re.compile(r"0\d+")
 
 
-def fixed_table(body: Grid, header: Sequence[str], text_columns: int, names: int = 0) -> Table:
-    """Read a format whose first columns are text, and all others numbers."""
+def fixed_table(body: Grid, header: Sequence[str], numeric: Sequence[int], names: int = 0) -> Table:
+    """Read a format that says which of its columns hold the values of samples."""
     body = _checked(body, len(header))
-    if len(header) <= text_columns:
+    if not numeric:
         raise InputError("the file holds no column of values")
-    numeric = range(text_columns, len(header))
     values, words = parse_numbers(body.select(numeric), Notation.of(body.sample()))
     _require_numbers(body, header, numeric, values, words)
-    return _assemble(body, header, numeric, values, names)
+    text = {i: body.column(i) for i in sorted({*range(len(header))} - {*numeric})}
+    return replace(assemble(header, text, names, values), samples="columns")
 
 
 def inferred_table(body: Grid, header: Sequence[str], annotations: Collection[str]) -> Table:
@@ -44,44 +45,85 @@ def inferred_table(body: Grid, header: Sequence[str], annotations: Collection[st
     body = _checked(body, len(header))
     sample = body.sample()
     notation = Notation.of(sample)
-    aside = np.array([is_annotation(name, annotations) for name in header])
-    aside[0] |= bool(IDENTIFIER.fullmatch(header[0]))
-    aside[1:4] |= [name.lower().endswith("id") and _names_ids(name) for name in header[1:4]]
-
-    # Columns that show words in the sample are judged on all of their cells.
-    for column in np.flatnonzero(parse_numbers(sample.rows, notation)[1].any(axis=0) & ~aside):
-        aside[column] = _is_text(body.select([int(column)]), notation, first=column == 0)
-        if not aside[column]:
-            break  # a stray word, which is reported below
-    names = _name_column(body, header, np.flatnonzero(aside).tolist(), annotations)
-    numeric = np.flatnonzero(~aside).tolist()
-    if not numeric:
-        raise InputError(f"no column holds numbers; line {body.lines[0]} is {body.cells(0)[:4]}")
-    values, words = parse_numbers(body.select(numeric), notation)
-
-    text = np.zeros(len(numeric), dtype=bool)
-    for i in np.flatnonzero(words.any(axis=0)):
-        text[i] = _is_text(body.select([numeric[i]]), notation, first=numeric[i] == 0)
-        if not text[i]:
+    aside = headed_as_text(header, annotations)
+    # A sample finds most columns of text, and so keeps them from slowing down the parser.
+    for rows in (sample, body):
+        numeric = np.flatnonzero(~aside).tolist()
+        if not numeric:
             break
-    if numeric[0] == 0 and len(numeric) > 1 and _numbers_are_names(body, values, names is None):
+        values, words = parse_numbers(rows.select(numeric), notation)
+        for column in np.compress(words.any(axis=0), numeric).tolist():
+            aside[column] = _is_text(body.select([column]), notation, first=column == 0)
+            if not aside[column]:
+                break  # a stray word, which is reported below
+    if aside.all():
+        raise InputError(f"no column holds numbers; line {body.lines[0]} has {body.cells(0)[:4]}")
+
+    text = {i: body.column(i) for i in np.flatnonzero(aside).tolist()}
+    names = name_column(header, text, annotations)
+    if not aside[0] and not aside[1:].all() and _numbers_are_names(body, values, names is None):
         warnings.warn(f"column {header[0]!r} numbers the rows, so it is no feature", stacklevel=2)
-        text[0] = True
-    if text.any():
-        names = 0 if names is None and text[0] and numeric[0] == 0 else names
-        numeric = np.compress(~text, numeric).tolist()
-        values, words = values[:, ~text], words[:, ~text]
+        aside[0], text, names = True, {0: body.column(0), **text}, names or 0
+    if not (kept := ~aside[numeric]).all():
+        numeric, values, words = np.flatnonzero(~aside).tolist(), values[:, kept], words[:, kept]
     _require_numbers(body, header, numeric, values, words, "; to set the column aside, --ignore it")
-    return _assemble(body, header, numeric, values, names)
+    return assemble(header, text, names, values)
 
 
-def is_annotation(name: str, annotations: Collection[str]) -> bool:
-    """Say whether a heading alone shows that its numbers are not data."""
-    return name in annotations or bool(ANNOTATION.fullmatch(name) or COUNTER.fullmatch(name))
+def headed_as_text(header: Sequence[str], annotations: Collection[str]) -> NDArray[np.bool_]:
+    """Mark the columns whose heading alone shows that they are not data."""
+    aside = np.array([name in annotations or bool(ANNOTATION.fullmatch(name)) for name in header])
+    # Only near the edges: among thousands of genes, some are called Id or Idx.
+    for i in {*range(len(header))[:3], len(header) - 1}:
+        named = IDENTIFIER.fullmatch(header[i]) and (i == 0 or header[i].lower().endswith("id"))
+        aside[i] |= bool(named or COUNTER.fullmatch(header[i]))
+    return aside
 
 
-def _names_ids(heading: str) -> bool:
-    return bool(IDENTIFIER.fullmatch(heading))
+def name_column(
+    header: Sequence[str], text: dict[int, list[str]], annotations: Collection[str]
+) -> int | None:
+    """Choose the first column of text that tells most rows apart, and failing that a counter."""
+    counter = None
+    for column, cells in text.items():
+        heading = header[column]
+        if heading in annotations or ANNOTATION.fullmatch(heading) or not any(cells):
+            continue
+        counts = cells[:3] in (["0", "1", "2"], ["1", "2", "3"])
+        if COUNTER.fullmatch(heading) or (counts and not heading):
+            counter = column if counter is None else counter
+        elif column == 0 and (IDENTIFIER.fullmatch(heading) or len(cells) < 5):
+            return column
+        elif 2 * len(set(cells) - {""}) > len(cells):
+            return column
+    return counter
+
+
+def assemble(
+    header: Sequence[str],
+    text: dict[int, list[str]],
+    names: int | None,
+    values: NDArray[np.float64],
+) -> Table:
+    """Make a Table of the columns of `text`, by position, and the `values` of all others."""
+    if np.isnan(values[0]).all() and np.isnan(values).all():
+        raise InputError("the file holds no values")
+    if names is None:
+        rows = pd.Index(numbered(len(values)), dtype=object)
+    else:
+        rows = name_index(text[names], "row", header[names])
+    headings = [name or f"column {i}" for i, name in enumerate(header, 1)]
+    columns = name_index([name for i, name in enumerate(headings) if i not in text], "column")
+    notes = [(headings[i], text[i]) for i in text if i != names and (header[i] or any(text[i]))]
+    data = pd.DataFrame(values, index=rows, columns=columns, copy=False)
+    return Table(data, annotation_frame(notes, rows), pd.DataFrame(index=columns))
+
+
+def with_notes(table: Table, notes: Grid, numeric: Sequence[int]) -> Table:
+    """Annotate the table's columns, which are `numeric` in the file, by rows that start with a name."""
+    rows = (notes.cells(i) + [""] * (numeric[-1] + 1) for i in range(len(notes)))
+    columns = ((row[0] or "note", [row[i] for i in numeric]) for row in rows)
+    return replace(table, column_info=annotation_frame(columns, table.data.columns))
 
 
 def _checked(body: Grid, width: int) -> Grid:
@@ -92,16 +134,16 @@ def _checked(body: Grid, width: int) -> Grid:
 
 def _is_text(cells: list[str], notation: Notation, first: bool) -> bool:
     """Tell a column of text, which may hold some numbers, from numbers with stray words."""
-    parsed = {cell: notation.parse(cell) for cell in set(cells)}
+    parsed = {cell: notation.parse(cell) for cell in set(map(str.strip, cells))}
     words = {cell for cell, number in parsed.items() if number is None}
     numbers = {cell for cell, number in parsed.items() if number is not None and number == number}
-    near = {w for w in words if AMBIGUOUS.fullmatch(w.strip()) or _CENSORED.fullmatch(w.strip())}
     if not numbers:
-        return not any(AMBIGUOUS.fullmatch(word.strip()) for word in near)
-    if first and not near and len(parsed) > 0.9 * len(cells):
-        return len(words) > len(numbers) or all(cell.strip().isdigit() for cell in numbers)
+        return not all(map(AMBIGUOUS.fullmatch, words))
+    words = {w for w in words if not (AMBIGUOUS.fullmatch(w) or _NEARLY_A_NUMBER.fullmatch(w))}
+    if first and words and len(parsed) > 0.9 * len(cells):
+        return len(words) > len(numbers) or all(map(str.isdigit, numbers))
     # A column of mostly "n.d." is still a measurement: text says many different things.
-    return len(words - near) > max(2, len(numbers))
+    return len(words) > max(2, len(numbers))
 
 
 def _numbers_are_names(body: Grid, values: NDArray[np.float64], needed: bool) -> bool:
@@ -118,27 +160,6 @@ def _numbers_are_names(body: Grid, values: NDArray[np.float64], needed: bool) ->
 
 def _all_distinct_integers(column: NDArray[np.float64]) -> bool:
     return bool((column == column.round()).all()) and len(np.unique(column)) == len(column)
-
-
-def _name_column(
-    body: Grid, header: Sequence[str], text: list[int], annotations: Collection[str]
-) -> int | None:
-    """Choose the first column of text that tells most rows apart, and failing that a counter."""
-    counter = None
-    for column in text:
-        if header[column] in annotations or ANNOTATION.fullmatch(header[column]):
-            continue
-        cells = body.sample().column(column)
-        headed = column == 0 and IDENTIFIER.fullmatch(header[0])
-        if COUNTER.fullmatch(header[column]) or (not header[column] and _counts(body, column)):
-            counter = column if counter is None else counter
-        elif headed or 2 * len(set(cells) - {""}) > len(cells) or (column == 0 and len(cells) < 5):
-            return column
-    return counter
-
-
-def _counts(body: Grid, column: int) -> bool:
-    return body[:3].column(column) in (["0", "1", "2"], ["1", "2", "3"])
 
 
 def _require_numbers(
@@ -161,27 +182,3 @@ def _require_numbers(
             cause = "is not a number" + advice
         place = f"line {body.lines[row]}, column {numeric[i] + 1} ({header[numeric[i]]!r})"
         raise InputError(f"{place}: {cell[:60]!r} {cause}")
-
-
-def _assemble(
-    body: Grid,
-    header: Sequence[str],
-    numeric: Sequence[int],
-    values: NDArray[np.float64],
-    names: int | None,
-) -> Table:
-    if np.isnan(values[0]).all() and np.isnan(values).all():
-        raise InputError("the file holds no values")
-    if nameless := [column + 1 for column in numeric if not header[column]]:
-        raise InputError(f"column {nameless[0]} has no name in the header")
-    if names is None:
-        rows = pd.Index(numbered(len(body)), dtype=object)
-    else:
-        rows = name_index(body.column(names), "row", header[names])
-    columns = name_index([header[column] for column in numeric], "column")
-    text = sorted(set(range(len(header))) - {*numeric, names})
-    row_info = annotation_frame(
-        ((header[column] or f"column {column + 1}", body.column(column)) for column in text), rows
-    )
-    data = pd.DataFrame(values, index=rows, columns=columns, copy=False)
-    return Table(data, row_info, pd.DataFrame(index=columns))

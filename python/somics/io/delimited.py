@@ -14,18 +14,19 @@ from somics.io.table import Table
 _TOTAL = re.compile(r"(grand )?totals?:?|sum:?", re.IGNORECASE)
 
 
-def parse_delimited(grid: Grid, annotations: Collection[str] = ()) -> Table:
+def parse_delimited(grid: Grid, annotations: Collection[str], expect_header: bool = True) -> Table:
     layout = find_layout(grid)
     body, header = layout.body, layout.header
     if len(body) > 1 and _TOTAL.fullmatch(body.cells(-1)[0]):
         warnings.warn(f"line {body.lines[-1]} holds totals, and is left out", stacklevel=2)
         body = body[:-1]
     if header is None:
-        warnings.warn(f"found no header: line {body.lines[0]} is read as data", stacklevel=2)
+        if expect_header:
+            warnings.warn(f"found no header: line {body.lines[0]} is read as data", stacklevel=2)
         width = max(row.rstrip("\t ").count("\t") + 1 for row in body.sample().rows)
-        header = [f"V{number}" for number in numbered(width)]
+        header = [f"column {number}" for number in numbered(width)]
     table = inferred_table(body, header, annotations)
-    place = {name: i for i, name in enumerate(header)}
+    place = {name or f"column {i + 1}": i for i, name in enumerate(header)}
     columns = [place[name] for name in table.data.columns]
     notes = [
         (row[0] or "note", [row[i] if i < len(row) else "" for i in columns])

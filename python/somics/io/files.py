@@ -1,7 +1,8 @@
 """Opening users' files, and saying which one is at fault."""
 
 import os
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from importlib import import_module
 from types import ModuleType
@@ -12,6 +13,17 @@ from xopen import xopen
 from somics.errors import InputError
 
 PathLike: TypeAlias = str | os.PathLike[str]
+
+
+def name_files(paths: PathLike | Iterable[PathLike]) -> dict[str, PathLike]:
+    """Give each file a short name: its base name, or its whole path if base names repeat."""
+    paths = [paths] if isinstance(paths, str | os.PathLike) else list(paths)
+    if not paths:
+        raise ValueError("paths is empty; give at least one file")
+    for name in (os.path.basename, os.path.normpath):
+        if len(files := {str(name(path)): path for path in paths}) == len(paths):
+            return files
+    raise InputError(f"{Counter(map(os.path.normpath, paths)).most_common(1)[0][0]}: given twice")
 
 
 @contextmanager

@@ -41,6 +41,10 @@ class Grid:
     def cells(self, row: int) -> list[str]:
         return [tidy(cell) for cell in self.rows[row].split("\t")]
 
+    def filled_cells(self, row: int) -> list[str]:
+        """Return a row's cells up to the last that is not empty."""
+        return [tidy(cell) for cell in self.rows[row].rstrip().split("\t")]
+
     def column(self, column: int) -> list[str]:
         return [tidy(cell) for cell in self.select([column])]
 

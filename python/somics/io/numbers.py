@@ -117,3 +117,10 @@ def _parse_plain(text: str, decimal: str) -> NDArray[np.float64] | None:
     except ValueError:
         return None
     return column.to_numpy().ravel()
+
+
+def count_numbers(grid: Grid) -> int:
+    """Estimate how many of a grid's cells are numbers."""
+    sample = grid.sample()
+    values = parse_numbers(["\t".join(sample.rows)], Notation.of(sample))[0]
+    return int(np.isfinite(values).sum()) * len(grid) // len(sample)

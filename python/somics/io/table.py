@@ -4,7 +4,20 @@ from collections.abc import Collection
 from dataclasses import dataclass, replace
 from typing import Literal
 
+import numpy as np
 import pandas as pd
+
+from somics.errors import InputError
+
+MAX_VALUES = 2**32
+
+
+def check_size(rows: int, columns: int, advice: str = "") -> None:
+    """Refuse to expand a small file into a table that no memory holds."""
+    if rows * columns > MAX_VALUES:
+        raise InputError(
+            f"a table of {rows:,} x {columns:,} is past the limit of {MAX_VALUES:,} values{advice}"
+        )
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,3 +60,11 @@ class Table:
             row_info=pd.concat([self.row_info, self.data.loc[:, moved]], axis=1),
             column_info=self.column_info.loc[~moved],
         )
+
+    def finite(self) -> "Table":
+        """Return the table itself, unless a value is infinite."""
+        infinite = np.isinf(self.data.to_numpy())
+        if infinite.any():
+            row, column = np.argwhere(infinite)[0]
+            raise InputError(f"row {row + 1}, column {self.data.columns[column]!r} is infinite")
+        return self

@@ -1,0 +1,39 @@
+"""Read counts from featureCounts and htseq-count, which hold numbers that are not counts."""
+
+from collections.abc import Collection
+from dataclasses import replace
+
+from somics.io.delimited import parse_delimited
+from somics.io.grid import Grid
+from somics.io.table import Table
+
+_GENE_COLUMNS = ["chr", "start", "end", "strand", "length"]
+_TALLIES = {"no_feature", "ambiguous", "too_low_aQual", "not_aligned", "alignment_not_unique"}
+
+
+def is_counts(grid: Grid) -> bool:
+    return bool(_gene_columns(grid) or _tallies(grid))
+
+
+def parse_counts(grid: Grid, annotations: Collection[str]) -> Table:
+    tallies = _tallies(grid)
+    genes = grid.take([i for i in range(len(grid)) if i not in tallies])
+    table = parse_delimited(genes, [*annotations, *_gene_columns(grid)], expect_header=not tallies)
+    return replace(table, kind="counts", samples="columns")
+
+
+def _gene_columns(grid: Grid) -> list[str]:
+    """Return featureCounts' headings for the gene itself, as this file spells them."""
+    for row in grid.rows[:3]:
+        headings = [name.strip() for name in row.split("\t", 6)[1:6]]
+        if [name.lower() for name in headings] == _GENE_COLUMNS:
+            return headings
+    return []
+
+
+def _tallies(grid: Grid) -> set[int]:
+    """Find htseq-count's rows for the reads that no gene got. Sorting moves them anywhere."""
+    starts = tuple(f"{prefix}{name}\t" for name in _TALLIES for prefix in ("__", ""))
+    found = {i for i, row in enumerate(grid.rows) if row.startswith(starts)}
+    named = any(grid.rows[i].startswith(("__", "no_feature")) for i in found)
+    return found if named and len(found) < len(grid) else set()

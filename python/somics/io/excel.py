@@ -1,0 +1,41 @@
+"""Workbooks: a sheet becomes the grid that its text would give."""
+
+import warnings
+from typing import Any
+
+from somics.errors import InputError
+from somics.io.annotations import some
+from somics.io.files import PathLike, decoding, import_extra
+from somics.io.grid import Grid, join_cells
+from somics.io.numbers import count_numbers
+
+SUFFIXES = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
+
+
+def read_sheet(path: PathLike, sheet: str | None = None) -> Grid:
+    """Return the named sheet, or the first that is not just notes beside a larger table."""
+    calamine = import_extra("python_calamine", "excel")
+    with decoding("a workbook"), calamine.CalamineWorkbook.from_path(path) as book:
+        if sheet is not None and sheet not in book.sheet_names:
+            raise InputError(f"it has no sheet {sheet!r}, only {some(book.sheet_names)}")
+        shown = calamine.SheetVisibleEnum.Visible
+        names = [sheet] if sheet else [s.name for s in book.sheets_metadata if s.visible == shown]
+        sheets = (book.get_sheet_by_name(name, load_merged_cells=False) for name in names)
+        grids = {found.name: grid for found in sheets if (grid := _grid(found))}
+    if not grids:
+        raise InputError("the file holds no values")
+    sizes = {name: count_numbers(grid) for name, grid in grids.items()}
+    tables = [name for name, size in sizes.items() if 4 * size >= max(sizes.values())]
+    if len(tables) > 1:
+        warnings.warn(f"read sheet {tables[0]!r}, and not {some(tables[1:])}", stacklevel=2)
+    return grids[tables[0]]
+
+
+def _grid(sheet: Any) -> Grid:
+    rows = [join_cells(map(_text, row)) for row in sheet.to_python()]
+    filled = [i for i, row in enumerate(rows) if row.strip()]
+    return Grid([rows[i] for i in filled], [sheet.start[0] + i + 1 for i in filled])
+
+
+def _text(cell: object) -> str:
+    return repr(cell).removesuffix(".0") if isinstance(cell, float) else str(cell)

@@ -1,0 +1,69 @@
+"""FASTA files, streamed a few megabytes of whole records at a time."""
+
+import codecs
+from collections import Counter
+from collections.abc import Iterator
+from pathlib import Path
+from typing import IO, NamedTuple
+
+from xopen import xopen
+
+from somics.errors import InputError
+from somics.io.files import PathLike, decoding, reading
+
+_BLOCK_BYTES = 1 << 22
+
+
+class Batch(NamedTuple):
+    """Some records. A name is the header's first word, numbered if the file repeats it."""
+
+    names: list[str]
+    headers: list[bytes]
+    sequences: list[bytes]
+
+
+def is_fasta(path: PathLike) -> bool:
+    """Say whether a file starts as FASTA does, whatever its name."""
+    if not Path(path).is_file():
+        return False  # a look into a pipe would use it up
+    with reading(path), decoding("text"), xopen(path, "rb", threads=0) as file:
+        return _from_first_record(file.read(1000)).startswith(b">")
+
+
+def read_records(path: PathLike) -> Iterator[Batch]:
+    seen: Counter[str] = Counter()
+    with reading(path), decoding("FASTA"), xopen(path, "rb", threads=0) as file:
+        for block in _blocks(file):
+            batch = Batch([], [], [])
+            for record in block.split(b"\n>"):
+                header, _, lines = record.partition(b"\n")
+                name = (header.decode().split(maxsplit=1) or ["unnamed"])[0]
+                if b">" in lines:
+                    raise InputError(f"record {name!r} has a '>' that does not start a line")
+                seen[name] = count = seen.get(name, 0) + 1
+                batch.names.append(name if count == 1 else f"{name} ({count})")
+                batch.headers.append(header)
+                batch.sequences.append(lines.replace(b"\n", b"").replace(b" ", b""))
+            yield batch
+
+
+def _from_first_record(start: bytes) -> bytes:
+    return start.removeprefix(codecs.BOM_UTF8).lstrip()
+
+
+def _blocks(file: IO[bytes]) -> Iterator[bytes]:
+    """Yield runs of whole records, without the first '>'. Line by line is several times slower."""
+    block = _from_first_record(file.read(_BLOCK_BYTES) + file.readline())
+    if not block.startswith(b">"):
+        raise InputError("is not FASTA: it does not start with '>'")
+    pending: list[bytes] = []
+    while block:
+        block = block.replace(b"\r", b"\n").replace(b"\t", b" ")
+        start = block.rfind(b"\n>") + 1
+        if block.startswith(b">", start):
+            if whole := b"".join([*pending, block[:start]]):
+                yield whole[1:]
+            pending, block = [], block[start:]
+        pending.append(block)
+        block = file.read(_BLOCK_BYTES) + file.readline()
+    yield b"".join(pending)[1:]

@@ -1,0 +1,75 @@
+"""Genome signatures as a Table, and clusters of them as bins of contigs."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+
+from somics.io.fasta import read_records
+from somics.io.files import PathLike, name_files
+from somics.io.table import Table
+
+PLACE = ("file", "record", "position")
+_KMER = re.compile("[ACGT]{2,6}")
+_LINE_BASES = 80
+
+
+def signature_table(profiles: pd.DataFrame) -> Table:
+    """Make a Table of `kmer_profiles`' result. Rows are named record:position."""
+    info = profiles.index.to_frame(index=False)
+    parts = ["record"]
+    if info["record"].nunique() < len(info.drop_duplicates(["file", "record"])):
+        parts.insert(0, "file")
+    if info["position"].any():
+        parts.append("position")
+    names = map(":".join, zip(*(map(str, info[part].tolist()) for part in parts), strict=True))
+    rows = pd.Index(list(names), dtype=object, name="id")
+    data = pd.DataFrame(profiles.to_numpy(), index=rows, columns=profiles.columns, copy=False)
+    return Table(data, info.set_axis(rows), pd.DataFrame(index=data.columns), "kmers")
+
+
+def names_kmers(header: Sequence[str]) -> bool:
+    """Say whether a header is that of a table of signatures."""
+    words = [name for name in header[1:] if name not in PLACE]
+    return len(words) >= 10 and all(map(_KMER.fullmatch, words))
+
+
+def contig_bins(row_info: pd.DataFrame, clusters: ArrayLike) -> pd.DataFrame:
+    """Give each record, whole, to the cluster of most of its windows; in a tie, the lowest.
+
+    Returns a row per record, in their order: `file`, `record`, `bin`, its number of `windows`, and
+    their `agreement`, the share of them that is in the bin. Unassigned windows (-1) have no vote.
+    """
+    windows = pd.DataFrame({name: row_info[name].to_numpy() for name in PLACE[:2]})
+    windows["bin"] = np.asarray(clusters)
+    records = windows.groupby(["file", "record"], sort=False).size().rename("windows").reset_index()
+    votes = windows[windows["bin"] >= 0].value_counts().rename("agreement").reset_index()
+    votes = votes.sort_values(["agreement", "bin"], ascending=[False, True])
+    bins = records.merge(votes.drop_duplicates(["file", "record"]), on=["file", "record"])
+    bins["agreement"] /= bins["windows"]
+    return bins[["file", "record", "bin", "windows", "agreement"]]
+
+
+def write_bins(paths: Iterable[PathLike], bins: pd.DataFrame, folder: PathLike) -> None:
+    """Copy the records of some FASTA files into a new folder, by `contig_bins`' table.
+
+    Each goes to `bin_N.fasta`, or to `unbinned.fasta` if it had no window.
+    """
+    Path(folder).mkdir(parents=True)
+    bin_of = {(file, record): n for file, record, n in bins[["file", "record", "bin"]].to_numpy()}
+    for file, path in name_files(paths).items():
+        for batch in read_records(path):
+            # Appending a batch at a time keeps one file open, however many bins there are.
+            lines: defaultdict[str, list[bytes]] = defaultdict(list)
+            for name, header, bases in zip(*batch, strict=True):
+                number = bin_of.get((file, name))
+                target = lines["unbinned" if number is None else f"bin_{number}"]
+                target.append(b">" + header)
+                target += (bases[i : i + _LINE_BASES] for i in range(0, len(bases), _LINE_BASES))
+            for stem, text in lines.items():
+                with Path(folder, f"{stem}.fasta").open("ab") as output:
+                    output.write(b"\n".join(text) + b"\n")

@@ -1,0 +1,29 @@
+"""Single-cell data in AnnData's format."""
+
+import warnings
+
+import numpy as np
+import pandas as pd
+
+from somics.errors import InputError
+from somics.io.annotations import name_index
+from somics.io.files import PathLike, decoding, import_extra
+from somics.io.table import Table, check_size
+
+
+def read_h5ad(path: PathLike) -> Table:
+    anndata = import_extra("anndata", "h5ad")
+    with decoding("AnnData"), warnings.catch_warnings():
+        warnings.simplefilter("ignore")  # advice on old layouts and on names, meant for writers
+        cells = anndata.read_h5ad(path)
+        if cells.X is None or 0 in cells.shape:
+            raise InputError("the file holds no values in X")
+        check_size(*cells.shape, "; keep only the highly variable genes")
+        values = cells.X.astype(np.result_type(cells.X.dtype, np.float32), copy=False)
+        if not isinstance(values, np.ndarray):
+            values.check_format()  # SciPy trusts the indices when it expands a matrix
+            values = values.toarray()
+    rows = name_index([str(name) for name in cells.obs_names], "row")
+    columns = name_index([str(name) for name in cells.var_names], "column")
+    data = pd.DataFrame(values, index=rows, columns=columns, copy=False)
+    return Table(data, cells.obs.set_axis(rows), cells.var.set_axis(columns), samples="rows")
