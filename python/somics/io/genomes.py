@@ -1,5 +1,6 @@
 """Genome signatures as a Table, and clusters of them as bins of contigs."""
 
+import csv
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
@@ -8,14 +9,18 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
+from xopen import xopen
 
-from somics.io.fasta import read_records
+from somics.errors import InputError
+from somics.io.fasta import is_fasta, read_records
 from somics.io.files import PathLike, name_files
+from somics.io.output import escape_formula, write_file
 from somics.io.table import Table
 
 PLACE = ("file", "record", "position")
 _KMER = re.compile("[ACGT]{2,6}")
 _LINE_BASES = 80
+_ROWS_AT_ONCE = 2000
 
 
 def signature_table(profiles: pd.DataFrame) -> Table:
@@ -30,6 +35,29 @@ def signature_table(profiles: pd.DataFrame) -> Table:
     rows = pd.Index(list(names), dtype=object, name="id")
     data = pd.DataFrame(profiles.to_numpy(), index=rows, columns=profiles.columns, copy=False)
     return Table(data, info.set_axis(rows), pd.DataFrame(index=data.columns), "kmers")
+
+
+def write_signatures(profiles: pd.DataFrame, path: PathLike) -> None:
+    """Write `kmer_profiles`' result as a table that `read_table` knows for signatures."""
+    if is_fasta(path):
+        raise InputError(f"{path} is a FASTA file, and is not overwritten with a table")
+    table = signature_table(profiles)
+    places = table.row_info.reset_index().map(escape_formula)
+    separator = "," if ".csv" in Path(str(path).lower()).suffixes else "\t"
+
+    def write(target: Path) -> None:
+        with xopen(target, "wt", encoding="utf-8", newline="", threads=0) as file:
+            writer = csv.writer(file, delimiter=separator, lineterminator="\n")
+            writer.writerow([*places.columns, *profiles.columns])
+            for start in range(0, len(profiles), _ROWS_AT_ONCE):
+                rows = slice(start, start + _ROWS_AT_ONCE)
+                # Few frequencies are distinct, so each is formatted once.
+                codes, distinct = pd.factorize(profiles.to_numpy()[rows].ravel())
+                text = np.array([f"{value:.8g}" for value in distinct.tolist()], dtype=object)
+                cells = text[codes].reshape(-1, profiles.shape[1])
+                writer.writerows(np.hstack([places.iloc[rows].to_numpy(), cells]).tolist())
+
+    write_file(path, write)
 
 
 def names_kmers(header: Sequence[str]) -> bool:
