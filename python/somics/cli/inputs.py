@@ -15,6 +15,7 @@ from somics.io.labels import read_labels
 from somics.io.read import read_table
 from somics.io.table import Table
 from somics.preprocessing import Preprocessing, choose_preprocessing, select_features
+from somics.preprocessing.diagnose import could_be_counts
 
 
 @dataclass(frozen=True)
@@ -128,4 +129,6 @@ def choose_steps(
             data.X, kind=kind, samples=samples or data.table.samples, purpose=purpose, **overrides
         )
     click.echo(f"Preprocessing: {'; '.join(choice.reasons)}")
+    if kind == "values" and counts is None and could_be_counts(data.X):
+        click.echo("These are whole numbers. If they are read counts, add --counts and --samples.")
     return choice

@@ -34,13 +34,18 @@ def unescape_formula(text: str) -> str:
     return text[1:] if _ESCAPED.match(text) else text
 
 
+def _cell(value: Any) -> Any:
+    # The csv module leaves a carriage return unquoted, where it would start a new row.
+    return escape_formula(value.replace("\r", "\n")) if isinstance(value, str) else value
+
+
 def write_table(table: pd.DataFrame, path: Path, **options: Any) -> None:
     """Write tab-separated text, with the index as the first column if it has a name."""
     named = table.index.names != [None]
-    table = table.reset_index(drop=not named, allow_duplicates=True).rename(columns=escape_formula)
+    table = table.reset_index(drop=not named, allow_duplicates=True).rename(columns=_cell)
     for position, dtype in enumerate(table.dtypes):
         if not pd.api.types.is_numeric_dtype(dtype):
-            table.isetitem(position, table.iloc[:, position].map(escape_formula).array)
+            table.isetitem(position, table.iloc[:, position].map(_cell).array)
     settings = {"sep": "\t", "na_rep": "NA", "lineterminator": "\n"} | options
     table.to_csv(path, index=False, **settings)
 

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from somics.preprocessing.transformers import column_moments
 
@@ -33,28 +34,39 @@ def diagnose(X: np.ndarray) -> Diagnosis:
     if smallest >= 0 and (largest <= 1 or (np.nanmedian(column_max) == largest < BRIGHT)):
         return Diagnosis("bounded", f"all features share the range 0 to {max(largest, 1):g}")
 
+    one_scale = Diagnosis("one scale", "the features are on one scale")
+    if max(largest, -smallest) < LOGGED and features >= MANY:
+        return one_scale
+
     spread = _spread(X)
     abundances = smallest >= 0 and features >= GENOME
+    # Z-scoring rows takes stronger evidence: a failed sample alone must not bring it on.
+    row_spread = _spread(X.T) if rows < features and not abundances else 1.0
+    if row_spread > 2 * max(spread, 2 * WIDELY):
+        return Diagnosis("mixed rows", f"the rows' scales differ {_fold(row_spread)}")
+
     bright = high > BRIGHT or (smallest >= 0 and top > BRIGHT)
     long_tail = max(high, 0) > 4 * max(median, -low)
     # Negative intensities are noise around a background, far below most values.
     floor_is_harmless = smallest >= 0 or upper > BRIGHT / 3
     genes_in_rows = rows >= MANY and spread <= WIDELY
-    genes_in_columns = features >= MANY and np.nanmedian(column_max) > BRIGHT
-    one_unit = genes_in_rows or genes_in_columns or abundances
-    if bright and long_tail and floor_is_harmless and one_unit:
-        return Diagnosis(
-            "intensities", f"raw intensities (median {median:.3g}, 99th percentile {high:,.0f})"
-        )
+    genes_in_columns = abundances or (features >= MANY and np.nanmedian(column_max) > BRIGHT)
+    if bright and long_tail and floor_is_harmless and (genes_in_rows or genes_in_columns):
+        evidence = f"raw intensities: median {median:,.0f}, 99th percentile {high:,.0f}"
+        return Diagnosis("intensities", evidence)
+    if spread > WIDELY and not abundances:
+        return Diagnosis("mixed features", f"the features' scales differ {_fold(spread)}")
+    return one_scale
 
-    small = max(largest, -smallest) < LOGGED
-    if abundances or (small and features >= MANY):
-        return Diagnosis("one scale", "the features are on one scale")
-    if rows < features and not small and (row_spread := _spread(X.T)) > max(spread, WIDELY):
-        return Diagnosis("mixed rows", f"the rows' scales differ {row_spread:,.0f}-fold")
-    if spread > WIDELY:
-        return Diagnosis("mixed features", f"the features' scales differ {spread:,.0f}-fold")
-    return Diagnosis("one scale", "the features are on one scale")
+
+def could_be_counts(X: ArrayLike) -> bool:
+    """Say whether a table looks like read counts. So do many microarray tables: it is no proof."""
+    X = np.asarray(X)
+    return max(X.shape) >= MANY and X.min() == 0 and X.max() > LOGGED and bool((X == X.round()).all())
+
+
+def _fold(ratio: float) -> str:
+    return f"{ratio:,.0f}-fold" if ratio < 1e6 else "over a million-fold"
 
 
 def quantiles(X: np.ndarray, shares: list[float]) -> np.ndarray:
