@@ -28,7 +28,9 @@ def test_formulas_are_escaped(text):
     assert output.escape_formula(text) == "'" + text
 
 
-@pytest.mark.parametrize("text", ["YAL001C", "007", "NA", "-1", "-0.5", "+2e-3", "-", "5'UTR", "'a"])
+@pytest.mark.parametrize(
+    "text", ["YAL001C", "007", "NA", "-1", "-0.5", "+2e-3", "-", "5'UTR", "'a"]
+)
 def test_ordinary_names_are_untouched(text):
     assert output.escape_formula(text) == text
 
@@ -61,6 +63,17 @@ def test_a_new_result_removes_our_stale_files_only(tmp_path):
     result.replace_result(tmp_path, SUMMARY, {"a.tsv": "2"})
     assert contents(tmp_path).keys() == {"a.tsv", "notes.txt", "summary.json"}
     assert (tmp_path / "a.tsv").read_text() == "2"
+
+
+def test_a_folder_of_ours_goes_unless_the_user_has_put_a_file_in_it(tmp_path):
+    def bins(folder):
+        folder.mkdir()
+        (folder / "bin_0.fasta").write_text(">a")
+
+    result.replace_result(tmp_path, SUMMARY, {"bins": bins, "more": bins})
+    (tmp_path / "more" / "notes.txt").write_text("mine")
+    result.replace_result(tmp_path, SUMMARY, {})
+    assert {path.name for path in tmp_path.rglob("*")} == {"more", "notes.txt", "summary.json"}
 
 
 def test_a_users_file_of_the_same_name_is_not_overwritten(tmp_path):

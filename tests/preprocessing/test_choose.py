@@ -57,7 +57,8 @@ def test_formats_and_options_decide(options, expected):
 
 def test_only_samples_of_an_expression_table_get_the_correlation_metric():
     metrics = [
-        choose_preprocessing(X, purpose="cluster").metric for X in (INTENSITIES, INTENSITIES.T, WINE)
+        choose_preprocessing(X, purpose="cluster").metric
+        for X in (INTENSITIES, INTENSITIES.T, WINE)
     ]
     assert metrics == ["correlation", "euclidean", "euclidean"]
 

@@ -87,7 +87,12 @@ def test_most_variable_keeps_names():
 
 @pytest.mark.parametrize(
     ("step", "option"),
-    [(Log2(0), "floor"), (Arcsinh(0), "cofactor"), (LibrarySize("x"), "samples"), (MostVariable(0), "k")],
+    [
+        (Log2(0), "floor"),
+        (Arcsinh(0), "cofactor"),
+        (LibrarySize("x"), "samples"),
+        (MostVariable(0), "k"),
+    ],
 )
 def test_an_impossible_option_is_named(step, option):
     with pytest.raises(ValueError, match=f"^{option} must"):

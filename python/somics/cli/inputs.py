@@ -12,7 +12,7 @@ import pandas as pd
 from somics.errors import InputError
 from somics.io.annotations import some
 from somics.io.labels import read_labels
-from somics.io.read import read_table
+from somics.io.read import read_tables
 from somics.io.table import Table
 from somics.preprocessing import Preprocessing, choose_preprocessing, select_features
 from somics.preprocessing.diagnose import could_be_counts
@@ -40,8 +40,11 @@ class Input:
         if self.labels is not None:
             facts.append(f"{self.labels.nunique():,} classes")
         click.echo(f"Read {self.name}: {', '.join(facts)}")
-        for reason, names in self.set_aside.items():
-            click.echo(f"Set aside ({reason}): {listing(names, 8)}")
+        explained = {name for names in self.set_aside.values() for name in names}
+        others = [str(name) for name in self.table.row_info.columns if name not in explained]
+        for reason, names in ({"annotations": others} | self.set_aside).items():
+            if names:
+                click.echo(f"Set aside ({reason}): {listing(names, 8)}")
 
 
 def listing(names: Sequence[str], most: int) -> str:
@@ -72,10 +75,13 @@ def read_input(
     labels: str | None = None,
     ignore: Sequence[str] = (),
     keep: Sequence[str] = (),
+    **reading: Any,
 ) -> Input:
-    """Read what `options.source` describes."""
+    """Read what `options.source` describes. Further options go to `read_tables`."""
     name = input_name(paths)
-    table = read_table(paths[0], annotations=[*ignore, *([labels] if labels else [])])
+    table = read_tables(paths, annotations=[*ignore, *([labels] if labels else [])], **reading)
+    if labels is None and table.kind == "kmers" and len(paths) > 1 and not transpose:
+        labels = "file"
     with blaming(name):
         if labels in keep:
             raise ValueError(f"{labels!r} holds the labels, so it cannot be kept as a feature")

@@ -60,16 +60,22 @@ seed = click.option(
     help="The seed of random draws.",
 )
 
-#: The arguments of `inputs.read_input`.
-source = bundle(
-    "source",
+#: The table and its known classes: all that `somics predict` needs of `source`.
+TABLE = (
     click.argument("paths", metavar="TABLE...", nargs=-1, required=True, type=FILE),
+    click.option("--sheet", metavar="NAME", help="The sheet of a workbook.  [default: the first]"),
     click.option("--transpose", is_flag=True, help="Work on the file's columns, not its rows."),
     click.option(
         "--labels",
         metavar="NAME|FILE",
         help="The known classes: a column or annotation, a CLS file or a two-column file.",
     ),
+)
+
+#: The arguments of `inputs.read_input`.
+source = bundle(
+    "source",
+    *TABLE,
     click.option(
         "--ignore", metavar="NAME", multiple=True, help="Set a column aside. May be repeated."
     ),

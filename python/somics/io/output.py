@@ -5,7 +5,7 @@ import math
 import os
 import re
 import tempfile
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, TypeAlias
@@ -13,7 +13,7 @@ from typing import Any, TypeAlias
 import numpy as np
 import pandas as pd
 
-#: A file's text, a table, or a function that writes to the path that it is given.
+#: A file's text, a table, or a function that writes a file, or a folder of files, at a path.
 Content: TypeAlias = str | pd.DataFrame | Callable[[Path], object]
 
 # A spreadsheet runs a cell that starts with one of these signs, unless it is a plain number or
@@ -39,15 +39,14 @@ def _cell(value: Any) -> Any:
     return escape_formula(value.replace("\r", "\n")) if isinstance(value, str) else value
 
 
-def write_table(table: pd.DataFrame, path: Path, **options: Any) -> None:
+def write_table(table: pd.DataFrame, path: Path) -> None:
     """Write tab-separated text, with the index as the first column if it has a name."""
     named = table.index.names != [None]
     table = table.reset_index(drop=not named, allow_duplicates=True).rename(columns=_cell)
     for position, dtype in enumerate(table.dtypes):
         if not pd.api.types.is_numeric_dtype(dtype):
             table.isetitem(position, table.iloc[:, position].map(_cell).array)
-    settings = {"sep": "\t", "na_rep": "NA", "lineterminator": "\n"} | options
-    table.to_csv(path, index=False, **settings)
+    table.to_csv(path, sep="\t", index=False, na_rep="NA", lineterminator="\n")
 
 
 def _plain(value: Any) -> Any:
@@ -76,42 +75,47 @@ def staging_folder(folder: Path) -> Iterator[Path]:
         raise OSError(error.errno, reason, str(folder)) from error
 
 
-def _write(content: Content, path: Path) -> None:
-    if isinstance(content, str):
-        path.write_text(content, encoding="utf-8", newline="\n")
-    elif isinstance(content, pd.DataFrame):
-        write_table(content, path)
-    else:
-        content(path)
-    # Some file systems report a full disk only now.
-    with path.open("rb+") as file:
-        os.fsync(file.fileno())
+def stage(staging: Path, files: Mapping[str, Content]) -> list[str]:
+    """Write `files` into a scratch folder, and list all that it then holds."""
+    for name, content in files.items():
+        if isinstance(content, str):
+            (staging / name).write_text(content, encoding="utf-8", newline="\n")
+        elif isinstance(content, pd.DataFrame):
+            write_table(content, staging / name)
+        else:
+            content(staging / name)
+    written = sorted(path for path in staging.rglob("*") if path.is_file())
+    for path in written:
+        with path.open("rb+") as file:
+            os.fsync(file.fileno())  # some file systems report a full disk only now
+    return [path.relative_to(staging).as_posix() for path in written]
 
 
-def write_file(path: str | os.PathLike[str], content: Content) -> None:
-    """Write one file: whatever happens, `path` holds either all of it or what it held before."""
-    path = Path(path)
-    with staging_folder(path.parent) as staging:
-        _write(content, staging / path.name)
-        (staging / path.name).replace(path)
-
-
-def write_files(folder: Path, files: Mapping[str, Content], remove: Iterable[str] = ()) -> None:
-    """Write `files` into `folder` and delete those in `remove`: all of it or, on failure, none."""
-    folder.mkdir(parents=True, exist_ok=True)
-    with staging_folder(folder) as new, tempfile.TemporaryDirectory(dir=new) as old:
-        for name, content in files.items():
-            _write(content, new / name)
-        present = [name for name in {*files, *remove} if (folder / name).is_file()]
-        moves = [(folder / name, Path(old, name)) for name in present]
-        moves += [(new / name, folder / name) for name in files]
+def commit(staging: Path, folder: Path, names: Collection[str], remove: Collection[str]) -> None:
+    """Move staged files into `folder` and delete those in `remove`: all, or on failure none."""
+    with tempfile.TemporaryDirectory(dir=staging) as old:
+        present = [folder / name for name in {*names, *remove} if (folder / name).is_file()]
+        moves = [(path, Path(old, str(number))) for number, path in enumerate(present)]
+        moves += [(staging / name, folder / name) for name in names]
         started = []
         try:
             for source, target in moves:
                 started.append((source, target))
+                target.parent.mkdir(exist_ok=True)
                 source.replace(target)
         except BaseException:
             for source, target in reversed(started):
                 if not source.exists():
                     target.replace(source)
             raise
+    for subfolder in {path.parent for path in present} - {folder}:
+        if not any(subfolder.iterdir()):
+            subfolder.rmdir()
+
+
+def write_file(path: str | os.PathLike[str], content: Content) -> None:
+    """Write one file: whatever happens, `path` holds either all of it or what it held before."""
+    path = Path(path)
+    with staging_folder(path.parent) as staging:
+        stage(staging, {path.name: content})
+        (staging / path.name).replace(path)

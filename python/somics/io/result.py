@@ -8,7 +8,7 @@ from typing import Any
 import pandas as pd
 
 from somics.errors import InputError
-from somics.io.output import Content, to_json, unescape_formula, write_files
+from somics.io.output import Content, commit, stage, staging_folder, to_json, unescape_formula
 
 SUMMARY = "summary.json"
 ASSIGNMENTS = "assignments.tsv"
@@ -16,11 +16,15 @@ MODEL = "model.somics"
 REPORT = "report.html"
 
 
+def _is_inside(name: str) -> bool:
+    return not Path(name).anchor and ".." not in Path(name).parts
+
+
 def read_summary(folder: Path) -> dict[str, Any]:
     """Read the summary of the result in `folder`."""
     try:
         summary: dict[str, Any] = json.loads((folder / SUMMARY).read_bytes())
-        if all(Path(name).name == name for name in summary["files"]) and summary["version"]:
+        if all(map(_is_inside, summary["files"])) and summary["version"]:
             return summary
     except (FileNotFoundError, ValueError, LookupError, TypeError):
         pass
@@ -52,13 +56,16 @@ def refuse_to_overwrite(folder: Path, names: Iterable[str], owned: Collection[st
 
 
 def _write(
-    folder: Path, summary: Mapping[str, Any], files: Mapping[str, Content], kept: Iterable[str]
+    folder: Path, summary: Mapping[str, Any], files: Mapping[str, Content], kept: Collection[str]
 ) -> None:
     owned = owned_files(folder)
-    names = {SUMMARY, *files, *kept}
-    refuse_to_overwrite(folder, sorted(names), owned)
-    text = to_json({**summary, "files": sorted(names)})
-    write_files(folder, {SUMMARY: text, **files}, remove=set(owned) - names)
+    folder.mkdir(parents=True, exist_ok=True)
+    with staging_folder(folder) as staging:
+        # The summary moves in first, so that even after a kill it lists every file of ours.
+        names = [SUMMARY, *stage(staging, files)]
+        refuse_to_overwrite(folder, names, owned)
+        stage(staging, {SUMMARY: to_json({**summary, "files": sorted({*names, *kept})})})
+        commit(staging, folder, names, remove=set(owned) - set(kept))
 
 
 def replace_result(folder: Path, summary: Mapping[str, Any], files: Mapping[str, Content]) -> None:

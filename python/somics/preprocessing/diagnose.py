@@ -62,7 +62,9 @@ def diagnose(X: np.ndarray) -> Diagnosis:
 def could_be_counts(X: ArrayLike) -> bool:
     """Say whether a table looks like read counts. So do many microarray tables: it is no proof."""
     X = np.asarray(X)
-    return max(X.shape) >= MANY and X.min() == 0 and X.max() > LOGGED and bool((X == X.round()).all())
+    return (
+        max(X.shape) >= MANY and X.min() == 0 and X.max() > LOGGED and bool((X == X.round()).all())
+    )
 
 
 def _fold(ratio: float) -> str:
