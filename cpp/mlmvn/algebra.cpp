@@ -1,0 +1,96 @@
+#include "mlmvn/algebra.hpp"
+
+#include <algorithm>
+#include <utility>
+
+namespace somics::mlmvn {
+namespace {
+
+const double* parts(const Complex* values) { return reinterpret_cast<const double*>(values); }
+double* parts(Complex* values) { return reinterpret_cast<double*>(values); }
+
+Complex times_i(Complex z) { return {-z.imag(), z.real()}; }
+
+}  // namespace
+
+void Multiplier::combine_rows(std::span<const Complex> factors, const Complex* rows, Index step,
+                              std::span<Complex> sums) {
+  // The factors' real parts make one row of a real matrix, and their imaginary parts a second.
+  const Index count = std::ssize(sums);
+  scratch_.assign(2 * count, 0);
+  kernels_.add_product({2, std::ssize(factors), 2 * count, parts(factors.data()), 1, 2, parts(rows),
+                        2 * step, parts(scratch_.data()), 2 * count});
+  for (Index j = 0; j < count; ++j) sums[j] = scratch_[j] + times_i(scratch_[count + j]);
+}
+
+void Multiplier::multiply(ComplexView a, ComplexView b, MatrixView<Complex> c) {
+  if (a.rows == 1) return combine_rows(a.row(0), b.data, b.columns, c.row(0));
+  scratch_.assign(2 * c.size(), 0);
+  for (const Index part : {0, 1}) {
+    kernels_.add_product({a.rows, a.columns, 2 * b.columns, parts(a.data) + part, 2 * a.columns, 2,
+                          parts(b.data), 2 * b.columns, parts(scratch_.data() + part * c.size()),
+                          2 * c.columns});
+  }
+  for (Index j = 0; j < c.size(); ++j) c.data[j] = scratch_[j] + times_i(scratch_[c.size() + j]);
+}
+
+void Multiplier::add_adjoint_product(ComplexView a, ComplexView b, MatrixView<Complex> c) {
+  // conj(a) b = Re(a) b + Im(a) (-i b)
+  scratch_.resize(2 * b.size());
+  for (Index j = 0; j < b.size(); ++j) {
+    scratch_[j] = b.data[j];
+    scratch_[b.size() + j] = -times_i(b.data[j]);
+  }
+  const auto add = [&](Index part, Index depth, Index depth_step) {
+    kernels_.add_product({a.columns, depth, 2 * b.columns, parts(a.data) + part, 2, depth_step,
+                          parts(scratch_.data() + part * b.size()), 2 * b.columns, parts(c.data),
+                          2 * c.columns});
+  };
+  if (a.rows == 1) return add(0, 2, 1);  // both parts in one sweep over c
+  for (const Index part : {0, 1}) add(part, a.rows, 2 * a.columns);
+}
+
+Cholesky::Cholesky(ComplexMatrix matrix, Team& team) : upper_(std::move(matrix)) {
+  Multiplier multiplier;
+  for (Index i = 0; i < upper_.rows; ++i) {
+    team.checkpoint();
+    std::vector<Complex> known(upper_.rows - i);
+    multiplier.combine_rows(conjugate_above_diagonal(i), &upper_(0, i), upper_.columns, known);
+    // Rounding can leave the pivot of a dependent column at or below zero.
+    const double diagonal = upper_(i, i).real();
+    const double pivot = std::sqrt(std::max(diagonal - known[0].real(), 1e-14 * diagonal));
+    std::fill_n(&upper_(i, 0), i, 0);
+    upper_(i, i) = pivot;
+    for (Index j = i + 1; j < upper_.rows; ++j)
+      upper_(i, j) = (upper_(i, j) - known[j - i]) / pivot;
+  }
+}
+
+std::vector<Complex> Cholesky::conjugate_above_diagonal(Index column) const {
+  std::vector<Complex> values(column);
+  for (Index row = 0; row < column; ++row) values[row] = std::conj(upper_(row, column));
+  return values;
+}
+
+void Cholesky::solve_upper(ComplexMatrix& b, Team& team) const {
+  Multiplier multiplier;
+  std::vector<Complex> known(b.columns);
+  for (Index i = b.rows - 1; i >= 0; --i) {
+    team.checkpoint();
+    multiplier.combine_rows(upper_.row(i).subspan(i + 1), &b(i, 0) + b.columns, b.columns, known);
+    for (Index j = 0; j < b.columns; ++j) b(i, j) = (b(i, j) - known[j]) / upper_(i, i).real();
+  }
+}
+
+void Cholesky::solve(ComplexMatrix& b, Team& team) const {
+  Multiplier multiplier;
+  std::vector<Complex> known(b.columns);
+  for (Index i = 0; i < b.rows; ++i) {
+    team.checkpoint();
+    multiplier.combine_rows(conjugate_above_diagonal(i), &b(0, 0), b.columns, known);
+    for (Index j = 0; j < b.columns; ++j) b(i, j) = (b(i, j) - known[j]) / upper_(i, i).real();
+  }
+  solve_upper(b, team);
+}
+
+}  // namespace somics::mlmvn

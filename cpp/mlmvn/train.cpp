@@ -1,0 +1,202 @@
+#include "mlmvn/train.hpp"
+
+#include <algorithm>
+#include <limits>
+#include <utility>
+
+namespace somics::mlmvn {
+namespace {
+
+// Lowers the learning rate as the error levels off, and says when training has converged.
+class Schedule {
+ public:
+  explicit Schedule(const TrainOptions& options)
+      : rate_(options.learning_rate), tolerance_(options.tolerance) {}
+
+  double rate() const { return rate_; }
+
+  bool converged(double loss) {
+    if (tolerance_ && !(loss < (1 - *tolerance_) * best_)) {
+      rate_ /= 2;
+      ++halvings_;
+    }
+    best_ = std::min(best_, loss);
+    return loss == 0 || halvings_ == max_halvings;
+  }
+
+ private:
+  static constexpr int max_halvings = 6;
+
+  double rate_;
+  std::optional<double> tolerance_;
+  double best_ = std::numeric_limits<double>::infinity();
+  int halvings_ = 0;
+};
+
+ComplexMatrix gather(ComplexView matrix, std::span<const Index> rows) {
+  ComplexMatrix gathered(std::ssize(rows), matrix.columns);
+  for (Index i = 0; i < gathered.rows; ++i) std::ranges::copy(matrix.row(rows[i]), &gathered(i, 0));
+  return gathered;
+}
+
+// The training of one network.
+class Learner {
+ public:
+  Learner(ComplexView inputs, ComplexView targets, std::vector<Index> rows,
+          const TrainOptions& options, Random random, Team& team)
+      : inputs_(inputs),
+        targets_(targets),
+        rows_(std::move(rows)),
+        options_(options),
+        random_(random),
+        team_(team),
+        rule_(options.rule),
+        network_(rule_.initial_network(layer_sizes(), random_)),
+        pass_(view_of(network_), options.hidden_sectors) {}
+
+  Trained run() && {
+    Trained result;
+    Schedule schedule(options_);
+    while (!result.converged && std::ssize(result.losses) < options_.max_iterations) {
+      const double error = options_.least_squares
+                               ? solve_layers(schedule.rate(), result.losses.empty())
+                               : learn_row_by_row(schedule.rate());
+      result.losses.push_back(error / static_cast<double>(rows_.size()));
+      result.converged = schedule.converged(result.losses.back());
+    }
+    result.network = std::move(network_);
+    return result;
+  }
+
+ private:
+  std::vector<Index> layer_sizes() const {
+    std::vector<Index> sizes{inputs_.columns - 1};
+    for (const Index size : options_.hidden_sizes) sizes.push_back(size);
+    sizes.push_back(targets_.columns);
+    return sizes;
+  }
+
+  // One epoch of backpropagation. Returns the squared error that it met.
+  double learn_row_by_row(double rate) {
+    random_.shuffle(std::span(rows_));
+    double total = 0;
+    for (Index i = 0; i < std::ssize(rows_); ++i) {
+      if (i % 16 == 0) team_.checkpoint();
+      const Index row = rows_[i];
+      pass_.forward(some_rows(inputs_, row, row + 1));
+      const double error = rule_.find_errors(pass_, some_rows(targets_, row, row + 1));
+      if (error == 0) continue;
+      total += error;
+      rule_.backpropagate(pass_, 0);
+      for (Index layer = 0; layer <= pass_.last(); ++layer) move_sums(layer, rate);
+    }
+    return total;
+  }
+
+  // Changes a layer's weights by the least amount that moves its sums by `rate` of their errors.
+  void move_sums(Index layer, double rate) {
+    double length = 0;
+    for (const Complex input : pass_.inputs(layer).row(0)) length += squared(input);
+    auto& errors = pass_.errors[layer].values;
+    for (Index j = 0; j < std::ssize(errors); ++j) {
+      pass_.sums[layer].values[j] += errors[j] * rate;
+      errors[j] *= rate / length;
+    }
+    multiplier_.add_adjoint_product(pass_.inputs(layer), pass_.errors[layer],
+                                    network_[layer].view());
+    if (layer < pass_.last()) pass_.activate(layer);
+  }
+
+  // One iteration of least squares. Returns the squared error that it leaves.
+  double solve_layers(double rate, bool first) {
+    for (Index layer = first ? pass_.last() : 0; layer <= pass_.last(); ++layer) {
+      solve_layer(layer, rate, first);
+    }
+    double total = 0;
+    for_each_block([&](ComplexView targets) { total += rule_.find_errors(pass_, targets); });
+    return total;
+  }
+
+  // A hidden layer gets the correction that best moves all its sums at once. The output layer is
+  // solved afresh, so that the ridge bounds its weights and not only their change.
+  void solve_layer(Index layer, double rate, bool first) {
+    ComplexMatrix& weights = network_[layer];
+    const bool hidden = layer < pass_.last(), factored = layer == 0 && input_factor_;
+    ComplexMatrix gram(factored ? 0 : weights.rows, weights.rows);
+    ComplexMatrix solution(weights.rows, weights.columns);
+    for_each_block([&](ComplexView targets) {
+      rule_.find_errors(pass_, targets);
+      auto& wanted = pass_.errors[layer].values;
+      if (hidden) {
+        rule_.backpropagate(pass_, layer);
+      } else {
+        for (Index j = 0; j < targets.size(); ++j) {
+          wanted[j] = first ? targets.data[j] : wanted[j] + pass_.sums[layer].values[j];
+        }
+      }
+      const ComplexView inputs = pass_.inputs(layer);
+      multiplier_.add_adjoint_product(inputs, pass_.errors[layer], solution.view());
+      if (!factored) multiplier_.add_adjoint_product(inputs, inputs, gram.view());
+    });
+
+    for (Index j = 1; j < gram.rows; ++j) gram(j, j) += options_.ridge;
+    if (layer == 0 && !factored) input_factor_.emplace(std::move(gram), team_);
+    if (layer == 0) {
+      input_factor_->solve(solution, team_);
+    } else {
+      Cholesky(std::move(gram), team_).solve(solution, team_);
+    }
+    for (Index j = 0; j < std::ssize(weights.values); ++j) {
+      const Complex value = solution.values[j];
+      weights.values[j] = hidden ? weights.values[j] + value * rate : value;
+    }
+  }
+
+  // Passes the rows forward a block at a time, so that memory does not grow with their number.
+  template <class Visit>
+  void for_each_block(Visit visit) {
+    constexpr Index block = 64;
+    for (Index begin = 0; begin < std::ssize(rows_); begin += block) {
+      team_.checkpoint();
+      const auto rows = std::span(rows_).subspan(begin, std::min(block, std::ssize(rows_) - begin));
+      const ComplexMatrix inputs = gather(inputs_, rows);
+      pass_.forward(inputs);
+      visit(gather(targets_, rows));
+    }
+  }
+
+  ComplexView inputs_, targets_;
+  std::vector<Index> rows_;
+  const TrainOptions& options_;
+  Random random_;
+  Team& team_;
+  Rule rule_;
+  Network network_;
+  Pass pass_;
+  Multiplier multiplier_;
+  std::optional<Cholesky> input_factor_;  // the first layer's inputs never change
+};
+
+}  // namespace
+
+std::vector<Trained> train(MatrixView<const double> values, const Encoding& encoding,
+                           ComplexView targets, std::span<const std::int64_t> held_out_by,
+                           const TrainOptions& options, Team& team) {
+  const bool ours = !options.rule.paper;
+  const TrainingBasis basis(encode(values, encoding, team), ours, ours || options.least_squares,
+                            team);
+  std::vector<Trained> committee(options.networks);
+  team.for_each(options.networks, [&](Index member, int) {
+    std::vector<Index> rows;
+    for (Index row = 0; row < values.rows; ++row) {
+      if (held_out_by[row] != member) rows.push_back(row);
+    }
+    const Random random(options.seed, member);
+    Trained& trained = committee[member];
+    trained = Learner(basis.inputs(), targets, std::move(rows), options, random, team).run();
+    trained.network[0] = basis.restore(std::move(trained.network[0]), team);
+  });
+  return committee;
+}
+
+}  // namespace somics::mlmvn

@@ -1,0 +1,179 @@
+"""What the classifier and the regressor share: the options, the encoding and the committee."""
+
+import math
+import warnings
+from collections.abc import Callable, Sequence
+from itertools import pairwise
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from sklearn.base import BaseEstimator
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.utils import gen_batches
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from somics import _core
+from somics._options import (
+    RandomStateLike,
+    check_choice,
+    check_integer,
+    check_real,
+    draw_seed,
+    thread_count,
+)
+
+Floats: TypeAlias = NDArray[np.float64]
+Complexes: TypeAlias = NDArray[np.complex128]
+
+MAX_WEIGHTS = 2**28  # 4 GB
+MAX_NETWORKS = 1000
+MAX_SECTORS = 2**16
+MAX_SOLVED_INPUTS = 10_000  # least squares factors a square matrix of this side
+
+_ARRAY_CHECKS: dict[str, Any] = {
+    "dtype": np.float64,
+    "order": "C",
+    "ensure_all_finite": "allow-nan",
+}
+
+
+class BaseMLMVN(BaseEstimator):
+    """A committee of networks. Subclasses turn their targets into phases, and sums into answers."""
+
+    hidden_layer_sizes: int | Sequence[int]
+    solver: str
+    rule: str
+    hidden_sectors: int | None
+    phase_range: float | None
+    n_networks: int
+    init_scale: float
+    learning_rate: float | None
+    alpha: float
+    max_iter: int
+    tol: float | None
+    random_state: RandomStateLike
+    n_jobs: int | None
+
+    def _validate_training_data(self, X: ArrayLike, y: ArrayLike, **checks: Any) -> tuple[Any, Any]:
+        X, y = validate_data(self, X, y, **_ARRAY_CHECKS, **checks)
+        return X, y
+
+    def _train(
+        self,
+        X: Floats,
+        targets: Complexes,
+        held_out_by: NDArray[np.int64],
+        output_sectors: int,
+        margin: float,
+    ) -> None:
+        options = self._options(X, targets.shape[1], output_sectors, margin)
+        self.input_center_, self.input_scale_ = _input_scaling(X, self._arc() is not None)
+        committee = _core.mlmvn.train(
+            X, self._encoding(), targets, held_out_by, options, thread_count(self.n_jobs)
+        )
+        self.weights_, self.loss_curves_, converged = map(list, zip(*committee, strict=True))
+        self.n_iter_ = max(map(len, self.loss_curves_))
+        self.converged_ = all(converged)
+        if not self.converged_:
+            warnings.warn(
+                f"{converged.count(False)} of {len(converged)} networks had not converged after "
+                f"max_iter={self.max_iter} iterations; raise max_iter, margin or tol",
+                ConvergenceWarning,
+                stacklevel=3,
+            )
+
+    def _options(
+        self, X: Floats, outputs: int, output_sectors: int, margin: float
+    ) -> _core.mlmvn.TrainOptions:
+        check_choice("solver", self.solver, ("backprop", "least_squares"))
+        check_choice("rule", self.rule, ("least_change", "paper"))
+        paper, least_squares = self.rule == "paper", self.solver == "least_squares"
+        networks = check_integer("n_networks", self.n_networks, 1, MAX_NETWORKS)
+        given = self.hidden_layer_sizes
+        hidden = [
+            check_integer("hidden_layer_sizes", size, 1)
+            for size in (given if np.iterable(given) else [given])
+        ]
+        weights = networks * sum((a + 1) * b for a, b in pairwise([X.shape[1], *hidden, outputs]))
+        if weights > MAX_WEIGHTS:
+            raise ValueError(
+                f"hidden_layer_sizes and n_networks ask for {weights:,} weights on "
+                f"{X.shape[1]:,} features; the limit is {MAX_WEIGHTS:,}"
+            )
+        if least_squares and max([min(X.shape), *hidden]) > MAX_SOLVED_INPUTS:
+            raise ValueError(
+                f"solver='least_squares' takes at most {MAX_SOLVED_INPUTS:,} inputs to a layer; "
+                "use 'backprop'"
+            )
+        rate = self.learning_rate
+        if rate is None:
+            rate = 1.0 if paper or least_squares else 0.3
+        init_scale = check_real("init_scale", self.init_scale, 0, 1e6, above=True)
+        return _core.mlmvn.TrainOptions(
+            hidden_sizes=hidden,
+            hidden_sectors=self._hidden_sectors(),
+            rule=_core.mlmvn.RuleOptions(paper, output_sectors, margin, init_scale),
+            least_squares=least_squares,
+            ridge=check_real("alpha", self.alpha, 0, above=True),
+            learning_rate=check_real("learning_rate", rate, 0, 1000, above=True),
+            tolerance=None if self.tol is None else check_real("tol", self.tol, 0, 1),
+            max_iterations=check_integer("max_iter", self.max_iter, 1, 10**9),
+            networks=networks,
+            seed=draw_seed(self.random_state),
+        )
+
+    def _hidden_sectors(self) -> int:
+        if self.hidden_sectors is None:
+            return 0
+        return check_integer("hidden_sectors", self.hidden_sectors, 2, MAX_SECTORS)
+
+    def _arc(self) -> float | None:
+        if self.phase_range is None:
+            return None
+        # The ends of a full circle meet, so the largest value would look like the smallest.
+        return check_real("phase_range", self.phase_range, 0, math.tau - 0.01, above=True)
+
+    def _encoding(self) -> tuple[Floats, Floats, float | None]:
+        return self.input_center_, self.input_scale_, self._arc()
+
+    def _output_sums(self, X: Floats) -> Complexes:
+        """The output neurons' weighted sums, shaped (rows, networks, outputs)."""
+        return _core.mlmvn.output_sums(
+            X, self._encoding(), self.weights_, self._hidden_sectors(), thread_count(self.n_jobs)
+        )
+
+    def _average(self, X: ArrayLike, decode: Callable[[Complexes], Floats]) -> Floats:
+        """Decode each network's sums and average them, a batch of rows at a time."""
+        check_is_fitted(self, "weights_")
+        values = validate_data(self, X, reset=False, **_ARRAY_CHECKS)
+        batches = gen_batches(len(values), 4096)
+        return np.concatenate([decode(self._output_sums(values[b])).mean(axis=1) for b in batches])
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = True
+        return tags
+
+
+def _input_scaling(X: Floats, by_range: bool) -> tuple[Floats, Floats]:
+    """Each feature's centre and scale. A constant or empty feature gets an infinite scale."""
+    low, high = np.fmin.reduce(X), np.fmax.reduce(X)
+    varies = high > low
+    center = np.where(varies, low / 2 + high / 2, 0)
+    scale = np.where(varies, high / 2 - low / 2, np.inf)
+    if by_range:
+        return center, scale
+    # Moments of the values scaled to [-1, 1] cannot overflow.
+    count, total, squares = np.zeros((3, X.shape[1]))
+    for batch in gen_batches(len(X), max(1, 2**18 // X.shape[1])):
+        unit = (X[batch] - center) / scale
+        gaps = np.isnan(unit)
+        unit[gaps] = 0
+        count += len(unit) - gaps.sum(axis=0)
+        total += unit.sum(axis=0)
+        squares += np.square(unit, out=unit).sum(axis=0)
+    mean = total[varies] / count[varies]
+    center[varies] += mean * scale[varies]
+    scale[varies] *= 2 * np.sqrt(squares[varies] / count[varies] - mean**2)
+    return center, scale

@@ -1,0 +1,92 @@
+"""Numbers as angles on an arc of the unit circle."""
+
+from collections.abc import Sequence
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+from sklearn.base import RegressorMixin
+
+from somics._options import RandomStateLike, check_real
+from somics.mlmvn.base import BaseMLMVN, Floats
+
+_RADIANS_PER_DEVIATION = 0.25
+
+
+class MLMVNRegressor(RegressorMixin, BaseMLMVN):
+    """A multilayer network of multi-valued neurons that predicts one or more numbers.
+
+    The output neurons are continuous, and the angle of each is a target. The other parameters and
+    the attributes are those of `MLMVNClassifier`; here every network sees every row.
+
+    Parameters
+    ----------
+    margin : float
+        A row teaches nothing once its output is within this angle of its target.
+
+    Attributes
+    ----------
+    target_center_, target_scale_ : ndarray shaped like a row of y
+        A prediction is `target_center_ + target_scale_ * angle`.
+    """
+
+    def __init__(
+        self,
+        hidden_layer_sizes: int | Sequence[int] = (32,),
+        *,
+        solver: str = "backprop",
+        rule: str = "least_change",
+        hidden_sectors: int | None = None,
+        phase_range: float | None = None,
+        margin: float = 0.0,
+        n_networks: int = 8,
+        init_scale: float = 0.3,
+        learning_rate: float | None = None,
+        alpha: float = 1.0,
+        max_iter: int = 300,
+        tol: float | None = 0.05,
+        random_state: RandomStateLike = 0,
+        n_jobs: int | None = None,
+    ) -> None:
+        self.hidden_layer_sizes = hidden_layer_sizes
+        self.solver = solver
+        self.rule = rule
+        self.hidden_sectors = hidden_sectors
+        self.phase_range = phase_range
+        self.margin = margin
+        self.n_networks = n_networks
+        self.init_scale = init_scale
+        self.learning_rate = learning_rate
+        self.alpha = alpha
+        self.max_iter = max_iter
+        self.tol = tol
+        self.random_state = random_state
+        self.n_jobs = n_jobs
+
+    def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
+        """Train the networks on rows `X` with targets `y`, of shape (rows,) or (rows, targets)."""
+        margin = check_real("margin", self.margin, 0, 1)
+        values, targets = self._validate_training_data(X, y, multi_output=True, y_numeric=True)
+        targets = np.asarray(targets, dtype=np.float64, order="C")
+        self.target_center_ = np.asarray(targets.mean(axis=0))
+        offsets = targets - self.target_center_
+        # Every target stays within a quarter turn of the mean, far from where the circle closes.
+        self.target_scale_ = np.asarray(
+            np.maximum(
+                offsets.std(axis=0) / _RADIANS_PER_DEVIATION, abs(offsets).max(axis=0) / (np.pi / 2)
+            )
+        )
+        angles = offsets / np.where(self.target_scale_ > 0, self.target_scale_, 1)
+        seen_by_all = np.full(len(values), -1, np.int64)
+        self._train(values, np.exp(1j * angles).reshape(len(values), -1), seen_by_all, 0, margin)
+        return self
+
+    def predict(self, X: ArrayLike) -> Floats:
+        """The mean of the networks' predictions."""
+        angles = self._average(X, np.angle).reshape(-1, *self.target_center_.shape)
+        return np.asarray(self.target_center_ + self.target_scale_ * angles)
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.target_tags.multi_output = True
+        return tags
