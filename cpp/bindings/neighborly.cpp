@@ -1,7 +1,112 @@
+#include <algorithm>
+#include <limits>
+
 #include "bindings/convert.hpp"
+#include "neighborly/describe.hpp"
+#include "neighborly/match.hpp"
+#include "neighborly/reduce.hpp"
+#include "neighborly/search.hpp"
+#include "neighborly/train.hpp"
 
 namespace somics::bindings {
+namespace {
 
-void bind_neighborly(py::module_) {}
+using namespace neighborly;
+using namespace py::literals;
+using Codes = Array<std::int32_t>;
+using Subsets = std::vector<std::vector<Index>>;
+
+template <class Indices>
+bool all_below(const Indices& indices, Index count) {
+  return std::ranges::all_of(indices, [&](Index index) { return 0 <= index && index < count; });
+}
+
+template <class T>
+Labelled<T> labelled(const Array<T>& values, const Codes& classes, Index class_count) {
+  const Labelled<T> objects{matrix_view(values), vector_view(classes), class_count};
+  require(objects.values.rows == classes.size(), "expected a class per row");
+  require(class_count > 0 && all_below(objects.classes, class_count), "a class is out of range");
+  return objects;
+}
+
+Subsets reduce(const Array<double>& values, const Codes& classes, Index class_count, Index subsets,
+               Index max_attributes, Index rows, Index candidates, std::uint64_t seed,
+               int threads) {
+  const auto objects = labelled(values, classes, class_count);
+  const ReduceOptions options{subsets, max_attributes, rows, candidates, seed};
+  return run(threads, [&](Team& team) { return reduce_attributes(objects, options, team); });
+}
+
+py::list train(const Array<float>& scaled, const Array<double>& values, const Codes& classes,
+               Index class_count, const Subsets& subsets, float reach, int firing, bool past_memory,
+               int epochs, float learning_rate, float decay, double min_dilution, Index min_size,
+               bool deduplicate, bool balance, std::uint64_t seed, int threads) {
+  const auto objects = labelled(scaled, classes, class_count);
+  const auto unscaled = labelled(values, classes, class_count);
+  require(objects.values.columns == unscaled.values.columns, "expected equal shapes");
+  require(epochs > 0 && min_size > 0, "expected positive epochs and min_size");
+  for (const auto& subset : subsets) {
+    require(all_below(subset, objects.values.columns), "an attribute is out of range");
+  }
+  const TrainOptions options{
+      {reach, static_cast<simd::Firing>(firing), past_memory, epochs, learning_rate, decay},
+      {min_dilution, min_size},
+      deduplicate,
+      balance,
+      seed};
+  auto networks =
+      run(threads, [&](Team& team) { return train_networks(objects, subsets, options, team); });
+
+  py::list result;
+  for (std::size_t i = 0; i < networks.size(); ++i) {
+    auto& [weights, region_classes, region_of_row] = networks[i];
+    auto [counts, lows, highs] =
+        describe_regions(unscaled, subsets[i], region_of_row, weights.rows);
+    result.append(py::dict(
+        "attributes"_a = to_array(std::vector(subsets[i])),
+        "weights"_a = to_array(std::move(weights)),
+        "classes"_a = to_array(std::move(region_classes)), "counts"_a = to_array(std::move(counts)),
+        "lows"_a = to_array(std::move(lows)), "highs"_a = to_array(std::move(highs)),
+        "region_of_row"_a = to_array(std::move(region_of_row))));
+  }
+  return result;
+}
+
+py::tuple match(const Array<float>& scaled, const Array<float>& weights, const Codes& classes,
+                Index class_count, float reach, bool by_degree, int threads) {
+  const auto rows = matrix_view(scaled);
+  const auto regions = labelled(weights, classes, class_count);
+  require(rows.columns > 0 && rows.columns == regions.values.columns, "expected equal widths");
+  const Network network{regions.values, regions.classes, class_count, reach, by_degree};
+  auto matches = run(threads, [&](Team& team) { return match_rows(rows, network, team); });
+  return py::make_tuple(to_array(std::move(matches.nearest)), to_array(std::move(matches.gaps)),
+                        to_array(std::move(matches.verdicts)));
+}
+
+py::tuple search(const Array<double>& values, const Array<double>& query_values,
+                 const Array<double>& radius, std::int32_t max_pairs, int threads) {
+  const auto rows = matrix_view(values), queries = matrix_view(query_values);
+  const auto radii = vector_view(radius);
+  require(rows.size() > 0 && rows.rows <= std::numeric_limits<std::int32_t>::max(),
+          "expected from 1 to 2^31 - 1 rows");
+  require(rows.columns == queries.columns && rows.columns == radius.size(),
+          "expected equal widths");
+  auto found = run(
+      threads, [&](Team& team) { return find_neighbors(rows, queries, radii, max_pairs, team); });
+  return py::make_tuple(to_array(std::move(found.starts)), to_array(std::move(found.rows)));
+}
+
+}  // namespace
+
+void bind_neighborly(py::module_ module) {
+  module.def("reduce", &reduce, "values"_a, "classes"_a, "class_count"_a, "subsets"_a,
+             "max_attributes"_a, "rows"_a, "candidates"_a, "seed"_a, "threads"_a);
+  module.def("train", &train, "scaled"_a, "values"_a, "classes"_a, "class_count"_a, "subsets"_a,
+             "reach"_a, "firing"_a, "past_memory"_a, "epochs"_a, "learning_rate"_a, "decay"_a,
+             "min_dilution"_a, "min_size"_a, "deduplicate"_a, "balance"_a, "seed"_a, "threads"_a);
+  module.def("match", &match, "scaled"_a, "weights"_a, "classes"_a, "class_count"_a, "reach"_a,
+             "by_degree"_a, "threads"_a);
+  module.def("search", &search, "values"_a, "queries"_a, "radius"_a, "max_pairs"_a, "threads"_a);
+}
 
 }  // namespace somics::bindings

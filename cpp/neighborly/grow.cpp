@@ -1,0 +1,117 @@
+#include "neighborly/grow.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include "core/dispatch.hpp"
+#include "neighborly/nodes.hpp"
+
+namespace somics::neighborly {
+namespace {
+
+class Grower {
+ public:
+  Grower(const Objects& objects, const GrowOptions& options, Random& random)
+      : objects_(objects),
+        options_(options),
+        random_(random),
+        nodes_(0, objects.values.columns),
+        region_of_row_(objects.values.rows),
+        past_regions_(options.past_memory ? objects.values.rows : 0) {}
+
+  void start_epoch() {
+    std::ranges::fill(members_by_class_, 0);
+    if (!options_.past_memory) std::ranges::fill(cardinality_, 0);
+  }
+
+  void present(Index row, float learning_rate) {
+    const auto values = objects_.values.row(row);
+    const Index count = kernels_.fire(nodes_.blocks(), values.data(), options_.firing,
+                                      options_.reach, fired_.data());
+    if (count == 0) return join(row, add_node(row));
+
+    const auto winner = choose_winner(std::span(fired_).first(count), objects_.classes[row]);
+    join(row, winner);
+    for (Index a = 0; a < std::ssize(values); ++a) {
+      if (std::isnan(values[a])) continue;
+      float& weight = nodes_(winner, a);
+      weight = std::isnan(weight) ? values[a] : weight + learning_rate * (values[a] - weight);
+    }
+  }
+
+  Regions finish() && {
+    Matrix<float> weights(nodes_.size(), objects_.values.columns);
+    for (Index node = 0; node < weights.rows; ++node) {
+      for (Index a = 0; a < weights.columns; ++a) weights(node, a) = nodes_(node, a);
+    }
+    return {std::move(weights), std::move(classes_), std::move(region_of_row_)};
+  }
+
+ private:
+  std::int32_t add_node(Index row) {
+    nodes_.add(objects_.values.row(row));
+    classes_.push_back(objects_.classes[row]);
+    cardinality_.push_back(0);
+    fired_.push_back(0);
+    members_by_class_.resize(nodes_.size() * objects_.class_count);
+    return nodes_.size() - 1;
+  }
+
+  // The largest region of the row's class; failing that, the smallest of any; then by lot.
+  std::int32_t choose_winner(std::span<std::int32_t> fired, std::int32_t own_class) {
+    Index tied = 0;
+    Index best = 0;
+    for (const auto node : fired) {
+      const Index rank = classes_[node] == own_class ? cardinality_[node] : -1 - cardinality_[node];
+      if (tied == 0 || rank > best) best = rank, tied = 0;
+      if (rank == best) fired[tied++] = node;
+    }
+    return fired[tied > 1 ? random_.below(tied) : 0];
+  }
+
+  void join(Index row, std::int32_t node) {
+    region_of_row_[row] = node;
+    if (!options_.past_memory || is_first_visit(row, node)) ++cardinality_[node];
+    auto* members = &members_by_class_[node * objects_.class_count];
+    const auto own_class = objects_.classes[row];
+    if (++members[own_class] > members[classes_[node]]) classes_[node] = own_class;
+  }
+
+  bool is_first_visit(Index row, std::int32_t node) {
+    auto& visited = past_regions_[row];
+    if (std::ranges::find(visited, node) != visited.end()) return false;
+    visited.push_back(node);
+    return true;
+  }
+
+  const Objects& objects_;
+  const GrowOptions& options_;
+  Random& random_;
+  const simd::NeighborlyKernels kernels_ = simd::kernels<simd::NeighborlyKernels>();
+
+  Nodes nodes_;
+  std::vector<std::int32_t> classes_, cardinality_, members_by_class_, fired_, region_of_row_;
+  std::vector<std::vector<std::int32_t>> past_regions_;
+};
+
+}  // namespace
+
+Regions grow_regions(const Objects& objects, const GrowOptions& options, Random& random,
+                     Team& team) {
+  Grower grower(objects, options, random);
+  std::vector<Index> order(objects.values.rows);
+  std::iota(order.begin(), order.end(), 0);
+  float learning_rate = options.learning_rate;
+  for (int epoch = 0; epoch < options.epochs; ++epoch, learning_rate *= options.decay) {
+    random.shuffle(std::span(order));
+    grower.start_epoch();
+    for (Index step = 0; step < std::ssize(order); ++step) {
+      if (step % 256 == 0) team.checkpoint();
+      grower.present(order[step], learning_rate);
+    }
+  }
+  return std::move(grower).finish();
+}
+
+}  // namespace somics::neighborly

@@ -1,0 +1,24 @@
+// Attribute reduction by entropy.
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "core/team.hpp"
+#include "neighborly/objects.hpp"
+
+namespace somics::neighborly {
+
+struct ReduceOptions {
+  Index subsets;
+  Index max_attributes;
+  Index rows, candidates;  // each subset is chosen on a random sample of this size
+  std::uint64_t seed;
+};
+
+// Cuts each attribute into thirds, with a fourth bin for missing values. A subset takes the
+// attribute that lowers the conditional entropy of the class most, for as long as that still falls.
+std::vector<std::vector<Index>> reduce_attributes(const Labelled<double>& objects,
+                                                  const ReduceOptions& options, Team& team);
+
+}  // namespace somics::neighborly

@@ -1,0 +1,95 @@
+#include "simd/neighborly.hpp"
+
+#include "simd/vector.hpp"
+
+namespace somics::simd {
+namespace {
+
+constexpr int width = lanes<float>;
+
+const float* weights_from(NodeBlocks nodes, Index node) {
+  return nodes.weights + node / node_block * nodes.attributes * node_block + node % node_block;
+}
+
+Floats gaps_at(const float* weights, const float* row, Index attribute) {
+  const Floats difference = load(weights + attribute * node_block) - row[attribute];
+  return reinterpret_cast<Floats>(reinterpret_cast<Ints>(difference) & 0x7fffffff);
+}
+
+Floats to_floats(Ints counts) { return __builtin_convertvector(counts, Floats); }
+
+template <Firing rule>
+Ints fires(const float* weights, const float* row, Index attributes, float reach) {
+  Floats total{};
+  Ints terms{};
+  for (Index attribute = 0; attribute < attributes; ++attribute) {
+    const Floats gaps = gaps_at(weights, row, attribute);
+    if constexpr (rule == Firing::every) {
+      total = max(gaps, total);
+      if (attribute % 8 == 7 && !lane_bits(total <= reach)) break;
+    } else {
+      total += max(gaps, Floats{});
+      terms -= rule == Firing::differing ? gaps > 0 : gaps >= 0;
+    }
+  }
+  return rule == Firing::every ? total <= reach : total <= reach * to_floats(terms);
+}
+
+template <Firing rule>
+Index list_fired(NodeBlocks nodes, const float* row, float reach, std::int32_t* fired) {
+  Index count = 0;
+  for (Index first = 0; first < nodes.count; first += width) {
+    unsigned bits =
+        lane_bits(fires<rule>(weights_from(nodes, first), row, nodes.attributes, reach));
+    if (nodes.count - first < width) bits &= (1u << (nodes.count - first)) - 1;
+    for (; bits; bits &= bits - 1) fired[count++] = first + __builtin_ctz(bits);
+  }
+  return count;
+}
+
+Index fire(NodeBlocks nodes, const float* row, Firing rule, float reach, std::int32_t* fired) {
+  if (rule == Firing::every) return list_fired<Firing::every>(nodes, row, reach, fired);
+  if (rule == Firing::differing) return list_fired<Firing::differing>(nodes, row, reach, fired);
+  return list_fired<Firing::mean>(nodes, row, reach, fired);
+}
+
+void compare(NodeBlocks nodes, const float* row, float reach, std::int32_t* within,
+             float* mean_gaps) {
+  for (Index first = 0; first < nodes.count; first += width) {
+    const float* weights = weights_from(nodes, first);
+    Floats total{};
+    Ints near{}, terms{};
+    for (Index attribute = 0; attribute < nodes.attributes; ++attribute) {
+      const Floats gaps = gaps_at(weights, row, attribute);
+      total += max(gaps, Floats{});
+      near -= gaps <= reach;
+      terms -= gaps >= 0;
+    }
+    store(within + first, near);
+    store(mean_gaps + first, total / to_floats(terms));
+  }
+}
+
+unsigned overlaps(const float* lows, const float* highs, Index attributes, const float* low,
+                  const float* high) {
+  unsigned bits = 0;
+  for (Index lane = 0; lane < node_block; lane += width) {
+    Floats below{}, above{};
+    for (Index attribute = 0; attribute < attributes; ++attribute) {
+      below = max(low[attribute] - load(highs + attribute * node_block + lane), below);
+      above = max(load(lows + attribute * node_block + lane) - high[attribute], above);
+      if (attribute % 8 == 7 && !lane_bits(below + above == 0)) break;
+    }
+    bits |= lane_bits(below + above == 0) << lane;
+  }
+  return bits;
+}
+
+}  // namespace
+
+template <>
+NeighborlyKernels kernels_for<NeighborlyKernels, target>() {
+  return {fire, compare, overlaps};
+}
+
+}  // namespace somics::simd

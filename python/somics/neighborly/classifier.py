@@ -1,0 +1,283 @@
+"""The Neighborly SOM classifier."""
+
+from typing import Any, Literal, Self
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike, NDArray
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.utils import Tags
+from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from somics import _core
+from somics._options import (
+    RandomStateLike,
+    check_choice,
+    check_integer,
+    check_real,
+    draw_seed,
+    thread_count,
+)
+from somics.neighborly.networks import TOLERANCE, Network, Poll, poll
+from somics.neighborly.radius import choose_radius
+from somics.neighborly.rules import region_ranges, region_table, rule_text
+from somics.neighborly.scale import AS_VALUES, column_quantiles, to_offsets, to_quartiles
+
+_FIRING = ("every", "differing", "mean")  # in the kernel's order
+
+
+class NeighborlySOM(ClassifierMixin, BaseEstimator):
+    """A classifier that grows regions of neighbouring rows, each of which reads as a rule.
+
+    A network (Hashemi et al., "Region Growing in Nonpictorial Data for Organ-Specific Toxicity
+    Prediction") starts with no node. A row joins a node within the radius and draws it nearer, or
+    else founds a new one. Several networks vote, each on a few attributes chosen by entropy.
+    Missing values are left out of each comparison; the data need no scaling.
+
+    Parameters
+    ----------
+    radius : "auto" or float
+        How far a row may be from a node, in the units of `scaling`. "auto" chooses it by
+        cross-validation on the training rows.
+    firing : {"mean", "differing", "every"}
+        What must be within the radius: the mean gap over the attributes; the mean of the gaps that
+        are not zero (the chapter's algorithm); or every gap (its definition of a neighbour). Only
+        "mean" suits binary fingerprints, where it is the share of bits that differ.
+    matching : {"nearest", "degree"}
+        The region that answers for a new row: the one with the smallest mean gap, or the chapter's
+        choice by degree of neighbourhood (see `predict_or_abstain`), with ties going to the gap.
+    scaling : "rank" or None
+        "rank" measures gaps in quartiles of the training rows, so an attribute runs from 0 to 4.
+        None keeps the units of the data.
+    n_networks : int
+        The networks that vote. With 1, the model is one short list of rules.
+    max_attributes : int or None
+        The most attributes that a network takes. None skips the reduction, and uses them all.
+    balance : bool
+        Whether a network learns from equally many rows of each class, drawn at random.
+        Probabilities are then those for equally common classes.
+    deduplicate : bool
+        Whether a network keeps one copy of rows that are equal on its attributes, and none if their
+        classes differ. The chapter does; on discrete attributes it loses most of the evidence.
+    memory : {"recent", "past"}
+        Ties between nodes go by the size of their regions: in this epoch, or over all so far.
+    epochs : int
+    learning_rate, decay : float
+        How far a node moves towards a row that joins it, and the factor on that after each epoch.
+    min_dilution : float
+        A region is removed if a smaller share of its members has its class.
+    min_size : int
+        A region is removed if it has fewer members. Each class keeps its best region regardless.
+    random_state : int, RandomState or None
+    n_jobs : int, optional
+        Threads; by default all that OpenMP allows. The result does not depend on it.
+
+    Attributes
+    ----------
+    classes_ : array
+    radius_ : float
+    attributes_ : array of int
+        The columns that at least one network uses.
+    quantiles_ : array
+        The scale of each of `attributes_`.
+    networks_ : list of dict
+        Each network's attributes and regions, as arrays.
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_wine
+    >>> X, y = load_wine(return_X_y=True, as_frame=True)
+    >>> model = NeighborlySOM().fit(X, y)
+    >>> why = model.rules().loc[model.predict_region(X[:3]), ["class", "size", "rule"]]
+    """
+
+    def __init__(
+        self,
+        radius: float | Literal["auto"] = "auto",
+        *,
+        firing: Literal["mean", "differing", "every"] = "mean",
+        matching: Literal["nearest", "degree"] = "nearest",
+        scaling: Literal["rank"] | None = "rank",
+        n_networks: int = 15,
+        max_attributes: int | None = 12,
+        balance: bool = True,
+        deduplicate: bool = False,
+        memory: Literal["recent", "past"] = "recent",
+        epochs: int = 5,
+        learning_rate: float = 0.3,
+        decay: float = 0.7,
+        min_dilution: float = 0.7,
+        min_size: int = 2,
+        random_state: RandomStateLike = 0,
+        n_jobs: int | None = None,
+    ) -> None:
+        self.radius = radius
+        self.firing = firing
+        self.matching = matching
+        self.scaling = scaling
+        self.n_networks = n_networks
+        self.max_attributes = max_attributes
+        self.balance = balance
+        self.deduplicate = deduplicate
+        self.memory = memory
+        self.epochs = epochs
+        self.learning_rate = learning_rate
+        self.decay = decay
+        self.min_dilution = min_dilution
+        self.min_size = min_size
+        self.random_state = random_state
+        self.n_jobs = n_jobs
+
+    def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
+        """Choose the attributes and the radius, and grow the regions."""
+        options = self._training_options()
+        seed, threads = options["seed"], options["threads"]
+        values, labels = validate_data(self, X, y, **AS_VALUES)
+        check_classification_targets(labels)
+        self.classes_, codes = np.unique(labels, return_inverse=True)
+        classes = codes.astype(np.int32)
+
+        self.attributes_, subsets = self._choose_attributes(values, classes, seed, threads)
+        values = values.take(self.attributes_, axis=1)
+        self.quantiles_ = column_quantiles(values)
+        scaled = self._scale(values)
+
+        def train(rows: Any, subsets: list[list[int]], radius: float) -> list[Network]:
+            objects = scaled[rows], values[rows], classes[rows], len(self.classes_)
+            return _core.neighborly.train(*objects, subsets, radius * TOLERANCE, **options)
+
+        def trial(held: Any, subsets: list[list[int]], radius: float) -> NDArray[np.float64]:
+            return self._ask(train(~held, subsets, radius), scaled[held], radius).probabilities
+
+        if self.radius == "auto":
+            radius = choose_radius(scaled, classes, subsets, self.firing, trial, seed)
+        else:
+            radius = float(self.radius)
+        self.radius_, self.networks_ = radius, train(slice(None), subsets, radius)
+        return self
+
+    def predict_proba(self, X: ArrayLike) -> NDArray[np.float64]:
+        """Return the classes' shares of each row's nearest region, averaged over the networks."""
+        return self._poll(X).probabilities
+
+    def predict(self, X: ArrayLike) -> NDArray[Any]:
+        """Return the most probable class of each row."""
+        best = self.predict_proba(X).argmax(axis=1)
+        return np.asarray(self.classes_[best])
+
+    def predict_or_abstain(self, X: ArrayLike) -> NDArray[np.object_]:
+        """Return each row's predicted class, or None where the chapter's rule does not give it.
+
+        Under that rule a network names the dominant class among the regions that have the most
+        attributes within the radius, and none if classes tie or no attribute is within it. The
+        model answers where more networks name the predicted class than any other.
+        """
+        answers = self._poll(X)
+        best = answers.probabilities.argmax(axis=1)
+        backing = np.take_along_axis(answers.verdicts, best[:, None], axis=1)
+        backed = (backing[:, 0] > 0) & ((answers.verdicts >= backing).sum(axis=1) == 1)
+        classes: NDArray[np.object_] = self.classes_.astype(object)[best]
+        classes[~backed] = None
+        return classes
+
+    def predict_region(self, X: ArrayLike) -> NDArray[np.intp]:
+        """Return the region behind each prediction: the nearest of the predicted class.
+
+        The numbers index `regions_` and `rules()`. A row with no value to compare gets -1.
+        """
+        answers = self._poll(X)
+        return answers.regions[np.arange(len(answers.regions)), answers.probabilities.argmax(1)]
+
+    @property
+    def regions_(self) -> pd.DataFrame:
+        """A row per region: its `network`, `class`, `size`, `dilution` and `members`.
+
+        The dilution factor is the share of the members that have the region's class, so 1 is pure.
+        Members are positions among the training rows.
+        """
+        check_is_fitted(self)
+        return region_table(self.networks_, self.classes_)
+
+    def rules(self) -> pd.DataFrame:
+        """Return `regions_` with the range that the members span on each attribute, in its units.
+
+        `rule` has the ranges as text, and `ranges` as a dict from name to (lowest, highest).
+        """
+        table = self.regions_
+        names = getattr(self, "feature_names_in_", None)
+        used = [f"x{column}" if names is None else names[column] for column in self.attributes_]
+        ranges = region_ranges(self.networks_, used)
+        return table.assign(rule=list(map(rule_text, ranges)), ranges=ranges)
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = True
+        return tags
+
+    def _training_options(self) -> dict[str, Any]:
+        """Check every parameter, and return those that the training kernel takes."""
+        if isinstance(self.radius, str):
+            check_choice("radius", self.radius, ["auto"])
+        else:
+            check_real("radius", self.radius, 0, 1e30)
+        if self.max_attributes is not None:
+            check_integer("max_attributes", self.max_attributes, 1, 10**9)
+        check_integer("n_networks", self.n_networks, 1, 10_000)
+        check_choice("firing", self.firing, _FIRING)
+        check_choice("matching", self.matching, ["nearest", "degree"])
+        check_choice("scaling", self.scaling, ["rank", None])
+        check_choice("memory", self.memory, ["recent", "past"])
+        check_choice("balance", self.balance, [True, False])
+        check_choice("deduplicate", self.deduplicate, [True, False])
+        return {
+            "firing": _FIRING.index(self.firing),
+            "past_memory": self.memory == "past",
+            "epochs": check_integer("epochs", self.epochs, 1, 10**6),
+            "learning_rate": check_real("learning_rate", self.learning_rate, 0, 1),
+            "decay": check_real("decay", self.decay, 0, 1),
+            "min_dilution": check_real("min_dilution", self.min_dilution, 0, 1),
+            "min_size": check_integer("min_size", self.min_size, 1, 10**9),
+            "deduplicate": bool(self.deduplicate),
+            "balance": bool(self.balance),
+            "seed": draw_seed(self.random_state),
+            "threads": thread_count(self.n_jobs),
+        }
+
+    def _choose_attributes(
+        self, values: NDArray[np.float64], classes: NDArray[np.int32], seed: int, threads: int
+    ) -> tuple[NDArray[np.intp], list[list[int]]]:
+        """Return the columns in use, and each network's as positions among those."""
+        observed = np.flatnonzero(~np.isnan(values).all(axis=0))
+        if len(observed) == 0:
+            raise ValueError("X has no values: all are missing")
+        if self.max_attributes is None:
+            return observed, [list(range(len(observed)))] * self.n_networks
+
+        rows, candidates = len(values), len(observed)
+        if self.n_networks > 1:  # networks that see different evidence make different mistakes
+            rows, candidates = min(rows - rows // 3, 10_000), max(candidates // 2, 6)
+        subsets = _core.neighborly.reduce(
+            values.take(observed, axis=1),
+            classes,
+            len(self.classes_),
+            self.n_networks,
+            self.max_attributes,
+            rows,
+            candidates,
+            seed + 1,
+            threads,
+        )
+        used = np.unique(np.concatenate(subsets))
+        return observed[used], [used.searchsorted(subset).tolist() for subset in subsets]
+
+    def _scale(self, values: NDArray[np.float64]) -> NDArray[np.float32]:
+        return (to_quartiles if self.scaling else to_offsets)(values, self.quantiles_)
+
+    def _poll(self, X: ArrayLike) -> Poll:
+        check_is_fitted(self)
+        values = validate_data(self, X, reset=False, **AS_VALUES).take(self.attributes_, axis=1)
+        return self._ask(self.networks_, self._scale(values), self.radius_)
+
+    def _ask(self, networks: list[Network], scaled: NDArray[np.float32], radius: float) -> Poll:
+        return poll(networks, scaled, radius, self.matching == "degree", thread_count(self.n_jobs))

@@ -1,0 +1,72 @@
+"""Chooses the radius on the training rows."""
+
+from collections.abc import Callable
+
+import numpy as np
+from numpy.typing import NDArray
+
+from somics.neighborly.networks import TOLERANCE
+
+Trial = Callable[[NDArray[np.bool_], list[list[int]], float], NDArray[np.float64]]
+
+# The share of pairs of rows that each candidate makes neighbours. Unlike a list of radii, this
+# suits any number of attributes, and bounds the number of regions however many rows there are.
+_SHARES = (0.08, 0.03, 0.01, 0.003)
+_PAIRS = 6000
+_FOLDS = 3
+
+
+def choose_radius(
+    scaled: NDArray[np.float32],
+    classes: NDArray[np.int32],
+    subsets: list[list[int]],
+    firing: str,
+    trial: Trial,
+    seed: int,
+) -> float:
+    """Return the candidate with the best class-balanced Brier score in cross-validation.
+
+    `trial(held, subsets, radius)` trains on the other rows, and gives the held rows' probabilities.
+    Each fold tries its own third of the subsets, so a candidate costs less than one fit.
+    """
+    random = np.random.default_rng(seed)
+    radii = _candidates(scaled, subsets, firing, random)
+    if len(radii) == 1 or len(classes) < _FOLDS:
+        return radii[0]
+
+    folds = np.empty(len(classes), int)
+    folds[np.lexsort([random.random(len(classes)), classes])] = np.arange(len(classes)) % _FOLDS
+    weights = 1 / np.bincount(classes)[classes]
+
+    def loss(radius: float) -> float:
+        total = 0.0
+        for fold in range(_FOLDS):
+            held = folds == fold
+            errors = trial(held, subsets[fold::_FOLDS] or subsets, radius)
+            errors[np.arange(len(errors)), classes[held]] -= 1
+            total += np.sum(weights[held, None] * errors**2)
+        return total
+
+    return min(radii, key=loss)
+
+
+def _candidates(
+    scaled: NDArray[np.float32], subsets: list[list[int]], firing: str, random: np.random.Generator
+) -> list[float]:
+    """Return distinct radii, largest first."""
+    count = len(scaled)
+    pairs = -(-_PAIRS // len(subsets))
+    distances = []
+    for subset in subsets:
+        values = scaled[:, subset]
+        ones = random.integers(count, size=pairs)
+        others = (ones + random.integers(1, max(count, 2), size=pairs)) % count
+        gaps = np.abs(values[ones] - values[others], dtype=np.float64)
+        gaps = gaps[~np.isnan(gaps).all(axis=1)]
+        if firing == "every":
+            distances.append(np.nanmax(gaps, axis=1))
+        else:
+            terms = np.count_nonzero(gaps > 0 if firing == "differing" else gaps >= 0, axis=1)
+            distances.append(np.nansum(gaps, axis=1) / np.maximum(terms, 1))
+    reaches = np.quantile(np.concatenate([[0], *distances]), _SHARES, method="lower")
+    return sorted({float(reach) / TOLERANCE for reach in reaches}, reverse=True)
