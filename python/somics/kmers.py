@@ -14,7 +14,7 @@ from somics import _core
 from somics._options import check_choice, check_integer, thread_count
 from somics.errors import InputError
 from somics.io.fasta import read_records
-from somics.io.files import PathLike, name_files
+from somics.io.files import PathLike, name_files, reading
 from somics.io.table import check_size
 
 _COMPLEMENT = str.maketrans("ACGT", "TGCA")
@@ -81,7 +81,8 @@ def kmer_profiles(
             if window and step:
                 counts = np.maximum(0, (lengths - window) // step + 1)
             rows += int(counts.sum())
-            check_size(rows, len(words), "; use a larger window or step, or a smaller k")
+            with reading(path):
+                check_size(rows, len(words), "; use a larger window or step, or a smaller k")
 
             records = np.repeat(np.arange(len(lengths)), counts)
             positions = (np.arange(len(records)) - _offsets(counts)[records]) * (step or 0)

@@ -2,8 +2,9 @@
 
 import re
 import warnings
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
+from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -12,24 +13,19 @@ from numpy.typing import NDArray
 from somics.errors import InputError
 from somics.io.annotations import annotation_frame, name_index, numbered
 from somics.io.grid import Grid
-from somics.io.numbers import AMBIGUOUS, Notation, parse_numbers
+from somics.io.headings import COUNTER, IDENTIFIER, headed_as_text, heads_annotation
+from somics.io.numbers import AMBIGUOUS, NEARLY_A_NUMBER, Notation, parse_numbers
 from somics.io.table import Table
 
-# Headings under which numbers are not measurements.
-IDENTIFIER = re.compile(
-    r"(gene|probe(.?set)?|sample|feature|compound|protein|transcript|patient|subject|row|otu|entrez"
-    r"(.?gene)?|pubchem)s?([ _.]?(c?id|name|symbol|no|number)s?)?"
-    r"|(.*[ _.])?id|[ucg]id|id_ref|ids|identifier|names?|symbol|y?orf|accession|",
-    re.IGNORECASE,
-)
-COUNTER = re.compile(r"#|idx|index|n[or]\.|unnamed: 0", re.IGNORECASE)
-ANNOTATION = re.compile(r"class|label|chr|chrom|chromosome|strand", re.IGNORECASE)
+# Rows of cells that describe the columns; the first cell names what they say.
+Notes: TypeAlias = Iterable[list[str]]
 
-_NEARLY_A_NUMBER = re.compile(r"[<>\u2264\u2265~]=? ?[\d.,]+|#.*[!?]")
 _LEADING_ZERO = re.compile(r"0\d+")
 
 
-def fixed_table(body: Grid, header: Sequence[str], numeric: Sequence[int], names: int = 0) -> Table:
+def fixed_table(
+    body: Grid, header: Sequence[str], numeric: Sequence[int], names: int = 0, notes: Notes = ()
+) -> Table:
     """Read a format that says which of its columns hold the values of samples."""
     body = _checked(body, len(header))
     if not numeric:
@@ -37,10 +33,12 @@ def fixed_table(body: Grid, header: Sequence[str], numeric: Sequence[int], names
     values, words = parse_numbers(body.select(numeric), Notation.of(body.sample()))
     _require_numbers(body, header, numeric, values, words)
     text = {i: body.column(i) for i in sorted({*range(len(header))} - {*numeric})}
-    return replace(assemble(header, text, names, values), samples="columns")
+    return replace(assemble(header, text, names, values, notes), samples="columns")
 
 
-def inferred_table(body: Grid, header: Sequence[str], annotations: Collection[str]) -> Table:
+def inferred_table(
+    body: Grid, header: Sequence[str], notes: Notes, annotations: Collection[str]
+) -> Table:
     """Read a table in which only the headings and the cells tell what each column is."""
     body = _checked(body, len(header))
     sample = body.sample()
@@ -67,17 +65,7 @@ def inferred_table(body: Grid, header: Sequence[str], annotations: Collection[st
     if not (kept := ~aside[numeric]).all():
         numeric, values, words = np.flatnonzero(~aside).tolist(), values[:, kept], words[:, kept]
     _require_numbers(body, header, numeric, values, words, "; to set the column aside, --ignore it")
-    return assemble(header, text, names, values)
-
-
-def headed_as_text(header: Sequence[str], annotations: Collection[str]) -> NDArray[np.bool_]:
-    """Mark the columns whose heading alone shows that they are not data."""
-    aside = np.array([name in annotations or bool(ANNOTATION.fullmatch(name)) for name in header])
-    # Only near the edges: among thousands of genes, some are called Id or Idx.
-    for i in {*range(len(header))[:3], len(header) - 1}:
-        named = IDENTIFIER.fullmatch(header[i]) and (i == 0 or header[i].lower().endswith("id"))
-        aside[i] |= bool(named or COUNTER.fullmatch(header[i]))
-    return aside
+    return assemble(header, text, names, values, notes)
 
 
 def name_column(
@@ -87,7 +75,7 @@ def name_column(
     counter = None
     for column, cells in text.items():
         heading = header[column]
-        if heading in annotations or ANNOTATION.fullmatch(heading) or not any(cells):
+        if heads_annotation(heading, annotations) or not any(cells):
             continue
         counts = cells[:3] in (["0", "1", "2"], ["1", "2", "3"])
         if COUNTER.fullmatch(heading) or (counts and not heading):
@@ -104,6 +92,7 @@ def assemble(
     text: dict[int, list[str]],
     names: int | None,
     values: NDArray[np.float64],
+    notes: Notes = (),
 ) -> Table:
     """Make a Table of the columns of `text`, by position, and the `values` of all others."""
     if np.isnan(values[0]).all() and np.isnan(values).all():
@@ -113,17 +102,13 @@ def assemble(
     else:
         rows = name_index(text[names], "row", header[names])
     headings = [name or f"column {i}" for i, name in enumerate(header, 1)]
-    columns = name_index([name for i, name in enumerate(headings) if i not in text], "column")
-    notes = [(headings[i], text[i]) for i in text if i != names and (header[i] or any(text[i]))]
+    numeric = [i for i in range(len(header)) if i not in text]
+    columns = name_index([headings[i] for i in numeric], "column")
+    of_rows = [(headings[i], text[i]) for i in text if i != names and (header[i] or any(text[i]))]
+    padded = (note + [""] * len(header) for note in notes)
+    of_columns = [(note[0] or "note", [note[i] for i in numeric]) for note in padded]
     data = pd.DataFrame(values, index=rows, columns=columns, copy=False)
-    return Table(data, annotation_frame(notes, rows), pd.DataFrame(index=columns))
-
-
-def with_notes(table: Table, notes: Grid, numeric: Sequence[int]) -> Table:
-    """Annotate the table's columns, which are `numeric` in the file, by rows that start with a name."""
-    rows = (notes.cells(i) + [""] * (numeric[-1] + 1) for i in range(len(notes)))
-    columns = ((row[0] or "note", [row[i] for i in numeric]) for row in rows)
-    return replace(table, column_info=annotation_frame(columns, table.data.columns))
+    return Table(data, annotation_frame(of_rows, rows), annotation_frame(of_columns, columns))
 
 
 def _checked(body: Grid, width: int) -> Grid:
@@ -139,7 +124,7 @@ def _is_text(cells: list[str], notation: Notation, first: bool) -> bool:
     numbers = {cell for cell, number in parsed.items() if number is not None and number == number}
     if not numbers:
         return not all(map(AMBIGUOUS.fullmatch, words))
-    words = {w for w in words if not (AMBIGUOUS.fullmatch(w) or _NEARLY_A_NUMBER.fullmatch(w))}
+    words = {word for word in words if not NEARLY_A_NUMBER.fullmatch(word)}
     if first and words and len(parsed) > 0.9 * len(cells):
         return len(words) > len(numbers) or all(map(str.isdigit, numbers))
     # A column of mostly "n.d." is still a measurement: text says many different things.
@@ -149,11 +134,11 @@ def _is_text(cells: list[str], notation: Notation, first: bool) -> bool:
 def _numbers_are_names(body: Grid, values: NDArray[np.float64], needed: bool) -> bool:
     """Say whether the first column, under a heading that tells nothing, only names the rows."""
     first = values[:, 0]
+    if needed and any(map(_LEADING_ZERO.fullmatch, body.sample().column(0))):
+        return True
     if not _all_distinct_integers(first):
         return False
     if len(first) >= 5 and first[0] in (0, 1) and (np.diff(first) == 1).all():
-        return True
-    if needed and any(map(_LEADING_ZERO.fullmatch, body.column(0))):
         return True
     return needed and len(first) >= 20 and not any(map(_all_distinct_integers, values.T[1:10]))
 

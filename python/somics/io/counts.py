@@ -17,8 +17,9 @@ def is_counts(grid: Grid) -> bool:
 
 def parse_counts(grid: Grid, annotations: Collection[str]) -> Table:
     tallies = _tallies(grid)
-    genes = grid.take([i for i in range(len(grid)) if i not in tallies])
-    table = parse_delimited(genes, [*annotations, *_gene_columns(grid)], expect_header=not tallies)
+    table = parse_delimited(
+        grid.without(tallies), [*annotations, *_gene_columns(grid)], expect_header=not tallies
+    )
     return replace(table, kind="counts", samples="columns")
 
 

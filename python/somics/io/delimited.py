@@ -3,12 +3,13 @@
 import re
 import warnings
 from collections.abc import Collection
-from dataclasses import replace
 
-from somics.io.annotations import annotation_frame, numbered
+from somics.errors import InputError
+from somics.io.annotations import numbered
 from somics.io.columns import inferred_table
 from somics.io.grid import Grid
 from somics.io.header import find_layout
+from somics.io.headings import CLASS
 from somics.io.table import Table
 
 _TOTAL = re.compile(r"(grand )?totals?:?|sum:?", re.IGNORECASE)
@@ -16,20 +17,20 @@ _TOTAL = re.compile(r"(grand )?totals?:?|sum:?", re.IGNORECASE)
 
 def parse_delimited(grid: Grid, annotations: Collection[str], expect_header: bool = True) -> Table:
     layout = find_layout(grid)
-    body, header = layout.body, layout.header
-    if len(body) > 1 and _TOTAL.fullmatch(body.cells(-1)[0]):
+    header, notes, body = layout.header, layout.notes, layout.body
+    if not body:
+        raise InputError("the file holds no values")
+    last = body.cells(-1)
+    if len(body) > 1 and _TOTAL.fullmatch(next(filter(None, last))):
         warnings.warn(f"line {body.lines[-1]} holds totals, and is left out", stacklevel=2)
         body = body[:-1]
+    elif CLASS.fullmatch(last[0]):
+        notes, body = [*notes, last], body[:-1]
     if header is None:
         if expect_header:
-            warnings.warn(f"found no header: line {body.lines[0]} is read as data", stacklevel=2)
-        width = max(row.rstrip("\t ").count("\t") + 1 for row in body.sample().rows)
-        header = [f"column {number}" for number in numbered(width)]
-    table = inferred_table(body, header, annotations)
-    place = {name or f"column {i + 1}": i for i, name in enumerate(header)}
-    columns = [place[name] for name in table.data.columns]
-    notes = [
-        (row[0] or "note", [row[i] if i < len(row) else "" for i in columns])
-        for row in layout.notes
-    ]
-    return replace(table, column_info=annotation_frame(notes, table.data.columns))
+            warnings.warn(
+                f"found no header: line {layout.body.lines[0]} is read as data", stacklevel=2
+            )
+        width = max(row.rstrip().count("\t") + 1 for row in layout.body.sample().rows)
+        header = [f"column {number}" for number in numbered(min(width, layout.body.usual_width))]
+    return inferred_table(body, header, notes, annotations)

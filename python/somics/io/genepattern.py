@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from somics.errors import InputError
-from somics.io.columns import fixed_table, with_notes
+from somics.io.columns import fixed_table
 from somics.io.grid import Grid
 from somics.io.table import Table
 
@@ -20,8 +20,8 @@ def parse_gct(grid: Grid) -> Table:
     header, body = grid.filled_cells(2), grid[3 + column_notes :]
     _require(grid.lines[1], "samples", samples, len(header) - 1 - row_notes)
     _require(grid.lines[1], "rows", rows, len(body))
-    table = fixed_table(body, header, range(1 + row_notes, len(header)))
-    return with_notes(table, grid[3 : 3 + column_notes], range(1 + row_notes, len(header)))
+    notes = map(grid.cells, range(3, 3 + column_notes))
+    return fixed_table(body, header, range(1 + row_notes, len(header)), notes=notes)
 
 
 def is_res(grid: Grid) -> bool:

@@ -4,7 +4,7 @@ import csv
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence, Set
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import chain
@@ -13,6 +13,7 @@ from operator import itemgetter
 from somics.errors import InputError
 
 _SAMPLED_CELLS = 10_000
+_SAMPLED_CHARACTERS = 2000
 _NUMERIC = re.compile(r"[-+]?[\d.,]*\d([eE][-+]?\d+)?")
 _FILLED = re.compile(r"\S")
 
@@ -35,8 +36,9 @@ class Grid:
     def __getitem__(self, part: slice) -> "Grid":
         return replace(self, rows=self.rows[part], lines=self.lines[part])
 
-    def take(self, rows: Sequence[int]) -> "Grid":
-        return Grid([self.rows[i] for i in rows], [self.lines[i] for i in rows], self.separator)
+    def without(self, rows: Set[int]) -> "Grid":
+        kept = [i for i in range(len(self)) if i not in rows]
+        return Grid([self.rows[i] for i in kept], [self.lines[i] for i in kept], self.separator)
 
     def cells(self, row: int) -> list[str]:
         return [tidy(cell) for cell in self.rows[row].split("\t")]
@@ -156,8 +158,8 @@ def _swallows_rows(cells: list[str], line: str, separator: str) -> bool:
 def _find_separator(lines: list[str]) -> str:
     """Of the separators that most lines hold, choose the one that cuts out the most numbers."""
     filled = [line for line in lines if _FILLED.search(line) and not line.startswith("#")]
-    sample = [re.sub('"[^"]*"', "0", line[:2000]) for line in filled[:: len(filled) // 30 + 1]]
-    found = [s for s in "\t;,|" if 2 * sum(s in line for line in sample) > len(sample)]
+    sample = [re.sub('"[^"]*"', "0", line[:_SAMPLED_CHARACTERS]) for line in filled[:: len(filled) // 30 + 1]]
+    found = [s for s in "\t;,|" if 2 * sum(s in line for line in sample) >= len(sample)]
     if "\t" in found:
         return "\t"
 
@@ -165,7 +167,8 @@ def _find_separator(lines: list[str]) -> str:
         cells = (cell.strip() for line in sample for cell in line.split(separator))
         return sum(bool(_NUMERIC.fullmatch(cell)) for cell in cells)
 
-    spaced = Counter(len(line.split()) for line in sample)
-    if not found or 2 * max(spaced.values()) > len(sample) > 2 * spaced[1]:
+    # Names hold blanks too, so these count only if they give all lines one width, give or take R.
+    widths = [len(line.split()) for line in sample if len(line) < _SAMPLED_CHARACTERS]
+    if not found or max(widths, default=0) - min(widths, default=0) <= 1:
         found.append(" ")
     return max(found, key=numbers)

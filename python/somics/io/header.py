@@ -1,5 +1,6 @@
 """Finding the header of a table among titles, comments and rows of units."""
 
+import re
 import warnings
 from dataclasses import dataclass
 
@@ -7,11 +8,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from somics.errors import InputError
-from somics.io.columns import ANNOTATION, COUNTER, IDENTIFIER
 from somics.io.grid import Grid
-from somics.io.numbers import AMBIGUOUS, Notation, parse_numbers
+from somics.io.headings import CLASS, heads_names
+from somics.io.numbers import NEARLY_A_NUMBER, Notation, parse_numbers
 
 _MOST_LEADING_ROWS = 200
+_UNITS = re.compile(r"\W*(units?)?\W*", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -24,142 +26,168 @@ class Layout:
 def find_layout(grid: Grid) -> Layout:
     """Split a grid into its header, if it has one, and its data."""
     grid = _without_comments(grid)
-    width = grid.usual_width
-    below = grid[min(len(grid) // 2, _MOST_LEADING_ROWS) :].sample()
-    below = below.take([i for i, row in enumerate(below.rows) if row.count("\t") + 1 == width])
-    if not below:
-        return Layout(_without_padding(grid.cells(0)), [], grid[1:])
-    notation = Notation.of(below)
-    values, words = parse_numbers(below.rows, notation)
-    numeric = (~np.isnan(values)).sum(axis=0) > words.sum(axis=0)
-    if not numeric.any():
-        return Layout(_without_padding(grid.cells(0)), [], grid[1:])
-    # One row tells little about a first column, which may hold names of any kind.
-    numeric[0] &= numeric.sum() == 1 or not _is_heading(grid.cells(0)[0])
+    data = _DataRows.of(grid)
+    if data is None:
+        return Layout(grid.filled_cells(0), [], grid[1:])
 
-    # The rows that head the table are the filled ones that come before the first numbers.
-    heads: list[int] = []
-    start = 0
-    for start in range(min(len(grid), _MOST_LEADING_ROWS) + 1):
-        if start == len(grid):
-            break
+    heads: dict[int, list[str]] = {}
+    start = _after_details(grid, data)
+    while start < min(len(grid), _MOST_LEADING_ROWS):
         cells = grid.cells(start)
-        if len(cells) == width - 1 and not heads and _lacks_corner(cells, below):
-            heads.append(start)
-            continue
-        shown = [cell for cell, wanted in zip(cells, numeric, strict=False) if wanted and cell]
-        if not heads and _is_title(cells, shown, int(numeric.sum()), width):
-            continue
-        is_word = _words(shown, notation)
-        if not heads and (any(is_word[:1]) and sum(is_word) > 1 or _mostly(is_word)):
-            heads.append(start)
-        elif heads and (_all_words(is_word) or ANNOTATION.fullmatch(cells[0])):
-            heads.append(start)
-        elif not heads and _numbers_are_headings(grid, start, below, values, numeric, notation):
-            heads.append(start)
-        elif (
-            heads
-            and _is_heading(cells[0])
-            and cells[0]
-            and not _is_heading(grid.cells(heads[-1])[0])
-        ):
-            heads.append(start)
-        else:
-            break
+        if data.lacks_corner(cells) and not (heads and data.words(cells) != cells):
+            heads[start] = ["", *cells]
+        elif heads:
+            if not data.continues_header(cells, heads[start - 1]):
+                break
+            heads[start] = cells
+        elif not data.is_title(cells):
+            if not data.is_header(cells, grid.lines[start]):
+                break
+            heads[start] = cells
+        start += 1
     if not heads:
         return Layout(None, [], grid[start:])
 
-    rows = [grid.cells(head) for head in heads]
-    rows = [
-        ["", *row] if len(row) == width - 1 and _lacks_corner(row, below) else row for row in rows
-    ]
-    header = max(rows, key=lambda row: len(set(row) - {""}) + (not row[0]))
-    notes = [row for row in rows if row is not header]
+    def stands_apart(row: int) -> bool:
+        gap = row < start - 1 and grid.lines[row + 1] > grid.lines[row] + 1
+        return gap or grid.rows[row][0] == "#" or len(heads[row]) != len(data.numeric)
+
+    def merit(row: int) -> tuple[bool, bool, int, bool]:
+        corner, *names = heads[row]
+        named = bool(corner) and heads_names(corner)
+        return not CLASS.fullmatch(corner), not stands_apart(row), len(set(names) - {""}), named
+
+    best = max(heads, key=merit)
+    notes = [row for row in heads if row > best or (row < best and not stands_apart(row))]
     if notes:
-        lines = [grid.lines[h] for h, row in zip(heads, rows, strict=True) if row is not header]
-        warnings.warn(f"line {lines[0]} is read as annotations of the columns", stacklevel=2)
-    return Layout(_without_padding(header), notes, grid[start:])
+        lines = ", ".join(str(grid.lines[row]) for row in notes)
+        warnings.warn(f"line {lines}: read as annotations of the columns", stacklevel=2)
+    header = heads[best]
+    while len(header) > 1 and not header[-1]:
+        header.pop()
+    return Layout(header, [heads[row] for row in notes], grid[start:])
 
 
 def _without_comments(grid: Grid) -> Grid:
     """Drop the lines that start with #, unless they have the shape of a row."""
-    comments = {i for i, row in enumerate(grid.rows) if row[0] == "#"}
-    if not comments or len(comments) == len(grid):
+    marked = {i for i, row in enumerate(grid.rows) if row[0] == "#"}
+    if not 0 < len(marked) < len(grid):
         return grid
-    width = grid.take([i for i in range(len(grid)) if i not in comments]).usual_width
-    shaped = {
-        i for i in comments if grid.rows[i].count("\t") + 1 == width and any(grid.cells(i)[1:])
-    }
-    return grid.take([i for i in range(len(grid)) if i in shaped or i not in comments])
+    tabs = grid.without(marked).usual_width - 1
+    return grid.without(
+        {i for i in marked if grid.rows[i].count("\t") != tabs or not any(grid.cells(i)[1:])}
+    )
 
 
-def _without_padding(header: list[str]) -> list[str]:
-    return header[: max((i for i, name in enumerate(header) if name), default=0) + 1]
+def _after_details(grid: Grid, data: "_DataRows") -> int:
+    """Pass over lines such as "Exported, 1 May", if a wider row of headings follows them."""
+    for row in range(min(len(grid), _MOST_LEADING_ROWS)):
+        cells = grid.filled_cells(row)
+        if len(cells) > 2:
+            return row if len(set(data.words(data.over_numbers(cells)))) > 1 else 0
+    return 0
 
 
-def _is_heading(cell: str) -> bool:
-    return bool(IDENTIFIER.fullmatch(cell) or COUNTER.fullmatch(cell))
+@dataclass(frozen=True)
+class _DataRows:
+    """Some rows from far down a table, against which its first rows are judged."""
 
+    rows: Grid
+    notation: Notation
+    values: NDArray[np.float64]
+    numeric: NDArray[np.bool_]
 
-def _lacks_corner(cells: list[str], below: Grid) -> bool:
-    """Say whether a row that is one cell short is R's header, with nothing over the row names."""
-    last = len(_without_padding(cells))
-    return not _is_heading(cells[0]) and all(cells[:last]) and any(below.column(last))
+    @classmethod
+    def of(cls, grid: Grid) -> "_DataRows | None":
+        rows = grid[min(len(grid) // 2, _MOST_LEADING_ROWS) :].sample()
+        tabs = grid.usual_width - 1
+        if all(row.count("\t") != tabs for row in rows.rows):
+            tabs = rows.usual_width - 1
+        rows = rows.without({i for i, row in enumerate(rows.rows) if row.count("\t") != tabs})
+        notation = Notation.of(rows)
+        values, _ = parse_numbers(rows.rows, notation)
+        numeric = ~np.isnan(values).all(axis=0)
+        # Some names look like numbers.
+        numeric[0] = not np.isnan(values[:, 0]).any()
+        return cls(rows, notation, values, numeric) if numeric.any() else None
 
+    def over_numbers(self, cells: list[str]) -> list[str]:
+        return [cell for cell, wanted in zip(cells, self.numeric, strict=False) if wanted and cell]
 
-def _is_title(cells: list[str], shown: list[str], numeric: int, width: int) -> bool:
-    filled = sum(map(bool, cells))
-    return (filled <= 2 and 2 * len(shown) < numeric) or (2 * len(cells) <= width) or not shown
+    def words(self, cells: list[str]) -> list[str]:
+        parse = self.notation.parse
+        return [
+            cell for cell in cells if parse(cell) is None and not NEARLY_A_NUMBER.fullmatch(cell)
+        ]
 
+    def is_title(self, cells: list[str]) -> bool:
+        filled = sum(map(bool, cells))
+        sparse = filled <= 2 and 2 * len(self.over_numbers(cells)) < self.numeric.sum()
+        return sparse or (filled == 1 and bool(cells[0]) and len(self.numeric) > 1)
 
-def _words(cells: list[str], notation: Notation) -> list[bool]:
-    return [notation.parse(cell) is None and not AMBIGUOUS.fullmatch(cell) for cell in cells]
+    def lacks_corner(self, cells: list[str]) -> bool:
+        """Say whether this is R's header, which has no cell over the row names."""
+        if len(cells) != len(self.numeric) - 1 or not cells[0]:
+            return False
+        last = max(i for i, cell in enumerate(cells, 1) if cell)
+        if not any(self.rows.column(last)):
+            return False  # the rows end in a separator, and the header does not
+        words = self.words(cells)
+        if last > 1 and (words == cells[:1] or (not words and self.numeric[0])):
+            return False  # a row of data that has lost a cell
+        return self.numeric[0] or not (self.numeric[1] and heads_names(cells[0]))
 
+    def is_header(self, cells: list[str], line: int) -> bool:
+        shown = self.over_numbers(cells)
+        words = self.words(shown)
+        if len(set(words)) > 1 or 2 * len(words) > len(shown):
+            return True
+        if self.numeric[0] and self.words(cells[:1]) and not _has_digit(cells[0]):
+            return True
+        if self.has_heading(cells) or any(map(CLASS.fullmatch, cells)):
+            return True
+        return len(cells) == len(self.numeric) and self.numbers_are_headings(cells, line)
 
-def _mostly(is_word: list[bool]) -> bool:
-    return 2 * sum(is_word) > len(is_word)
+    def has_heading(self, cells: list[str]) -> bool:
+        return heads_names(cells[0]) and bool(cells[0] or all(self.rows.column(0)))
 
+    def continues_header(self, cells: list[str], above: list[str]) -> bool:
+        """Say whether a row under a heading row is a heading row too, and not yet data."""
+        shown = self.over_numbers(cells)
+        if CLASS.fullmatch(cells[0]):
+            return True
+        if shown and self.words(shown) == shown:
+            # One word again and again, after a name, is more likely "n.d." than a heading.
+            return len(set(shown)) > 1 or heads_names(cells[0]) or bool(_UNITS.fullmatch(cells[0]))
+        under_groups = len(set(self.over_numbers(above))) < self.numeric.sum()
+        return under_groups and not (above[0] and heads_names(above[0])) and self.has_heading(cells)
 
-def _all_words(is_word: list[bool]) -> bool:
-    return len(is_word) > 1 and all(is_word)
-
-
-def _numbers_are_headings(
-    grid: Grid,
-    row: int,
-    below: Grid,
-    values: NDArray[np.float64],
-    numeric: NDArray[np.bool_],
-    notation: Notation,
-) -> bool:
-    """Tell a header of numbers (times, doses, wavelengths) from a first row of data."""
-    cells = grid.cells(row)
-    if len(cells) != len(numeric):
-        return True
-    own, words = (part[0] for part in parse_numbers([grid.rows[row]], notation))
-    text = ~numeric & ~np.isnan(values).all(axis=0)
-    if _is_heading(cells[0]) and (cells[0] or all(below.column(0))) or (words & text).any():
-        return True
-    own, values = own[numeric], values[:, numeric]
-    if words[numeric].any():
-        return bool(words[0] and numeric[0])
-    if np.isnan(own).any() or len(set(own)) < len(own) or len(own) < 3:
-        return False
-    seen = values[~np.isnan(values)]
-    if (own == own.round()).all() and (seen == seen.round()).mean() < 0.2:
-        return True
-    if _is_ordered(own) and _is_ordered(values).mean() < 0.2:
-        digits = [any(map(str.isdigit, name)) for name in [cells[0], *below.column(0)]]
-        if len(own) >= 8 or (not digits[0] and all(digits[1:])):
+    def numbers_are_headings(self, cells: list[str], line: int) -> bool:
+        """Tell a header of numbers (times, doses, wavelengths) from a first row of data."""
+        own = parse_numbers(["\t".join(cells)], self.notation)[0][0, self.numeric]
+        values = self.values[:, self.numeric]
+        if np.isnan(own).any() or len(set(own)) < 3:
+            return False
+        whole = values == values.round()
+        if (own == own.round()).all() and whole.mean() < 0.2 and not whole.all(axis=1).any():
+            return True
+        if not _is_ordered(own) or _is_ordered(values).mean() > 0.2:
+            return False
+        unlike_names = not _has_digit(cells[0]) and all(map(_has_digit, self.rows.column(0)))
+        if len(own) >= 8 or unlike_names:
             return True
         if len(own) >= 4 and own[0] == 0:
             raise InputError(
-                f"line {grid.lines[row]} may be a header of numbers or a row of data; "
-                "add a header, or write 'id' in its first cell"
+                f"line {line} may be a header of numbers or a row of data; "
+                "write 'id' in its first cell, or add a header above it"
             )
-    return False
+        return False
+
+
+def _has_digit(name: str) -> bool:
+    return any(map(str.isdigit, name))
 
 
 def _is_ordered(values: NDArray[np.float64]) -> NDArray[np.bool_]:
-    steps = np.diff(values)
-    return np.asarray((steps > 0).all(axis=-1) | (steps < 0).all(axis=-1))
+    before, after = values[..., :-1], values[..., 1:]
+    return np.asarray((before < after).all(axis=-1) | (before > after).all(axis=-1))

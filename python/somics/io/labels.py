@@ -11,7 +11,7 @@ from somics.io.annotations import annotation_frame, some
 from somics.io.files import PathLike, read_lines, reading
 from somics.io.grid import Grid, split_lines
 
-_CLS_COUNTS = re.compile(r"(\d+)\s+(\d+)\s+1")
+_CLS_START = re.compile(r"\s*(\d{1,12}[ \t]+\d{1,12}[ \t]+1|#numeric)[ \t]*\n\s*#")
 
 
 def read_labels(path: PathLike, ids: Iterable[str]) -> "pd.Series[str]":
@@ -23,17 +23,20 @@ def read_labels(path: PathLike, ids: Iterable[str]) -> "pd.Series[str]":
     index = pd.Index(list(ids), dtype=object)
     with reading(path):
         lines = read_lines(path)
-        filled = [line.strip() for line in lines if line.strip()]
-        if filled[:1] == ["#numeric"]:
-            raise InputError("this CLS file holds numeric profiles, not classes")
-        if len(filled) > 1 and _CLS_COUNTS.fullmatch(filled[0]) and filled[1].startswith("#"):
-            labels = _parse_cls(filled, len(index))
+        if is_cls(lines):
+            labels = _parse_cls([line.strip() for line in lines if line.strip()], len(index))
         else:
             labels = _match_by_id(split_lines(lines), index.astype(str).tolist())
     return annotation_frame([("label", labels)], index)["label"]
 
 
+def is_cls(lines: list[str]) -> bool:
+    return bool(_CLS_START.match("\n".join(line[:1000] for line in lines[:10])))
+
+
 def _parse_cls(lines: list[str], objects: int) -> list[str]:
+    if lines[0] == "#numeric":
+        raise InputError("this CLS file holds numeric profiles, not classes")
     samples, classes = map(int, lines[0].split()[:2])
     names = lines[1][1:].split()
     if len(names) != classes and "\t" in lines[1]:
@@ -71,6 +74,8 @@ def _parse_cls(lines: list[str], objects: int) -> list[str]:
 def _match_by_id(grid: Grid, ids: list[str]) -> list[str]:
     wanted = set(ids)
     rows = [grid.cells(i) for i in range(len(grid))]
+    if len(rows[0]) == 3 and not rows[0][0] and rows[0][2]:
+        rows = [row[1:] or [""] for row in rows]  # the row numbers that R and pandas write
     column = max((0, 1), key=lambda j: len(wanted & {row[j] for row in rows if len(row) > j}))
     labels: dict[str, str] = {}
     for line, row in zip(grid.lines, rows, strict=True):

@@ -32,6 +32,8 @@ _PLAIN = {
 _MAYBE_NUMBER = re.compile(r"[-+\u2212.,\d]")
 _INFINITE = re.compile(r"[-+]?inf(inity)?", re.IGNORECASE)
 AMBIGUOUS = re.compile(r"[-+\u2212]?[1-9]\d{0,2}[.,]\d{3}")
+# Cells that belong in a column of numbers, though they cannot be read: 1,234, <0.5 and #DIV/0!
+NEARLY_A_NUMBER = re.compile(AMBIGUOUS.pattern + r"|[<>\u2264\u2265~]=? ?[\d.,]+|#.*[!?]")
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,6 @@
 """The tables of Cluster and TreeView: PCL and CDT."""
 
-from somics.io.columns import fixed_table, with_notes
+from somics.io.columns import fixed_table
 from somics.io.grid import Grid
 from somics.io.table import Table
 
@@ -18,7 +18,7 @@ def parse_pcl(grid: Grid) -> Table:
     last_text = max([names, *(i for i, name in enumerate(header) if name.upper() in _ABOUT_GENES)])
     arrays = range(last_text + 1, len(header))
     start = _first_gene(grid)
-    return with_notes(fixed_table(grid[start:], header, arrays, names), grid[1:start], arrays)
+    return fixed_table(grid[start:], header, arrays, names, map(grid.cells, range(1, start)))
 
 
 def _first_gene(grid: Grid) -> int:

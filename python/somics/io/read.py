@@ -12,6 +12,7 @@ from somics.io.fasta import is_fasta
 from somics.io.files import PathLike, name_files, read_lines, reading
 from somics.io.grid import Grid, split_lines
 from somics.io.h5ad import read_h5ad
+from somics.io.labels import is_cls
 from somics.io.parquet import read_parquet
 from somics.io.table import Table
 
@@ -94,6 +95,8 @@ def _read_file(path: PathLike, annotations: Collection[str], sheet: str | None) 
         if suffix in (".parquet", ".pq"):
             return read_parquet(path, annotations).finite()
         lines = read_lines(path)
+        if is_cls(lines):
+            raise InputError("a CLS file holds labels, not a table; give it to --labels")
         if geo.is_geo(lines):
             return geo.parse_geo(lines)
         return _parse_grid(split_lines(lines), annotations)

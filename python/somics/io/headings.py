@@ -1,0 +1,39 @@
+"""Headings under which numbers are not measurements."""
+
+import re
+from collections.abc import Collection, Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+_THINGS = (
+    "gene|probe(.?set)?|transcript|protein|peptide|feature|locus|otu|metabolite|compound|molecule"
+    "|sample|patient|subject|row|entrez(.?gene)?|pubchem"
+)
+IDENTIFIER = re.compile(
+    rf"({_THINGS})([ _.]?(c?id|name|symbol|no|number)s?)?|(.*[ _.])?(id|name)"
+    r"|[ucg]id|id_ref|identifier|symbol|y?orf|accession|",
+    re.IGNORECASE,
+)
+COUNTER = re.compile(r"#|idx|index|n[or]\.|unnamed: 0", re.IGNORECASE)
+CLASS = re.compile("class|label", re.IGNORECASE)
+_LOCATION = re.compile("chr|chrom|chromosome|strand", re.IGNORECASE)
+
+
+def heads_names(heading: str) -> bool:
+    """Say whether a heading, which may be empty, is one that stands over the names of rows."""
+    return bool(IDENTIFIER.fullmatch(heading) or COUNTER.fullmatch(heading))
+
+
+def heads_annotation(heading: str, annotations: Collection[str]) -> bool:
+    return heading in annotations or bool(CLASS.fullmatch(heading) or _LOCATION.fullmatch(heading))
+
+
+def headed_as_text(header: Sequence[str], annotations: Collection[str]) -> NDArray[np.bool_]:
+    """Mark the columns whose heading alone shows that they are not data."""
+    aside = np.array([heads_annotation(heading, annotations) for heading in header])
+    aside[0] |= heads_names(header[0])
+    # Further in, "Protein" or "Index" may well be a measurement.
+    for i in {*range(len(header))[:3], len(header) - 1}:
+        aside[i] |= heads_names(header[i]) and header[i].lower().endswith(("id", "idx"))
+    return aside
