@@ -1,0 +1,28 @@
+"""The viewer's pictures as matplotlib figures, in the same colours.
+
+Each function takes a fitted model (an estimator, or a Pipeline that ends in one), draws on `ax`
+or on a new figure, and returns the Axes. A feature is given by its name or its position.
+"""
+
+from somics.plot.maps import (
+    annotation,
+    clusters,
+    comparison,
+    component_plane,
+    counts,
+    feature_map,
+    u_matrix,
+)
+from somics.plot.rows import heatmap, profiles
+
+__all__ = [
+    "annotation",
+    "clusters",
+    "comparison",
+    "component_plane",
+    "counts",
+    "feature_map",
+    "heatmap",
+    "profiles",
+    "u_matrix",
+]

@@ -1,0 +1,156 @@
+"""Views of a map. Row 0 is at the top, and the clusters are outlined if the map has any."""
+
+from numbers import Integral
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.collections import LineCollection, PolyCollection
+from numpy.typing import ArrayLike
+
+from somics.plot.scales import INK, add_legend, axes, literal, paint
+from somics.report import colors, mapped
+from somics.report.mapped import Mapped, View
+from somics.report.subject import Context, Subject, feature_names, final_step, is_map
+
+MAX_NUMBERED_COLUMNS = 30
+
+
+def counts(
+    model: Any, X: ArrayLike | None = None, *, outlines: bool = True, ax: Axes | None = None
+) -> Axes:
+    """Draw how many rows each node has: those of `X`, or those that the map was fitted on."""
+    hits = _som(model).hits_.ravel() if X is None else _mapped(model, X).hits
+    view = mapped.counts_view(hits)
+    ax = _draw(model, view, outlines, ax)
+    lattice = mapped.lattice_of(_som(model))
+    if max(lattice.rows, lattice.columns) <= MAX_NUMBERED_COLUMNS:
+        inches = ax.get_window_extent().size / ax.figure.dpi
+        cell = 0.8 * 72 * min(inches / (lattice.columns, lattice.rows))  # In points.
+        size = min(9, cell * min(0.55, 1.5 / len(str(hits.max()))))
+        positions = lattice.positions()
+        for node in np.flatnonzero(hits):
+            ink = "white" if view.codes[node] > colors.NO_VALUE / 2 else INK
+            x, y = positions[node]
+            ax.text(x, y, hits[node], color=ink, size=size, ha="center", va="center_baseline")
+    return ax
+
+
+def u_matrix(model: Any, *, outlines: bool = True, ax: Axes | None = None) -> Axes:
+    """Draw each node's mean distance to its neighbours. Dark ridges part groups of nodes."""
+    return _draw(model, mapped.u_matrix_view(_som(model)), outlines, ax)
+
+
+def clusters(model: Any, *, ax: Axes | None = None) -> Axes:
+    """Draw and number the clusters of a map that was fitted with `n_clusters`."""
+    som = _som(model)
+    if som.n_clusters is None:
+        raise ValueError("this map has no clusters of nodes; fit it with n_clusters")
+    ax = _draw(model, mapped.clusters_view(som), True, ax)
+    lattice = mapped.lattice_of(som)
+    anchors = mapped.cluster_anchors(lattice, som.node_clusters_.ravel())
+    badge = {"boxstyle": "circle", "facecolor": "white", "linewidth": 0.5}
+    for cluster, (x, y) in enumerate(lattice.positions()[anchors]):
+        ax.text(x, y, str(cluster), size="small", ha="center", va="center", bbox=badge)
+    return ax
+
+
+def component_plane(
+    model: Any, feature: str | int, *, outlines: bool = True, ax: Axes | None = None
+) -> Axes:
+    """Draw each node's weight for one feature: red above the nodes' mean, blue below it."""
+    weights = _som(model).weights_
+    names = feature_names(model, weights.shape[2])
+    position = _find(feature, names)
+    codes, low, high = colors.plane_codes(weights[:, :, position].reshape(-1, 1))
+    scale = colors.Scale(colors.DIVERGING, low=low[0], high=high[0])
+    return _draw(model, View(names[position], "", codes[:, 0], scale), outlines, ax)
+
+
+def feature_map(
+    model: Any, X: ArrayLike, feature: str | int, *, outlines: bool = True, ax: Axes | None = None
+) -> Axes:
+    """Draw SimpleSOM's feature map: the nodes whose members all lie on one side of the mean."""
+    (name,), (states,) = _states(model, X, feature)
+    return _draw(model, View(name, "", states, colors.FEATURE_SCALE), outlines, ax)
+
+
+def comparison(
+    model: Any,
+    X: ArrayLike,
+    first: str | int,
+    second: str | int,
+    *,
+    outlines: bool = True,
+    ax: Axes | None = None,
+) -> Axes:
+    """Draw the nodes that change sides from the first feature's map to the second's."""
+    names, states = _states(model, X, first, second)
+    title = f"From {names[0]} to {names[1]}"
+    view = View(title, "", colors.compare_states(*states), colors.COMPARISON_SCALE)
+    return _draw(model, view, outlines, ax)
+
+
+def annotation(
+    model: Any, X: ArrayLike, values: ArrayLike, *, outlines: bool = True, ax: Axes | None = None
+) -> Axes:
+    """Colour each node by its members' commonest value, or by their mean if these are amounts."""
+    rows = _mapped(model, X)
+    name, column = Context.of(len(rows.winners), labels=values).columns[0]
+    return _draw(model, mapped.annotation_view(rows, name, column), outlines, ax)
+
+
+def _som(model: Any) -> Any:
+    som = final_step(model)
+    if not is_map(som):
+        raise ValueError(f"this figure needs a BatchSOM or OnlineSOM; got {type(som).__name__}")
+    return som
+
+
+def _mapped(model: Any, X: ArrayLike) -> Mapped:
+    _som(model)
+    return Mapped.of(Subject.of(model, X))
+
+
+def _find(feature: str | int, names: list[str]) -> int:
+    if isinstance(feature, Integral) and 0 <= int(feature) < len(names):
+        return int(feature)
+    if isinstance(feature, str) and names.count(feature) == 1:
+        return names.index(feature)
+    raise ValueError(
+        f"feature must be the name of exactly one feature, such as {names[0]!r}, "
+        f"or a position from 0 to {len(names) - 1}; got {feature!r}"
+    )
+
+
+def _states(model: Any, X: ArrayLike, *features: str | int) -> tuple[list[str], colors.Codes]:
+    rows = _mapped(model, X)
+    positions = np.array([_find(feature, rows.rows.features) for feature in features])
+    return [rows.rows.features[p] for p in positions], rows.feature_states(positions).T
+
+
+def _draw(model: Any, view: View, outlines: bool, ax: Axes | None) -> Axes:
+    som = _som(model)
+    lattice = mapped.lattice_of(som)
+    centers, corners = lattice.positions(), mapped.cell_corners(lattice)
+    cells = centers[:, None] + corners
+    low, high = cells.min(axis=(0, 1)) - 0.05, cells.max(axis=(0, 1)) + 0.05
+    width, height = 5 * (high - low) / max(high - low)
+    ax = axes(ax, (width + 2.8, max(height, 2) + 0.5))
+    faces = paint(view.codes, view.scale)
+    # A slightly darker edge parts white cells, and leaves no seams between small ones.
+    edges = faces[:, :3] * (0.88 if max(lattice.rows, lattice.columns) <= 60 else 1)
+    ax.add_collection(PolyCollection(cells, facecolors=faces, edgecolors=edges, linewidths=0.3))
+    if outlines and som.n_clusters is not None:
+        pairs, groups = lattice.edges(), som.node_clusters_.ravel()
+        ends = centers[pairs[groups[pairs[:, 0]] != groups[pairs[:, 1]]]]
+        steps = ends[:, 1] - ends[:, 0]
+        half_sides = steps[:, ::-1] * (1, -1) * np.linalg.norm(corners[1] - corners[0]) / 2
+        sides = ends.mean(axis=1)[:, None] + half_sides[:, None] * [[-1], [1]]
+        adjacent = np.linalg.norm(steps, axis=1) < 1.1  # Not around a torus.
+        ax.add_collection(LineCollection(sides[adjacent], colors=INK, lw=1, capstyle="round"))
+    ax.set(xlim=(low[0], high[0]), ylim=(high[1], low[1]), aspect="equal")
+    ax.set_title(literal(view.title))
+    ax.set_axis_off()
+    add_legend(ax, view.scale, view.codes)
+    return ax

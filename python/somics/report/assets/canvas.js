@@ -1,0 +1,106 @@
+// Drawing on canvases: sharp pixels, text, axes and lines.
+
+const INK = "#1d2430";
+const MUTED = "#5c6674";
+const GRID = "#e2e5ea";
+const ACCENT = "#24619c";
+const FONT = getComputedStyle(document.body).fontFamily;
+const MAX_CANVAS_PIXELS = 16e6; // Safari draws nothing on a larger canvas.
+
+/** Size and clear a canvas; its context then counts in CSS pixels. */
+function prepareCanvas(canvas, width, height, density = devicePixelRatio) {
+  const ratio = Math.min(density, Math.sqrt(MAX_CANVAS_PIXELS / (width * height)));
+  canvas.width = Math.max(1, Math.round(width * ratio));
+  canvas.height = Math.max(1, Math.round(height * ratio));
+  canvas.style.width = `${width}px`;
+  canvas.style.height = `${height}px`;
+  const context = canvas.getContext("2d");
+  context.scale(ratio, ratio);
+  context.font = `11px ${FONT}`;
+  context.textBaseline = "middle";
+  context.lineJoin = context.lineCap = "round";
+  return context;
+}
+
+/** The width that a canvas has in its card. */
+function widthFor(canvas) {
+  const { paddingLeft } = getComputedStyle(canvas.parentElement);
+  return Math.max(120, canvas.parentElement.clientWidth - 2 * parseFloat(paddingLeft));
+}
+
+function drawText(context, text, x, y, align = "left", color = MUTED) {
+  context.textAlign = align;
+  context.fillStyle = color;
+  context.fillText(text, x, y);
+}
+
+function drawTurnedText(context, text, x, y, angle, align) {
+  context.save();
+  context.translate(x, y);
+  context.rotate(angle);
+  drawText(context, text, 0, 0, align);
+  context.restore();
+}
+
+const shorten = (text, length) => (text.length > length ? `${text.slice(0, length - 1)}…` : text);
+const widest = (context, texts) => Math.max(0, ...texts.map((t) => context.measureText(t).width));
+
+function stroke(context, path, color, width) {
+  context.strokeStyle = color;
+  context.lineWidth = width;
+  context.stroke(path);
+}
+
+/** A path through values, which `x(index)` and `y(value)` place. NaN breaks it. */
+function linePath(values, x, y) {
+  const path = new Path2D();
+  values.forEach((value, i) => {
+    if (Number.isNaN(value)) return;
+    const starts = i === 0 || Number.isNaN(values[i - 1]);
+    if (starts) path.moveTo(x(i) - 0.01, y(value)); // So that a lone value leaves a dot.
+    path.lineTo(x(i), y(value));
+  });
+  return path;
+}
+
+/** A linear map from an interval of values to one of pixels. */
+function linear([low, high], [start, end]) {
+  return (value) => start + (high > low ? (value - low) / (high - low) : 0.5) * (end - start);
+}
+
+/** About four round numbers between two values. */
+function ticks([low, high]) {
+  if (!(high > low)) return [low];
+  const unit = 10 ** Math.floor(Math.log10((high - low) / 5));
+  const step = unit * [1, 2, 5, 10].find((factor) => (high - low) / (unit * factor) <= 5.5);
+  const first = Math.ceil(low / step);
+  return range(Math.floor(high / step) - first + 1).map((i) => (first + i) * step);
+}
+
+/** Draw the axes for lines over named positions, and return how to place and find things. */
+function lineChart(canvas, height, names, limits) {
+  const width = widthFor(canvas);
+  const context = prepareCanvas(canvas, width, height);
+  const labels = names.map((name) => shorten(name, 13));
+  const labelWidth = widest(context, thin(labels, 50));
+  const turned = labelWidth > 24 && (labelWidth + 8) * names.length > width - 50;
+  const levels = ticks(limits);
+  const left = Math.max(widest(context, levels.map(formatNumber)) + 10, 0.7 * labelWidth);
+  const right = width - (turned ? 6 : 4 + labelWidth / 2);
+  const bottom = height - (turned ? 0.72 * labelWidth + 16 : 22);
+  const x = linear([0, names.length - 1], [left, right]);
+  const y = linear(limits, [bottom, 8]);
+  for (const level of levels) {
+    context.fillStyle = GRID;
+    context.fillRect(left, Math.round(y(level)), right - left, 1);
+    drawText(context, formatNumber(level), left - 6, y(level), "right");
+  }
+  const step = Math.ceil((names.length * (turned ? 19 : labelWidth + 10)) / (right - left));
+  for (let i = 0; i < names.length; i += step) {
+    if (turned) drawTurnedText(context, labels[i], x(i) + 2, bottom + 9, -Math.PI / 4, "right");
+    else drawText(context, labels[i], x(i), bottom + 14, "center");
+  }
+  const position = linear([left, right], [0, names.length - 1]);
+  const indexAt = (pixel) => clamp(Math.round(position(pixel)), 0, names.length - 1);
+  return { context, x, y, bottom, indexAt };
+}

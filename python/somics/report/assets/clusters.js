@@ -1,0 +1,54 @@
+// The page of a clustering: it holds the chosen rows, and ties the parts together.
+
+const heatMap = new HeatMap($("heatmap"), selectCluster);
+const projection = new Projection($("projection"), selectCluster);
+let members = allRows;
+
+function drawProjection(shown = members) {
+  const coloring = data.colorings[$("color-by").value];
+  const pick = $("color-by").value === "0" ? selectCluster : null;
+  projection.draw(coloring, shown);
+  showLegend($("projection-legend"), legendEntries(coloring.scale), pick);
+}
+
+function draw() {
+  heatMap.draw(members === allRows ? [] : members);
+  drawProjection();
+}
+
+function list(selection) {
+  members = selection.members;
+  const focus = (row) => drawProjection(row === undefined ? members : [row]);
+  showMembers({ ...selection, focus });
+  showSelectionTerms(new Set(members.map((row) => rows.groups[row])));
+  draw();
+}
+
+/** List one cluster's rows, or all rows. */
+function selectCluster(cluster) {
+  $("search").value = "";
+  if (!(cluster >= 0)) return list({ title: "All rows", members: allRows, total: rows.total });
+  list({
+    title: `Cluster ${cluster}`,
+    members: allRows.filter((row) => rows.groups[row] === cluster),
+    total: data.clusters.sizes[cluster],
+  });
+}
+
+const gaps = data.heatmap.codes.includes(NO_VALUE);
+const heatLegend = [
+  ...legendEntries({ ...data.heatmap.scale, unit: "SD" }, gaps && "Missing"),
+  ...data.colorings.slice(1).flatMap(({ scale }) => legendEntries(scale)),
+];
+$("projection-caption").textContent = data.projection.caption;
+showLegend($("legend"), heatLegend);
+data.colorings.forEach(({ title }, i) => $("color-by").add(new Option(title, i)));
+$("color-by").onchange = () => drawProjection();
+$("color-by").parentElement.hidden = data.colorings.length < 2;
+$("save").onclick = () =>
+  savePicture("Heat map", heatLegend, heatMap.width, heatMap.height, (c) => heatMap.paint(c));
+const marker = ([name, raised, dependency]) => [`${raised ? "▲" : "▼"} ${name}`, dependency];
+showClusterCards(data.clusters, selectCluster, (c) => figureList(data.markers[c].map(marker)));
+onSearch(list, selectCluster);
+selectCluster();
+onResize(draw);

@@ -1,0 +1,202 @@
+// The page of a map: it holds the view and the selection, and ties the parts together.
+
+const nodeName = (node) => `Node at row ${rowOf(node)}, column ${columnOf(node)}`;
+const rowsOn = (selected) => allRows.filter((row) => selected.has(rows.groups[row]));
+const nodesOf = (cluster) => new Set(nodes.filter((n) => data.clusters.of_node[n] === cluster));
+const profileChart = new ProfileChart($("profiles"));
+
+const map = {
+  cursor: lattice.hits.indexOf(extent([lattice.hits])[1]),
+  selected: new Set(),
+
+  nodeAt(x, y) {
+    return nodeAt((x - MAP_MARGIN) / this.cell, (y - MAP_MARGIN) / this.cell);
+  },
+
+  get layers() {
+    return { counts: $("show-counts").checked, outlines: $("show-outlines").checked };
+  },
+
+  get legend() {
+    const { scale, codes } = this.view;
+    return legendEntries(scale, codes.includes(NO_VALUE) && "No values");
+  },
+
+  /** Colour the map by a tab's view. */
+  show(key = this.key) {
+    const tab = TABS.get(key);
+    $("show-counts").checked = Boolean(tab.counts);
+    Object.assign(this, { key, view: tab.view() });
+    for (const button of $("tabs").children) button.ariaPressed = button.value === key;
+    for (const menu of MENUS) $(menu).parentElement.hidden = !tab.menus.includes(menu);
+    $("feature-label").textContent = key === "compare" ? "to" : "Feature";
+    $("view-title").textContent = this.view.title;
+    $("view-caption").textContent = this.view.caption;
+    showLegend($("legend"), this.legend, (code, event) => {
+      const alike = nodes.filter((node) => this.view.codes[node] === code);
+      this.select(new Set([...(adds(event) ? this.selected : []), ...alike]));
+    });
+    markPortrait(tab.menus.includes("feature") ? chosen("feature") : -1);
+    this.draw();
+  },
+
+  draw() {
+    const room = [widthFor($("map-frame")), clamp(innerHeight - 290, 380, 900)];
+    const [width, height] = room.map((pixels) => pixels - 2 * MAP_MARGIN - 1);
+    this.cell = Math.min(width / MAP_WIDTH, height / MAP_HEIGHT, 110) * chosen("zoom");
+    $("show-counts").disabled = countSize(this.cell) === 0;
+    $("show-counts").parentElement.title = countSize(this.cell) ? "" : "Zoom in to see the counts";
+    paintMap(prepareCanvas($("cells"), ...mapSize(this.cell)), this.cell, this.view, this.layers);
+    this.mark(this.selected);
+  },
+
+  /** Outline some nodes, and one more that the reader points at in the list. */
+  mark(selected, focused = -1) {
+    const context = prepareCanvas($("marks"), ...mapSize(this.cell));
+    const outline = (members, color) => {
+      const path = borderPath(members, this.cell, (_, other) => !members.has(other));
+      stroke(context, path, color, clamp(this.cell / 3, 3.5, 6));
+      stroke(context, path, "#000000", clamp(this.cell / 9, 1.2, 2));
+    };
+    outline(selected, "#ffd84a");
+    if (focused >= 0) outline(new Set([focused]), "#ff7a1a");
+  },
+
+  /** Select whole nodes. */
+  select(selected, title) {
+    const [first] = selected;
+    $("search").value = "";
+    $("found-features").hidden = true;
+    this.chosen = selected;
+    this.list(selected, {
+      title: title ?? (selected.size === 1 ? nodeName(first) : plural(selected.size, "node")),
+      members: rowsOn(selected),
+      total: [...selected].reduce((sum, node) => sum + lattice.hits[node], 0),
+    });
+  },
+
+  /** Show some rows beside the map, and outline their nodes. */
+  list(selected, { title, members, total = members.length }) {
+    const focus = (row) => {
+      profileChart.draw(row);
+      this.mark(selected, rows.groups[row]);
+    };
+    Object.assign(this, { selected, showProfiles: () => profileChart.show(members, total) });
+    showMembers({ title, members, total, noun: "member", focus });
+    showComposition(members);
+    showSelectionTerms(new Set([...selected].map((node) => data.clusters.of_node[node])));
+    this.showProfiles();
+    this.mark(selected);
+  },
+};
+
+/** Say which known classes some rows have. */
+function showComposition(members) {
+  const [column, view] = [rows.columns[0], data.annotations[0]];
+  $("composition").hidden = !(data.labelled && column.name === view.title && view.scale.labels);
+  if ($("composition").hidden) return;
+  const counts = new Map();
+  for (const row of members) {
+    const level = cellText(column, row);
+    if (level) counts.set(level, (counts.get(level) ?? 0) + 1);
+  }
+  const entry = ([level, count]) => ({
+    label: `${level} ${formatShare(count / members.length)}`,
+    color: view.scale.colors.at(view.scale.labels.indexOf(level)),
+  });
+  showLegend($("composition"), [...counts].sort((a, b) => b[1] - a[1]).slice(0, 4).map(entry));
+}
+
+function offerFeature(feature) {
+  for (const menu of COMPARED) $(menu).add(new Option(features.names[feature], feature));
+}
+
+/** Put a feature on the map. The menus of a wide table gain it if they lack it. */
+function showFeature(key, feature) {
+  if (![...$("feature").options].some((option) => Number(option.value) === feature)) {
+    offerFeature(feature);
+  }
+  $("feature").value = feature;
+  map.show(key);
+  $("map-card").scrollIntoView({ block: "nearest", behavior: "smooth" });
+}
+
+function showMatches(found) {
+  const named = range(features.names.length)
+    .filter((feature) => features.names[feature].toLowerCase().includes(found.query))
+    .sort((a, b) => features.names[a].length - features.names[b].length);
+  const link = (feature) => {
+    const onclick = () => showFeature("plane", feature);
+    return element("button", { className: "link", onclick }, features.names[feature]);
+  };
+  $("found-features").replaceChildren("Features:", ...named.slice(0, 8).map(link));
+  $("found-features").hidden = named.length === 0;
+  const homes = found.members.map((row) => rows.groups[row]);
+  map.list(new Set(homes.filter((node) => node >= 0)), found);
+}
+
+function showClusters() {
+  const canvases = [];
+  const select = (cluster) => map.select(nodesOf(cluster), `Cluster ${cluster}`);
+  const sparkline = () => canvases[canvases.push(element("canvas", { width: 1 })) - 1];
+  const members = new Map(showClusterCards(data.clusters, select, sparkline).map((c) => [c, []]));
+  for (const row of allRows.filter(hasProfile)) {
+    members.get(data.clusters.of_node[rows.groups[row]])?.push(row);
+  }
+  drawSparklines(canvases, [...members.values()].map(meanProfile));
+}
+
+function showConvergence() {
+  const costs = data.convergence;
+  $("convergence-card").hidden = costs.length < 2;
+  if (costs.length < 2) return;
+  const epochs = range(costs.length).map((epoch) => String(epoch + 1));
+  const { context, x, y } = lineChart($("convergence"), 170, epochs, extent([costs]));
+  stroke(context, linePath(costs, x, y), ACCENT, 2);
+}
+
+const MENUS = ["annotation", ...COMPARED];
+for (const [value, { name }] of TABS) {
+  $("tabs").append(element("button", { value, onclick: () => map.show(value) }, name));
+}
+data.annotations.forEach(({ title }, i) => $("annotation").add(new Option(title, i)));
+features.listed.forEach(offerFeature);
+$("feature").selectedIndex = Math.min(1, features.listed.length - 1);
+$("show-outlines").checked = Boolean(clusterView);
+$("show-outlines").parentElement.hidden = !clusterView;
+standardized.checked = profiles.standardize;
+
+for (const id of [...MENUS, "show-outlines", "zoom"]) $(id).onchange = () => map.show();
+$("show-counts").onchange = ({ target }) => {
+  TABS.get(map.key).counts = target.checked;
+  map.draw();
+};
+$("gallery-view").onchange = () => showGallery(showFeature);
+standardized.onchange = () => {
+  map.showProfiles();
+  showClusters();
+};
+$("save").onclick = () => {
+  const draw = (context) => paintMap(context, map.cell, map.view, map.layers);
+  savePicture(map.view.title, map.legend, ...mapSize(map.cell), draw);
+};
+onSearch(showMatches, () => map.select(map.chosen));
+listenForSelection($("map"), map);
+addTooltip($("map"), (x, y) => {
+  const node = map.nodeAt(x, y);
+  if (node < 0) return null;
+  const cluster = clusterView ? `, in cluster ${data.clusters.of_node[node]}` : "";
+  return [nodeName(node), plural(lattice.hits[node], "member") + cluster, map.view.describe(node)];
+});
+
+showGallery(showFeature);
+map.show(data.labelled ? "annotation" : "counts");
+map.select(new Set([map.cursor]));
+showClusters();
+showConvergence();
+onResize(() => {
+  map.draw();
+  profileChart.draw();
+  showClusters();
+  showConvergence();
+});

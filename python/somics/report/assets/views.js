@@ -1,0 +1,82 @@
+// The ways to colour the map. A view has a title, a caption, a code per node and a scale, and
+// `describe(node)` puts a node's value into words.
+
+const features = data.features;
+const ofFeature = (codes, feature) =>
+  codes.subarray(feature * nodes.length, (feature + 1) * nodes.length);
+
+function categoryView(view) {
+  return { ...view, describe: (node) => view.scale.labels[view.codes[node]] };
+}
+
+/** A view that came ready, with the number behind each ramp colour or each majority. */
+function storedView(view) {
+  const { codes, scale, values } = view;
+  const describe = (node) => {
+    if (!values || codes[node] === NO_VALUE) return "";
+    if (!scale.labels) return `${view.title}: ${formatNumber(values[node])}`;
+    return `${scale.labels[codes[node]]}: ${formatShare(values[node])}`;
+  };
+  return { ...view, describe };
+}
+
+function featureView(feature) {
+  const mean = formatNumber(features.mean[feature]);
+  const deviation = formatNumber(features.deviation[feature]);
+  return categoryView({
+    title: `Feature map of ${features.names[feature]}`,
+    caption: `Each node's members against the mean of all rows (${mean}, SD ${deviation}).`,
+    codes: ofFeature(features.states, feature),
+    scale: features.state_scale,
+  });
+}
+
+function planeView(feature) {
+  const codes = ofFeature(features.planes, feature);
+  const [low, high] = [features.low[feature], features.high[feature]];
+  const scale = { colors: features.plane_colors, low, high };
+  const name = features.names[feature];
+  return {
+    title: `Component plane of ${name}`,
+    caption: features.plane_caption,
+    codes,
+    scale,
+    describe: (node) => `${name}: about ${formatNumber(rampValue(scale, codes[node]))}`,
+  };
+}
+
+function comparisonView(first, second) {
+  const after = ofFeature(features.states, second);
+  const compare = (state, node) => features.comparison[state]?.[after[node]] ?? NO_VALUE;
+  return categoryView({
+    title: `From ${features.names[first]} to ${features.names[second]}`,
+    caption: "The nodes that change sides between the two feature maps.",
+    codes: ofFeature(features.states, first).map(compare),
+    scale: features.comparison_scale,
+  });
+}
+
+const chosen = (menu) => Number($(menu).value);
+
+// A tab has a name, the menus that go with it, its view for what they are set to, and whether
+// the counts are written on the nodes.
+const TABS = new Map();
+
+function addTab(key, name, menus, view, counts = false) {
+  TABS.set(key, { name, menus, view, counts });
+}
+
+const { counts: countsView, u_matrix: distanceView, clusters: clusterView } = data.views;
+addTab("counts", "Counts", [], () => storedView(countsView), true);
+if (distanceView) addTab("distances", "U-matrix", [], () => storedView(distanceView));
+if (clusterView) {
+  addTab("clusters", "Clusters", [], () => storedView({ ...clusterView, numbered: true }));
+}
+if (data.annotations.length > 0) {
+  const view = () => storedView(data.annotations[chosen("annotation")]);
+  addTab("annotation", "Annotation", ["annotation"], view);
+}
+addTab("plane", "Component plane", ["feature"], () => planeView(chosen("feature")));
+addTab("feature", "Feature map", ["feature"], () => featureView(chosen("feature")), true);
+const COMPARED = ["baseline", "feature"];
+addTab("compare", "Compare", COMPARED, () => comparisonView(...COMPARED.map(chosen)), true);

@@ -1,0 +1,114 @@
+"""Quality figures and small tables, put into words for the templates."""
+
+from collections.abc import Mapping
+from numbers import Integral, Real
+from typing import Any
+
+import pandas as pd
+
+from somics.report.subject import Context, Subject
+
+MAX_CONFUSION_SIDE = 40
+
+_AGREEMENT = "Agreement with the known classes"
+_FIGURES = {
+    "quantization_error": ("Quantization error", "Mean distance to the node; lower is better"),
+    "topographic_error": ("Topographic error", "Share of rows whose two best nodes do not touch"),
+    "unassigned": ("Unassigned rows", "They have too few values to be placed"),
+    "purity": ("Purity", "Share of rows in the main class of their cluster"),
+    "node_purity": ("Node purity", "Share of rows in the main class of their node"),
+    "adjusted_rand": ("Adjusted Rand", f"{_AGREEMENT}: 0 is chance, 1 is full"),
+    "rand": ("Rand", "Share of pairs on which classes and clusters agree"),
+    "jaccard": ("Jaccard", f"{_AGREEMENT}, from 0 to 1"),
+    "fowlkes_mallows": ("Fowlkes-Mallows", f"{_AGREEMENT}, from 0 to 1"),
+    "beta": ("Beta", "Total over within-cluster scatter; higher is better"),
+    "davies_bouldin": ("Davies-Bouldin", "Spread over separation; lower is better"),
+    "dunn": ("Dunn", "Smallest gap over largest diameter; higher is better"),
+    "accuracy": ("Accuracy", "Share of rows given their known class"),
+    "balanced_accuracy": ("Balanced accuracy", "The mean of the classes' accuracies"),
+}
+
+
+def count_of(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def _name(key: object) -> str:
+    words = str(key).replace("_", " ")
+    return _FIGURES.get(str(key), (words[:1].upper() + words[1:],))[0]
+
+
+def _text(value: Any) -> str:
+    if pd.isna(value):
+        return "\N{EN DASH}"
+    if isinstance(value, Real) and not isinstance(value, bool):
+        number = float(value)
+        whole = isinstance(value, Integral) or 99.5 <= abs(number) < 1e9
+        return f"{number:,.0f}" if whole else f"{number:{'.3f' if 0.1 <= number <= 1 else '.3g'}}"
+    return str(value)
+
+
+def subject_facts(subject: Subject) -> list[str]:
+    """Say how the rows were prepared and compared."""
+    metric = getattr(subject.estimator, "metric", None)
+    facts = [f"{str(metric).capitalize()} distance"] if metric else []
+    if subject.steps:
+        facts.append(f"Preprocessing: {', '.join(subject.steps).replace('_', ' ')}")
+    return facts
+
+
+def quality_figures(quality: Mapping[str, Any]) -> list[tuple[str, str, str]]:
+    """Return each figure's name, value and meaning."""
+    return [
+        (_name(key), _text(value), _FIGURES.get(key, ("", ""))[1])
+        for key, value in quality.items()
+        if isinstance(value, Real | str)
+    ]
+
+
+def _table(
+    table: pd.DataFrame, corner: str, header: list[str], shares: pd.DataFrame, current: object
+) -> dict[str, Any]:
+    percents = (100 * shares).round().astype(object).where(shares.notna(), None).to_numpy()
+    cells = table.astype(object).map(_text).to_numpy()
+    rows = [
+        (str(name), list(zip(texts, row_percents, strict=True)))
+        for name, texts, row_percents in zip(table.index, cells, percents, strict=True)
+    ]
+    return {"corner": corner, "header": header, "rows": rows, "current": current}
+
+
+def comparison_table(table: pd.DataFrame | None, current: object) -> dict[str, Any] | None:
+    """Lay out a table of alternatives, marking the `current` one. Accuracies get bars."""
+    if table is None:
+        return None
+    shares = pd.DataFrame(float("nan"), table.index, table.columns)
+    for name in table.columns.intersection(["accuracy", "balanced_accuracy", "adjusted_rand"]):
+        shares[name] = table[name].clip(0, 1)
+    header = [_name(name) for name in table.columns]
+    return _table(table, _name(table.index.name or ""), header, shares, str(current))
+
+
+def confusion_table(
+    table: pd.DataFrame | None, across: str, context: Context
+) -> dict[str, Any] | None:
+    """Lay out counts of known classes (down), each shaded by its share of the class."""
+    if table is None:
+        return None
+    if max(table.shape) > MAX_CONFUSION_SIDE:
+        size = " by ".join(map(str, table.shape))
+        context.notes.append(f"The confusion matrix, {size}, is too large to show.")
+        return None
+    shares = table.div(table.sum(axis=1).clip(lower=1), axis=0)
+    corner = f"Known \N{DOWNWARDS ARROW} \N{EM SPACE}{across} \N{RIGHTWARDS ARROW}"
+    return _table(table, corner, [str(name) for name in table.columns], shares, None)
+
+
+def cluster_confusion(clusters: Any, context: Context) -> dict[str, Any] | None:
+    """Lay out the caller's confusion matrix, or else that of the known classes, if any."""
+    table = context.tables.get("confusion")
+    if table is None and context.labels is not None and context.labels[clusters >= 0].count():
+        from somics.metrics import matched_confusion
+
+        table = matched_confusion(context.labels, clusters)
+    return confusion_table(table, "Cluster", context)

@@ -1,0 +1,68 @@
+"""The heat map of a clustering: which features it shows, the rows' order, and the colours."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from somics.report import colors
+from somics.report.colors import Codes, Scale
+from somics.report.subject import Subject
+
+SCALE = Scale(colors.DIVERGING, low=-2.5, high=2.5)  # In standard deviations.
+MAX_COLUMNS = 1500
+
+
+@dataclass(frozen=True)
+class Clustered:
+    """Rows and their clusters, with -1 for an unassigned row."""
+
+    subject: Subject
+    clusters: NDArray[np.integer]
+    certainty: NDArray[np.floating] | None  # Known only for the rows that were fitted.
+    shifts: NDArray[np.float64]  # Each cluster's mean, in deviations from the feature's mean.
+    ranking: NDArray[np.intp]  # Each cluster's features, those that mark it best first.
+
+    @classmethod
+    def of(cls, subject: Subject) -> "Clustered":
+        model = subject.estimator
+        clusters = model.predict(subject.prepared)
+        fitted = np.array_equal(clusters, getattr(model, "labels_", None))
+        dependency = getattr(model, "dependency_", None)
+        count = max(1, clusters.max() + 1) if dependency is None else len(dependency)
+        means = pd.DataFrame(subject.values, copy=False).groupby(clusters).mean()
+        shifts = standardized(subject, means.reindex(range(count)).to_numpy())
+        strength = abs(shifts) if dependency is None else dependency
+        ranking = np.argsort(-strength, axis=1, kind="stable")
+        certainty = getattr(model, "certainty_", None) if fitted else None
+        return cls(subject, clusters, certainty, shifts, ranking)
+
+    def heat_features(self, limit: int) -> NDArray[np.intp]:
+        """Return all features if they fit, else each cluster's best, the raised ones first."""
+        count, features = self.ranking.shape
+        if features <= limit:
+            return np.arange(features)
+        by_rank = self.ranking[:, :limit].T.ravel()
+        turns = np.flatnonzero(~pd.Index(by_rank).duplicated())[:limit]
+        chosen, owners = by_rank[turns], turns % count
+        return chosen[np.lexsort((self.shifts[owners, chosen] < 0, owners))]
+
+    def heat_order(self, rows: NDArray[np.intp]) -> NDArray[np.intp]:
+        """Order some rows by cluster and then by certainty, and return positions among them."""
+        doubt = np.zeros(len(rows)) if self.certainty is None else -self.certainty[rows]
+        order = np.lexsort((doubt, self.clusters[rows]))
+        order = order[self.clusters[rows[order]] >= 0]
+        return order[np.linspace(0, len(order) - 1, min(len(order), MAX_COLUMNS)).astype(np.intp)]
+
+    def heat_codes(self, rows: NDArray[np.intp], features: NDArray[np.intp]) -> Codes:
+        """Return the codes on `SCALE`, as (features, rows)."""
+        values = standardized(self.subject, self.subject.values[np.ix_(rows, features)], features)
+        return colors.ramp_codes(values.T, SCALE.low, SCALE.high)
+
+
+def standardized(subject: Subject, values: NDArray[Any], features: Any = ...) -> NDArray[Any]:
+    mean, deviation = (moment[features] for moment in subject.moments)
+    scores: NDArray[Any] = (values - mean) / np.where(deviation > 0, deviation, 1)
+    return scores

@@ -1,0 +1,109 @@
+"""The rows that a page lists, within limits that keep it small and quick to open."""
+
+from collections.abc import Sequence
+from typing import Any, TypeAlias
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from somics.report import colors
+from somics.report.subject import Context, Rows
+
+Column: TypeAlias = tuple[str, Any]  # A name, and a value per row.
+
+MAX_ROWS = 100_000
+MAX_COLUMN_BYTES = 5_000_000  # Names and annotations together.
+MAX_PROFILE_BYTES = 7_000_000
+MAX_PROFILE_FEATURES = 600
+
+
+def sample(groups: NDArray[np.integer], limit: int) -> NDArray[np.intp]:
+    """Return at most `limit` positions, ascending: one of each group, and the rest at random."""
+    if len(groups) <= limit:
+        return np.arange(len(groups))
+    priority = np.random.default_rng(0).random(len(groups))
+    priority[~pd.Index(groups).duplicated()] -= 1
+    return np.sort(np.argpartition(priority, limit)[:limit])
+
+
+def encode_column(name: str, values: Any) -> dict[str, Any]:
+    """Encode numbers as they are, and anything else as positions in a list of texts."""
+    column = pd.Series(values)
+    if pd.api.types.is_float_dtype(column):
+        return {"name": name, "values": column.to_numpy(np.float64, na_value=np.nan)}
+    if pd.api.types.is_integer_dtype(column) and column.abs().lt(2**31).fillna(False).all():
+        return {"name": name, "values": column.to_numpy(np.int32)}
+    positions, levels = pd.factorize(column)
+    return {"name": name, "values": positions, "levels": [str(level) for level in levels.tolist()]}
+
+
+def _name(key: object) -> str:
+    return ":".join(map(str, key)) if isinstance(key, tuple) else str(key)
+
+
+def _size(column: dict[str, Any]) -> int:
+    texts = column.get("levels")
+    if texts is None:
+        return 8 * len(column["values"])
+    return 4 * len(column["values"]) + len(repr(texts).encode())
+
+
+def list_rows(
+    names: pd.Index, groups: NDArray[np.integer], results: Sequence[Column], context: Context
+) -> tuple[NDArray[np.intp], dict[str, Any]]:
+    """Choose the rows to list, and encode their names, results and the annotations that fit."""
+    some = names[:: max(1, len(names) // 1000)]
+    name_size = len(repr(some.tolist()).encode()) / len(some)
+    listed = sample(groups, min(MAX_ROWS, max(1, int(0.7 * MAX_COLUMN_BYTES / name_size))))
+    if len(listed) < len(names):
+        context.notes.append(
+            f"Lists, search and downloads have a sample of {len(listed):,} of the {len(names):,} "
+            "rows. The full list is in the result's assignments.tsv, or from predict."
+        )
+    columns, left_out = [], []
+    room = MAX_COLUMN_BYTES - name_size * len(listed)
+    for name, values in context.columns:
+        column = encode_column(name, values.iloc[listed])
+        if (size := _size(column)) > room:
+            left_out.append(name)
+        else:
+            columns.append(column)
+            room -= size
+    if left_out:
+        context.notes.append(f"For size, the lists leave out: {', '.join(left_out)}.")
+    own = [encode_column(name, np.asarray(values)[listed]) for name, values in results]
+    # The first annotation mostly says what a row is, so it goes beside the name.
+    return listed, {
+        "total": len(names),
+        "names": [_name(name) for name in names[listed].tolist()],
+        "groups": groups[listed],
+        "columns": [*columns[:1], *own, *columns[1:]],
+    }
+
+
+def encode_profiles(
+    rows: Rows, listed: NDArray[np.intp], groups: NDArray[np.integer], notes: list[str]
+) -> dict[str, Any]:
+    """Round each profile to a byte a value, between its own extremes: finer than a chart shows."""
+    features = rows.most_variable(MAX_PROFILE_FEATURES)
+    if len(features) < len(rows.features):
+        notes.append(
+            f"Profiles show the {len(features):,} most variable of {len(rows.features):,} features."
+        )
+    kept = sample(groups[listed], MAX_PROFILE_BYTES // (len(features) + 16))
+    if len(kept) < len(listed):
+        notes.append(f"Profiles are drawn from a sample of {len(kept):,} rows.")
+    values = rows.values
+    if (len(kept), len(features)) != values.shape:
+        values = values[np.ix_(listed[kept], features)]
+    low, high = np.fmin.reduce(values, axis=1), np.fmax.reduce(values, axis=1)
+    slots = np.full(len(listed), -1)
+    slots[kept] = np.arange(len(kept))
+    return {
+        "names": [rows.features[feature] for feature in features],
+        "slots": slots,
+        "low": low,
+        "high": high,
+        "codes": colors.ramp_codes(values, low[:, None], high[:, None]),
+    }

@@ -1,0 +1,150 @@
+"""Rows on a map, and the views of it: a colour code per node, with its scale."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from somics.report import colors
+from somics.report.colors import Codes, Scale
+from somics.report.subject import Rows, Subject
+from somics.som.lattice import Lattice
+
+MAX_NUMBERED_CLASSES = 12  # Up to this many different numbers in an annotation are its classes.
+
+
+def lattice_of(som: Any) -> Lattice:
+    return Lattice(*som.weights_.shape[:2], som.topology == "hexagonal", som.toroidal)
+
+
+def cell_corners(lattice: Lattice) -> NDArray[np.float64]:
+    """Return the corners of a cell around its centre; neighbours' centres are 1 apart."""
+    sides = 6 if lattice.hexagonal else 4
+    angles = np.pi * (2 * np.arange(sides) + 1) / sides
+    return np.column_stack([np.cos(angles), np.sin(angles)]) * 0.5 / np.cos(np.pi / sides)
+
+
+@dataclass(frozen=True)
+class Mapped:
+    """Rows and their nodes, with -1 for an unassigned row."""
+
+    rows: Rows
+    lattice: Lattice
+    winners: NDArray[np.integer]
+    distances: NDArray[np.floating] | None = None
+
+    @classmethod
+    def of(cls, subject: Subject) -> Self:
+        som = subject.estimator
+        return cls(subject, lattice_of(som), *som.match(subject.prepared))
+
+    @classmethod
+    def from_winners(
+        cls, table: pd.DataFrame, winners: NDArray[np.integer], shape: tuple[int, int]
+    ) -> Self:
+        rows = Rows(table.to_numpy(np.float64), table.index, list(table.columns))
+        return cls(rows, Lattice(*shape, False, False), winners)
+
+    @property
+    def nodes(self) -> int:
+        return self.lattice.rows * self.lattice.columns
+
+    @cached_property
+    def hits(self) -> NDArray[np.intp]:
+        return np.bincount(self.winners + 1, minlength=self.nodes + 1)[1:]
+
+    def per_node(self, values: NDArray[Any], statistic: str) -> NDArray[np.float64]:
+        """Return a statistic of each node's observed values, or NaN, as (nodes, columns)."""
+        nodes = pd.Categorical.from_codes(self.winners, pd.RangeIndex(self.nodes))  # type: ignore[arg-type]
+        grouped = pd.DataFrame(values, copy=False).groupby(nodes, observed=False)
+        return grouped.agg(statistic).to_numpy(np.float64)
+
+    def feature_states(self, features: NDArray[np.intp]) -> Codes:
+        """Return the feature maps of some features, as (nodes, features)."""
+        values = self.rows.values
+        if not np.array_equal(features, np.arange(values.shape[1])):
+            values = values[:, features]
+        lowest, highest = self.per_node(values, "min"), self.per_node(values, "max")
+        mean, deviation = (moment[features] for moment in self.rows.moments)
+        # Rounding must not put a constant feature on one side of its own mean.
+        mean = mean.clip(np.fmin.reduce(values), np.fmax.reduce(values))
+        return colors.feature_states(lowest, highest, mean, deviation)
+
+
+@dataclass(frozen=True)
+class View:
+    """A colouring of the nodes. `values` are the numbers on a ramp, or each majority's share."""
+
+    title: str
+    caption: str
+    codes: Codes
+    scale: Scale
+    values: NDArray[np.float32] | None = None
+
+
+def _ramp_view(title: str, caption: str, values: NDArray[Any]) -> View:
+    known = values[np.isfinite(values)]
+    low, high = (float(known.min()), float(known.max())) if known.size else (0.0, 0.0)
+    scale = Scale(colors.SEQUENTIAL, low=low, high=high)
+    codes = colors.ramp_codes(values, low, high)
+    return View(title, caption, codes, scale, values.astype(np.float32))
+
+
+def counts_view(hits: NDArray[np.integer]) -> View:
+    caption = "Rows with similar profiles share a node, and neighbouring nodes are alike."
+    return _ramp_view("Rows per node", caption, np.where(hits > 0, hits, np.nan).ravel())
+
+
+def u_matrix_view(som: Any) -> View:
+    caption = "Light areas are groups of similar nodes, and dark ridges part them."
+    return _ramp_view("Distance to neighbours", caption, som.u_matrix().ravel())
+
+
+def clusters_view(som: Any) -> View:
+    clusters = som.node_clusters_.ravel()
+    scale = colors.cluster_scale(int(clusters.max()) + 1)
+    caption = "Neighbouring nodes with similar profiles, grouped."
+    return View("Clusters", caption, colors.cluster_codes(clusters), scale)
+
+
+def cluster_anchors(lattice: Lattice, clusters: NDArray[np.integer]) -> list[int]:
+    """Return the node of each cluster that is nearest to its middle, where its number goes."""
+    positions = pd.DataFrame(lattice.positions())
+    offsets = positions - positions.groupby(clusters).transform("mean")
+    return [int(node) for node in (offsets**2).sum(axis=1).groupby(clusters).idxmin()]
+
+
+def annotation_view(
+    mapped: Mapped, name: str, column: "pd.Series[Any]", *, classes: bool = False
+) -> View:
+    """Colour each node by its members' mean, or for text and `classes` by their majority."""
+    numbers, levels = colors.categories(column)
+    if not classes and len(levels) > MAX_NUMBERED_CLASSES:
+        amounts = as_numbers(levels)
+        if amounts is not None:
+            mean = mapped.per_node(np.append(amounts, np.nan)[numbers], "mean")
+            return _ramp_view(name, "The mean over each node's members.", mean[:, 0])
+    scale = colors.category_scale(levels)
+    known = (numbers >= 0) & (mapped.winners >= 0)
+    winners = mapped.winners[known].astype(np.int64)
+    ballots, votes = np.unique(winners * len(levels) + numbers[known], return_counts=True)
+    nodes, choices = np.divmod(ballots, max(1, len(levels)))
+    order = np.argsort(-votes, kind="stable")
+    best = order[np.unique(nodes[order], return_index=True)[1]]
+    majority, shares = np.full(mapped.nodes, -1), np.zeros(mapped.nodes, np.float32)
+    majority[nodes[best]] = choices[best]
+    shares[nodes[best]] = votes[best] / np.bincount(winners)[nodes[best]]
+    caption = "The commonest value among each node's members."
+    return View(name, caption, colors.category_codes(majority), scale, shares)
+
+
+def as_numbers(texts: Any) -> NDArray[np.float64] | None:
+    """Return the values as numbers if all are finite ones, as a table's annotations may be."""
+    try:
+        numbers = np.array(texts, np.float64)
+    except (TypeError, ValueError):
+        return None
+    return numbers if np.isfinite(numbers).all() else None

@@ -1,0 +1,117 @@
+"""Put a page together: its template, style, scripts and data, in one file."""
+
+import base64
+import dataclasses
+import html
+import json
+import re
+from collections.abc import Mapping, Sequence
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import jinja2
+import numpy as np
+import pandas as pd
+
+from somics.io.files import PathLike
+from somics.io.output import write_file
+from somics.report.colors import NO_VALUE, NO_VALUE_COLOR
+from somics.report.subject import Context
+
+ASSETS = Path(__file__).parent / "assets"
+
+# The scripts of a page are joined into one module, in which each sees those before it.
+_SHARED = ("page", "canvas", "legend", "members")
+SCRIPTS = {
+    "map": (*_SHARED, "cards", "lattice", "views", "profiles", "gallery", "selection", "map"),
+    "clusters": (*_SHARED, "cards", "heatmap", "projection", "clusters"),
+    "classifier": (*_SHARED, "classifier"),
+}
+
+SIGNIFICANT_FDR = 0.05
+MAX_TERMS_PER_CLUSTER = 25
+
+# No user's text can pose as this, since each "<" in it is escaped.
+_ENRICHMENT = re.compile(r'(<script type="application/json" id="enrichment">)[^<]*')
+
+
+@dataclasses.dataclass(frozen=True)
+class Report:
+    """The viewer as one page, `html`. It shows itself in a notebook."""
+
+    html: str = dataclasses.field(repr=False)
+
+    def save(self, path: PathLike) -> None:
+        """Write the page to a file, which opens in any browser and needs no network."""
+        write_file(path, self.html)
+
+    def _repr_html_(self) -> str:
+        return (
+            '<iframe title="somics report" sandbox="allow-scripts allow-downloads" '
+            f'style="width: 100%; height: 860px; border: 0" srcdoc="{html.escape(self.html)}">'
+            "</iframe>"
+        )
+
+
+def _encode(value: Any) -> Any:
+    """Give JSON what it lacks. An array becomes its bytes, which page.js views as a typed array."""
+    if isinstance(value, np.generic):
+        return value.item()
+    if not isinstance(value, np.ndarray):
+        return vars(value)
+    if value.dtype.kind == "i":
+        value = value.astype(np.int16 if abs(value).max(initial=0) < 2**15 else np.int32)
+    return {"dtype": value.dtype.name, "base64": base64.b64encode(value.tobytes()).decode()}
+
+
+def _to_script(data: Any) -> str:
+    text = json.dumps(
+        data, default=_encode, separators=(",", ":"), allow_nan=False, ensure_ascii=False
+    )
+    return text.replace("<", r"\u003c")
+
+
+@cache
+def _templates() -> jinja2.Environment:
+    loader = jinja2.FileSystemLoader(ASSETS)
+    return jinja2.Environment(loader=loader, autoescape=True, trim_blocks=True, lstrip_blocks=True)
+
+
+def render(
+    kind: str, context: Context, facts: Sequence[str], data: Mapping[str, Any], **parts: Any
+) -> Report:
+    """Fill the template `kind` with its `parts`, and give its scripts their `data`."""
+    scripts = [(ASSETS / f"{name}.js").read_text("utf-8") for name in SCRIPTS[kind]]
+    page = _templates().get_template(f"{kind}.html")
+    return Report(
+        page.render(
+            title=context.title or f"somics {kind}",
+            facts=facts,
+            notes=context.notes,
+            style=(ASSETS / "style.css").read_text("utf-8"),
+            script="\n".join(scripts),
+            data=_to_script({**data, "no_value": {"code": NO_VALUE, "color": NO_VALUE_COLOR}}),
+            **parts,
+        )
+    )
+
+
+def with_enrichment(html: str, table: pd.DataFrame) -> str:
+    """Return a report's page with each cluster's enriched terms, in place of any earlier ones.
+
+    `table` is that of `somics.enrich.enrich`. The page gets each cluster's 25 best terms among
+    those with an FDR of at most 0.05.
+    """
+    significant = table[table["fdr"] <= SIGNIFICANT_FDR].sort_values("p_value", kind="stable")
+    columns = ["term", "overlap", "size", "fdr"]
+    clusters = [
+        (int(str(cluster)), terms[columns].head(MAX_TERMS_PER_CLUSTER).to_numpy(object).tolist())
+        for cluster, terms in significant.groupby("cluster", observed=True)
+        if str(cluster).isdecimal()
+    ]
+    script = _to_script({"fdr": SIGNIFICANT_FDR, "clusters": clusters})
+    page, found = _ENRICHMENT.subn(lambda match: match[1] + script, html, count=1)
+    if not found:
+        raise ValueError("this page is not a report of somics, so it has no place for the terms")
+    return page
