@@ -15,12 +15,7 @@ Complex times_i(Complex z) { return {-z.imag(), z.real()}; }
 
 void Multiplier::combine_rows(std::span<const Complex> factors, const Complex* rows, Index step,
                               std::span<Complex> sums) {
-  // The factors' real parts make one row of a real matrix, and their imaginary parts a second.
-  const Index count = std::ssize(sums);
-  scratch_.assign(2 * count, 0);
-  kernels_.add_product({2, std::ssize(factors), 2 * count, parts(factors.data()), 1, 2, parts(rows),
-                        2 * step, parts(scratch_.data()), 2 * count});
-  for (Index j = 0; j < count; ++j) sums[j] = scratch_[j] + times_i(scratch_[count + j]);
+  row_kernels_.combine_rows({std::ssize(factors), std::ssize(sums), step}, parts(factors.data()), parts(rows), parts(sums.data()));
 }
 
 void Multiplier::multiply(ComplexView a, ComplexView b, MatrixView<Complex> c) {
@@ -35,19 +30,20 @@ void Multiplier::multiply(ComplexView a, ComplexView b, MatrixView<Complex> c) {
 }
 
 void Multiplier::add_adjoint_product(ComplexView a, ComplexView b, MatrixView<Complex> c) {
+  if (a.rows == 1) {
+ return row_kernels_.add_outer_product({c.rows, c.columns, c.columns}, parts(a.data), parts(b.data), parts(c.data));
+}
   // conj(a) b = Re(a) b + Im(a) (-i b)
   scratch_.resize(2 * b.size());
   for (Index j = 0; j < b.size(); ++j) {
     scratch_[j] = b.data[j];
     scratch_[b.size() + j] = -times_i(b.data[j]);
   }
-  const auto add = [&](Index part, Index depth, Index depth_step) {
-    kernels_.add_product({a.columns, depth, 2 * b.columns, parts(a.data) + part, 2, depth_step,
+  for (const Index part : {0, 1}) {
+    kernels_.add_product({a.columns, a.rows, 2 * b.columns, parts(a.data) + part, 2, 2 * a.columns,
                           parts(scratch_.data() + part * b.size()), 2 * b.columns, parts(c.data),
                           2 * c.columns});
-  };
-  if (a.rows == 1) return add(0, 2, 1);  // both parts in one sweep over c
-  for (const Index part : {0, 1}) add(part, a.rows, 2 * a.columns);
+  }
 }
 
 Cholesky::Cholesky(ComplexMatrix matrix, Team& team) : upper_(std::move(matrix)) {

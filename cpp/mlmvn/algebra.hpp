@@ -9,6 +9,7 @@
 #include "core/dispatch.hpp"
 #include "core/matrix.hpp"
 #include "core/team.hpp"
+#include "simd/complex_row.hpp"
 #include "simd/product.hpp"
 
 namespace somics::mlmvn {
@@ -46,6 +47,7 @@ class Multiplier {
 
  private:
   simd::ProductKernels kernels_ = simd::kernels<simd::ProductKernels>();
+  simd::ComplexRowKernels row_kernels_ = simd::kernels<simd::ComplexRowKernels>();
   std::vector<Complex> scratch_;
 };
 
