@@ -50,6 +50,14 @@ inline Vector<T> load(const T* from) {
   return load<lanes<T>>(from);
 }
 
+template <int Lanes, class T>
+inline Vector<double, Lanes> to_doubles(const T* from) {
+  // GCC 12 splits __builtin_convertvector in two here, but finds the one instruction for a loop.
+  Vector<double, Lanes> vector;
+  for (int lane = 0; lane < Lanes; ++lane) vector[lane] = from[lane];
+  return vector;
+}
+
 template <class T, class V>
 inline void store(T* to, V vector) {
   __builtin_memcpy(to, &vector, sizeof vector);
@@ -68,6 +76,32 @@ inline V min(V a, V b) {
 template <class V>
 inline V max(V a, V b) {
   return a > b ? a : b;
+}
+
+inline Floats square_root(Floats vector) {
+  for (int lane = 0; lane < lanes<float>; ++lane) vector[lane] = __builtin_sqrtf(vector[lane]);
+  return vector;
+}
+
+// Covers [0, count) with body<Lanes>(first): whole vectors, then ever narrower ones.
+template <int Lanes, class Body>
+inline void sweep(Index count, Body&& body, Index first = 0) {
+  for (; first + Lanes <= count; first += Lanes) body.template operator()<Lanes>(first);
+  if constexpr (Lanes > 1) {
+    if (first < count) sweep<Lanes / 2>(count, body, first);
+  }
+}
+
+// Combines the lanes of a vector by halves: lane i with lane i + Lanes / 2, and so on.
+template <class T, int Lanes = lanes<T>, class Combine>
+inline T fold(Vector<T, Lanes> vector, Combine combine) {
+  if constexpr (Lanes == 1) {
+    return vector[0];
+  } else {
+    Vector<T, Lanes / 2> halves[2];
+    __builtin_memcpy(halves, &vector, sizeof vector);
+    return fold<T, Lanes / 2>(combine(halves[0], halves[1]), combine);
+  }
 }
 
 // a * b + c, fused where the CPU can. Its last bit depends on the instruction set, so it serves

@@ -5,6 +5,7 @@ from . import mlmvn as mlmvn
 from . import neighborly as neighborly
 from . import online as online
 from . import som as som
+from . import stats as stats
 
 def built_with_openmp() -> bool: ...
 def available_threads() -> int: ...

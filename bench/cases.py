@@ -1,0 +1,57 @@
+"""The tables and maps that the speed benchmarks run on."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+import somics
+from timing import DATA
+
+
+@dataclass(frozen=True)
+class Case:
+    name: str
+    rows: int
+    features: int
+    shape: tuple[int, int]
+    epochs: int = 10
+
+    def table(self, seed: int = 0) -> np.ndarray:
+        if self.name == "genomes":
+            return genome_windows()
+        if self.name == "noise":
+            random = np.random.default_rng(seed)
+            return random.standard_normal((self.rows, self.features), dtype=np.float32)
+        return clustered(self.rows, self.features, seed)
+
+
+CASES = {
+    case.name: case
+    for case in [
+        Case("genomes", 36_390, 136, (96, 38), epochs=20),
+        Case("medium", 20_000, 100, (20, 20)),
+        Case("large", 100_000, 136, (50, 40)),
+        Case("tall", 1_000_000, 16, (10, 10)),
+        Case("wide", 110, 54_675, (2, 2)),
+        Case("tiny", 150, 4, (8, 8)),
+        Case("noise", 20_000, 100, (20, 20)),
+    ]
+}
+
+
+def clustered(rows: int, features: int, seed: int = 0) -> np.ndarray:
+    """30 overlapping Gaussian clusters of rank 8, embedded, scaled to unit variance, plus noise."""
+    random = np.random.default_rng(seed)
+    rank = min(8, features)
+    centres = 2 * random.standard_normal((30, rank))
+    latent = centres[random.integers(30, size=rows)] + random.standard_normal((rows, rank))
+    table = latent.astype(np.float32) @ random.standard_normal((rank, features), dtype=np.float32)
+    table /= table.std(axis=0)
+    table += np.float32(0.1) * random.standard_normal(table.shape, dtype=np.float32)
+    return table
+
+
+def genome_windows() -> np.ndarray:
+    """The tetranucleotide frequencies of eleven bacterial genomes, in 1 kb windows."""
+    profiles = somics.kmer_profiles(sorted(DATA.glob("genomes/*.fna.gz")), window=1000)
+    return np.ascontiguousarray(profiles, dtype=np.float32)

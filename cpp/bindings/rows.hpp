@@ -1,0 +1,36 @@
+// A NumPy table as somics::Rows, with the arrays that it points into.
+#pragma once
+
+#include <optional>
+
+#include "bindings/convert.hpp"
+#include "core/rows.hpp"
+#include "stats/sums.hpp"
+
+namespace somics::bindings {
+
+struct TableRows {
+  py::array values;
+  std::optional<Array<double>> scaling;
+  Rows view;
+};
+
+// Per-row indices that are each -1 or below `limit`. None is empty.
+inline std::span<const std::int32_t> indices(const std::optional<Array<std::int32_t>>& array,
+                                             Index count, Index limit) {
+  if (!array) return {};
+  const auto view = vector_view(*array);
+  require(std::ssize(view) == count, "expected one index per row");
+  bool valid = true;
+  for (const std::int32_t index : view) valid &= index >= -1 && index < limit;
+  require(valid, "an index is out of range");
+  return view;
+}
+
+inline stats::FixedPoint fixed_point(const Array<double>& centre, const Array<double>& scale,
+                                     Index features) {
+  require(centre.size() == features && scale.size() == features, "expected one value per feature");
+  return {vector_view(centre), vector_view(scale)};
+}
+
+}  // namespace somics::bindings

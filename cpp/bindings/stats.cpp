@@ -1,0 +1,121 @@
+#include <limits>
+
+#include "bindings/rows.hpp"
+#include "stats/eigenpairs.hpp"
+#include "stats/row_span.hpp"
+#include "stats/rowwise.hpp"
+
+namespace somics::bindings {
+namespace {
+
+using namespace py::literals;
+
+TableRows make_rows(const py::array& values, const std::optional<Array<double>>& scaling) {
+  const bool single = py::isinstance<Array<float>>(values);
+  require((single || py::isinstance<Array<double>>(values)) && values.ndim() == 2,
+          "expected a C-contiguous float32 or float64 matrix");
+  const Index count = values.shape(0);
+  require(count <= std::numeric_limits<RowIndex>::max() && values.shape(1) > 0, "bad table shape");
+  require(!scaling || scaling->size() == 2 * count, "expected an offset and a scale per row");
+  return {values,
+          scaling,
+          {values.data(), single, count, values.shape(1), scaling ? scaling->data() : nullptr}};
+}
+
+stats::CentredRows centred_rows(const TableRows& rows, const Array<RowIndex>& order,
+                                const Array<double>& centre) {
+  const auto picks = indices(order, order.size(), rows.view.count);
+  require(std::find(picks.begin(), picks.end(), -1) == picks.end(), "an index is out of range");
+  return {rows.view, picks, fixed_point(centre, centre, rows.view.features).centre};
+}
+
+py::object to_integer(const stats::ExactSum& digits) {
+  py::object total = py::int_(0);
+  for (std::size_t k = 0; k < digits.size(); ++k) {
+    if (digits[k] == 0) continue;
+    const py::int_ high(static_cast<std::uint64_t>(digits[k] >> 64));
+    const py::int_ low(static_cast<std::uint64_t>(digits[k]));
+    total = total + (((high << py::int_(64)) + low) << py::int_(32 * k));
+  }
+  return total;
+}
+
+}  // namespace
+
+void bind_stats(py::module_ module) {
+  module.attr("LARGEST_VALUE") = largest_value;
+
+  py::class_<TableRows>(module, "Rows")
+      .def(py::init(&make_rows), "values"_a, "scaling"_a = py::none())
+      .def_readonly("values", &TableRows::values)
+      .def_readonly("scaling", &TableRows::scaling);
+
+  module.def("unit_scaling", [](const TableRows& rows, bool centre, int threads) {
+    return to_array(
+        run(threads, [&](Team& team) { return stats::unit_scaling(rows.view, centre, team); }));
+  });
+
+  module.def("row_hashes", [](const TableRows& rows, std::uint64_t seed, int threads) {
+    return to_array(
+        run(threads, [&](Team& team) { return stats::row_hashes(rows.view, seed, team); }));
+  });
+
+  module.def("extent", [](const TableRows& rows, int threads) {
+    auto extent = run(threads, [&](Team& team) { return stats::measure_extent(rows.view, team); });
+    return py::make_tuple(to_array(std::move(extent.low)), to_array(std::move(extent.high)),
+                          extent.observed_rows, extent.missing);
+  });
+
+  module.def(
+      "group_sums",
+      [](const TableRows& rows, const Array<double>& centre, const Array<double>& scale,
+         int threads, bool missing, const std::optional<Array<std::int32_t>>& group_of,
+         Index groups, bool squared) {
+        require(groups > 0, "expected at least one group");
+        const auto fixed = fixed_point(centre, scale, rows.view.features);
+        const stats::GroupOptions options{indices(group_of, rows.view.count, groups), groups,
+                                          missing, squared};
+        return to_array(run(threads, [&](Team& team) {
+          return stats::group_sums(rows.view, fixed, options, team);
+        }));
+      },
+      "rows"_a, "centre"_a, "scale"_a, "threads"_a, py::kw_only(), "missing"_a,
+      "group_of"_a = py::none(), "groups"_a = 1, "squared"_a = false);
+
+  module.def("product_sums", [](const TableRows& rows, const Array<double>& centre,
+                                const Array<double>& scale, int threads) {
+    const auto fixed = fixed_point(centre, scale, rows.view.features);
+    return to_array(
+        run(threads, [&](Team& team) { return stats::product_sums(rows.view, fixed, team); }));
+  });
+
+  module.def("exact_sum", [](const Array<double>& values, int threads) {
+    const auto view = vector_view(values);
+    return to_integer(run(threads, [&](Team& team) { return stats::exact_sum(view, team); }));
+  });
+
+  module.def("gram_matrix", [](const TableRows& rows, const Array<RowIndex>& order,
+                               const Array<double>& centre, int threads) {
+    const auto table = centred_rows(rows, order, centre);
+    return to_array(run(threads, [&](Team& team) { return stats::gram_matrix(table, team); }));
+  });
+
+  module.def("combine_rows",
+             [](const TableRows& rows, const Array<RowIndex>& order, const Array<double>& centre,
+                const Array<double>& coefficients, int threads) {
+               const auto table = centred_rows(rows, order, centre);
+               const auto mixes = matrix_view(coefficients);
+               require(mixes.rows > 0 && mixes.columns == order.size(), "bad coefficients");
+               return to_array(run(
+                   threads, [&](Team& team) { return stats::combine_rows(table, mixes, team); }));
+             });
+
+  module.def("leading_eigenpairs", [](const Array<double>& matrix, Index count) {
+    const auto view = matrix_view(matrix);
+    require(view.rows == view.columns && 0 < count && count <= view.rows, "bad eigenproblem");
+    auto pairs = run(1, [&](Team& team) { return stats::leading_eigenpairs(view, count, team); });
+    return py::make_tuple(to_array(std::move(pairs.values)), to_array(std::move(pairs.vectors)));
+  });
+}
+
+}  // namespace somics::bindings

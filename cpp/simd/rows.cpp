@@ -1,0 +1,194 @@
+#include "simd/rows.hpp"
+
+#include "simd/vector.hpp"
+
+namespace somics::simd {
+namespace {
+
+constexpr int width = lanes<double>;
+constexpr auto plus = [](auto a, auto b) { return a + b; };
+
+// Adding 1.5 * 2^52 leaves the nearest integer in the low bits. AVX2 has no such conversion.
+constexpr double rounder = 0x1.8p52;
+constexpr std::uint64_t rounder_bits = 0x4338000000000000;
+
+template <int Lanes>
+Vector<std::uint64_t, Lanes> biased_integers(Vector<double, Lanes> values) {
+  return reinterpret_cast<Vector<std::uint64_t, Lanes>>(values + rounder);
+}
+
+template <int Lanes>
+void add_integers(std::int64_t* sums, Vector<std::uint64_t, Lanes> terms) {
+  store(sums, load<Lanes>(sums) + reinterpret_cast<Vector<std::int64_t, Lanes>>(terms));
+}
+
+template <class T>
+ValuesFound read_as(const Rows& rows, const Window& window, double* out, Index stride) {
+  const auto source = [&](Index i) -> Index {
+    return window.picks ? window.picks[window.first_row + i] : window.first_row + i;
+  };
+  const T* values = static_cast<const T*>(rows.values) + window.first_feature;
+  const Index features = window.features;
+  if (window.picks) {
+    // Scattered rows: start all their cache misses at once.
+    const Index ahead = min<Index>(features, 512 / sizeof(T));
+    for (Index i = 0; i < window.count; ++i) {
+      const T* row = values + source(i) * rows.features;
+      for (Index j = 0; j < ahead; j += 64 / sizeof(T)) __builtin_prefetch(row + j);
+      __builtin_prefetch(row + ahead - 1);
+    }
+  }
+  Doubles largest{}, total{};  // the total is NaN as soon as one value is
+  for (Index i = 0; i < window.count; ++i) {
+    const T* from = values + source(i) * rows.features;
+    double* to = out + i * stride;
+    sweep<width>(features, [&]<int L>(Index j) { store(to + j, to_doubles<L>(from + j)); });
+    if (!rows.scaling) continue;
+    const double offset = rows.scaling[2 * source(i)], scale = rows.scaling[2 * source(i) + 1];
+    sweep<width>(features,
+                 [&]<int L>(Index j) { store(to + j, (load<L>(to + j) - offset) * scale); });
+  }
+  for (Index i = 0; i < window.count; ++i) {
+    const double* row = out + i * stride;
+    Doubles row_largest{}, row_total{};
+    const auto include = [&](Doubles value) {
+      row_largest = max(max(value, -value), row_largest);
+      row_total += value;
+    };
+    for (Index j = 0; j + width <= features; j += width) include(load(row + j));
+    if (features < width) {
+      for (Index j = 0; j < features; ++j) include(broadcast(row[j]));
+    } else if (features % width != 0) {
+      include(load(row + features - width));
+    }
+    largest = max(row_largest, largest);
+    total += row_total;
+  }
+  return {fold<double>(largest, [](auto a, auto b) { return max(a, b); }),
+          __builtin_isnan(fold<double>(total, plus)) != 0};
+}
+
+ValuesFound read(const Rows& rows, const Window& window, double* out, Index stride) {
+  return (rows.single_precision ? read_as<float> : read_as<double>)(rows, window, out, stride);
+}
+
+void widen(const Batch& batch, double* low, double* high) {
+  sweep<width>(batch.features, [&]<int L>(Index j) {
+    auto lowest = load<L>(low + j), highest = load<L>(high + j);
+    for (Index i = 0; i < batch.rows; ++i) {
+      const auto value = load<L>(batch.values + i * batch.stride + j);
+      lowest = min(value, lowest);
+      highest = max(value, highest);
+    }
+    store(low + j, lowest);
+    store(high + j, highest);
+  });
+}
+
+void standardize(const Batch& shared, const double* centre, const double* scale) {
+  const Batch batch = shared;  // a local copy cannot alias the stores
+  sweep<width>(batch.features, [&]<int L>(Index j) {
+    const auto shift = load<L>(centre + j), factor = load<L>(scale + j);
+    for (Index i = 0; i < batch.rows; ++i) {
+      double* at = batch.values + i * batch.stride + j;
+      const auto value = (load<L>(at) - shift) * factor;
+      store(at, value == value ? value : 0.0);
+    }
+  });
+}
+
+void add_rounded(const Batch& shared, const std::int32_t* targets, bool squared, std::int64_t* sums,
+                 Index sums_stride) {
+  const Batch batch = shared;
+  for (Index i = 0; i < batch.rows; ++i) {
+    if (targets[i] < 0) continue;
+    const double* row = batch.values + i * batch.stride;
+    std::int64_t* sum = sums + targets[i] * sums_stride;
+    sweep<width>(batch.features, [&]<int L>(Index j) {
+      const auto value = load<L>(row + j);
+      add_integers<L>(sum + j, biased_integers<L>(squared ? value * value : value) - rounder_bits);
+    });
+  }
+}
+
+void count_observed(const Batch& shared, const std::int32_t* targets, std::int64_t* counts,
+                    Index counts_stride) {
+  const Batch batch = shared;
+  for (Index i = 0; i < batch.rows; ++i) {
+    if (targets[i] < 0) continue;
+    const double* row = batch.values + i * batch.stride;
+    std::int64_t* count = counts + targets[i] * counts_stride;
+    sweep<width>(batch.features, [&]<int L>(Index j) {
+      const auto value = load<L>(row + j);
+      add_integers<L>(count + j, -reinterpret_cast<Vector<std::uint64_t, L>>(value == value));
+    });
+  }
+}
+
+void add_rounded_products(const Batch& batch, std::int64_t* sums) {
+  constexpr int tile = 8;
+  for (Index j = 0; j < batch.features; j += width) {
+    for (Index i = j / tile * tile; i < batch.features; i += tile) {
+      Vector<std::uint64_t> totals[tile] = {};
+      for (Index r = 0; r < batch.rows; ++r) {
+        const double* row = batch.values + r * batch.stride;
+        const Doubles right = load(row + j);
+        for (int t = 0; t < tile; ++t) totals[t] += biased_integers<width>(row[i + t] * right);
+      }
+      for (int t = 0; t < tile; ++t) {
+        add_integers<width>(sums + (i + t) * batch.stride + j,
+                            totals[t] - batch.rows * rounder_bits);
+      }
+    }
+  }
+}
+
+// Sums terms(j) in eight running totals, whatever the vector width, and folds those by halves.
+template <class Terms>
+double sum_in_fixed_order(Index count, Terms terms) {
+  constexpr int parts = 8 / width;
+  Doubles totals[parts] = {};
+  for (Index j = 0; j < count; j += 8) {
+    for (int part = 0; part < parts; ++part) totals[part] += terms(j + part * width);
+  }
+  for (int half = parts / 2; half > 0; half /= 2) {
+    for (int part = 0; part < half; ++part) totals[part] += totals[part + half];
+  }
+  return fold<double>(totals[0], plus);
+}
+
+RowMoments moments(const double* row, Index features, double offset) {
+  const auto sum = [&](auto term) {
+    return sum_in_fixed_order(features, [&](Index j) {
+      const Doubles value = load(row + j) - offset;
+      return value == value ? term(value) : 0.0;
+    });
+  };
+  return {sum([](Doubles) { return broadcast(1.0); }), sum([](Doubles value) { return value; }),
+          sum([](Doubles value) { return value * value; })};
+}
+
+void squared_distances(const Batch& shared, const double* nodes, const std::int32_t* row_of,
+                       const std::int32_t* node_of, Index pairs, double* out) {
+  const Batch batch = shared;
+  for (Index k = 0; k < pairs; ++k) {
+    const double* row = batch.values + row_of[k] * batch.stride;
+    const double* node = nodes + node_of[k] * batch.stride;
+    out[k] = sum_in_fixed_order(batch.features, [&](Index j) {
+      const Doubles difference = load(row + j) - load(node + j);
+      return max(difference * difference, Doubles{});  // a missing value adds 0
+    });
+  }
+}
+
+}  // namespace
+
+template <>
+RowKernels kernels_for<RowKernels, target>() {
+  return {read,           widen,
+          standardize,    add_rounded,
+          count_observed, add_rounded_products,
+          moments,        squared_distances};
+}
+
+}  // namespace somics::simd

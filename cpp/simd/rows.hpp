@@ -1,0 +1,58 @@
+// Loops over float64 rows. Each gives the same bits on every instruction set. NaN is missing.
+#pragma once
+
+#include <cstdint>
+
+#include "core/rows.hpp"
+
+namespace somics::simd {
+
+// Rows for the distance and screen kernels are padded with zeros to a multiple of this.
+inline constexpr Index row_padding = 16;
+
+struct Batch {
+  double* values;
+  Index rows, features, stride;
+};
+
+struct ValuesFound {
+  double largest;
+  bool missing;
+};
+
+struct RowMoments {
+  double count, sum, squares;
+};
+
+struct RowKernels {
+  ValuesFound (*read)(const Rows&, const Window&, double* out, Index stride);
+
+  // Widens low and high to hold the batch.
+  void (*widen)(const Batch&, double* low, double* high);
+
+  // value = (value - centre) * scale, or 0 where missing.
+  void (*standardize)(const Batch&, const double* centre, const double* scale);
+
+  // Adds each value (or its square), rounded to an integer, to row targets[i] of `sums`. A negative
+  // target skips the row. What is rounded must be below 2^51 in size.
+  void (*add_rounded)(const Batch&, const std::int32_t* targets, bool squared, std::int64_t* sums,
+                      Index sums_stride);
+
+  // Adds 1 to row targets[i] of `counts` for each value that is not missing.
+  void (*count_observed)(const Batch&, const std::int32_t* targets, std::int64_t* counts,
+                         Index counts_stride);
+
+  // sums[i, j] += round(row[i] * row[j]) for each padded row, for j <= i at least. `sums` has
+  // `stride` rows and columns.
+  void (*add_rounded_products)(const Batch&, std::int64_t* sums);
+
+  // Of (value - offset), over the observed values of one row that is padded with NaN.
+  RowMoments (*moments)(const double* row, Index features, double offset);
+
+  // out[k] is the squared distance over the observed features from row row_of[k] to node
+  // node_of[k]. The nodes have the batch's stride. This is the distance that decides a winner.
+  void (*squared_distances)(const Batch&, const double* nodes, const std::int32_t* row_of,
+                            const std::int32_t* node_of, Index pairs, double* out);
+};
+
+}  // namespace somics::simd

@@ -1,0 +1,74 @@
+// The float32 loops that rule nodes out. Their last bits vary with the instruction set, and no
+// winner depends on those: see som/search/node_table.hpp for the margins.
+//
+// They work on a block of rows at once, a row per lane: block[j * block_rows + lane] is feature j
+// of one row. So no loop ever has to reduce across a vector.
+#pragma once
+
+#include <cstdint>
+
+#include "simd/rows.hpp"
+
+namespace somics::simd {
+
+inline constexpr Index most_block_rows = 32;
+
+// Nodes are also laid out in tiles, a node per lane: tiles[(tile * features + j) * tile_nodes + k].
+inline constexpr Index tile_nodes = 64;
+
+struct NodeList {
+  const std::int32_t* nodes;
+  Index count;
+};
+
+// scores[k * block_rows + lane] = bias[node] - row . node, for node = list[k].
+struct Scoring {
+  const float* block;
+  const float* nodes;  // negated, a row each
+  const float* bias;
+  Index features;
+  const float* discounts = nullptr;        // [node * block_rows + lane], subtracted from the scores
+  const std::int32_t* excluded = nullptr;  // per lane, a node that scores NaN
+};
+
+// The missing features of lane i are features[starts[i]] up to features[starts[i + 1]].
+struct Gaps {
+  const std::int32_t* starts;
+  const std::int32_t* features;
+};
+
+struct Tiles {
+  const float* values;
+  Index nodes, features;
+};
+
+struct ScreenKernels {
+  Index block_rows;
+
+  // Fills a block with (value - centre) * scale, clamped to +-1e15. The batch has block_rows rows.
+  void (*pack)(const Batch&, const double* centre, double scale, float* block);
+
+  void (*squared_norms)(const float* block, Index features, float* norms);
+
+  void (*score)(const Scoring&, NodeList, float* scores);
+
+  // Lowers each lane of `best` to the least score + slack[node], and notes that node.
+  void (*lowest)(const float* scores, NodeList, const float* slack, float* best,
+                 std::int32_t* best_nodes);
+
+  // Lists the nodes that score at most `limit` in some lane, with a bit for each such lane.
+  Index (*within)(const float* scores, NodeList, const float* limit, std::int32_t* nodes,
+                  std::uint32_t* lane_masks);
+
+  // Lists the nodes that lie within reach[lane] of some row, and maybe more. With `discounts`, the
+  // squared reach grows by twice a node's largest one. `centre` is scratch.
+  Index (*reachable)(const float* block, const float* reach, const Tiles&,
+                     const float* largest_discounts, float* centre, std::int32_t* nodes);
+
+  // Half the squared distance from each row to each node over the row's missing features, and each
+  // node's largest.
+  void (*discount_gaps)(const float* block, const Gaps&, const Tiles&, float* discounts,
+                        float* largest_discounts);
+};
+
+}  // namespace somics::simd

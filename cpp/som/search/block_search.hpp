@@ -1,0 +1,106 @@
+// Finds the winners of one block of rows, through bounds that get tighter and dearer:
+//
+//   1. The hinted nodes are scored. That limits what each row's winner can score.
+//   2. Nodes too far from the whole block are ruled out, at one test per node.
+//   3. The others are scored by their sketches, and ruled out if above every row's limit.
+//   4. What is left is scored in full, in float32.
+//   5. Nodes within rounding of a row's best score get a float64 distance, which decides.
+//
+// A missing value is filled in from the row's hinted node. The squared distance over the observed
+// features is that of the filled row less that over the filled features, so each score gets an
+// exact discount, and all the bounds hold as they are.
+#pragma once
+
+#include <array>
+#include <mutex>
+
+#include "core/batches.hpp"
+#include "core/dispatch.hpp"
+#include "som/search/node_table.hpp"
+
+namespace somics::som {
+
+// What all threads of a search share.
+class SearchContext {
+ public:
+  SearchContext(const Rows& rows, MatrixView<const double> weights, bool prune, Team& team)
+      : rows(rows), table(weights, prune, team) {}
+
+  // Only rows with missing values need these, so they are made on first use.
+  simd::Tiles full_tiles() {
+    std::call_once(tiled_, [&] { full_tiles_ = table.full.tiled(); });
+    return {full_tiles_.data(), table.nodes, rows.features};
+  }
+
+  const Rows rows;
+  const NodeTable table;
+  const NodeIndex* hints = nullptr;     // per row; with none, no node is pruned
+  const NodeIndex* excluded = nullptr;  // per row, a node that may not win
+
+ private:
+  std::once_flag tiled_;
+  AlignedVector<float> full_tiles_;
+};
+
+// One thread's scratch. A block is up to block_rows() rows, given by their indices.
+class BlockSearch {
+ public:
+  explicit BlockSearch(SearchContext& context);
+
+  static Index block_rows() { return simd::kernels<simd::ScreenKernels>().block_rows; }
+
+  // A near node for each row, cheaply: the best of `landmarks` by the coarse score.
+  void guess(std::span<const RowIndex> block, std::span<const NodeIndex> landmarks,
+             NodeIndex* hints);
+
+  void search(std::span<const RowIndex> block, NodeIndex* winners, double* squared_distances);
+
+ private:
+  template <class T>
+  using PerLane = std::array<T, simd::most_block_rows>;
+
+  void load(std::span<const RowIndex> block);
+  void fill_gaps();
+  void discount_gaps();
+  void sketch_rows();
+  simd::Scoring scoring(const ScreenNodes& nodes) const;
+  simd::NodeList likeliest(simd::NodeList candidates);
+  void score_fully(simd::NodeList nodes);
+  PerLane<float> limits(float error) const;
+  Index reachable_nodes();
+  void score_unless_pruned();
+  void decide(Index count, NodeIndex* winners, double* squared_distances);
+
+  SearchContext& context_;
+  const NodeTable& table_;
+  const simd::ScreenKernels screen_ = simd::kernels<simd::ScreenKernels>();
+  const Index lanes_ = screen_.block_rows;
+
+  // The block.
+  BatchReader reader_;
+  simd::Batch batch_{};
+  AlignedVector<float> block_, sketches_;
+  PerLane<RowIndex> rows_{};
+  PerLane<NodeIndex> hints_{}, excluded_{}, best_nodes_{};
+  PerLane<float> norms_{}, best_{};
+
+  // Its missing values.
+  std::array<std::int32_t, simd::most_block_rows + 1> gap_starts_{};
+  std::vector<std::int32_t> gap_features_;
+  AlignedVector<float> discounts_, largest_discounts_;
+
+  // The nodes scored in full so far, and scratch for lists of nodes.
+  std::vector<NodeIndex> scored_;
+  Index scored_count_ = 0;
+  std::vector<char> is_scored_;
+  AlignedVector<float> scores_, bounds_, centre_;
+  std::vector<NodeIndex> candidates_, finalists_, pair_rows_, pair_nodes_;
+  std::vector<std::uint32_t> lane_masks_;
+  std::vector<double> pair_distances_;
+
+  // Pruning rests for some blocks after it has failed to pay.
+  int failures_ = 0;
+  int resting_ = 0;
+};
+
+}  // namespace somics::som

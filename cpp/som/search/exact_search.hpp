@@ -1,0 +1,34 @@
+// The definition of a winner, and the search that follows it to the letter.
+#pragma once
+
+#include <limits>
+
+#include "som/search/search.hpp"
+
+namespace somics::som {
+
+// The nearest of the nodes offered, in any order. A tie goes to the lowest index.
+struct Nearest {
+  NodeIndex node = no_node;
+  double square = std::numeric_limits<double>::infinity();
+
+  void offer(NodeIndex other, double other_square) {
+    if (other_square < square || (other_square == square && other < node)) {
+      *this = {other, other_square};
+    }
+  }
+
+  // A row's distance is scaled up to all features, so that rows with gaps compare with the others.
+  void report(Index features, Index gaps, NodeIndex& winner, double& squared_distance) const {
+    winner = gaps < features ? node : no_node;
+    squared_distance = winner == no_node ? std::numeric_limits<double>::quiet_NaN()
+                       : gaps == 0       ? square
+                                         : square * features / (features - gaps);
+  }
+};
+
+// Every distance in float64. It is the fastest way when there are few nodes or few rows.
+Matches exact_search(const Rows& rows, MatrixView<const double> weights,
+                     std::span<const NodeIndex> excluded, Team& team);
+
+}  // namespace somics::som

@@ -1,0 +1,66 @@
+// The nodes, laid out for the search, and the error margins that keep it exact.
+//
+// Rows x and nodes w are centred on the nodes' mean and scaled by a power of two. The nearest node
+// is the one with the lowest score s(w) = |w|^2 / 2 - x . w.
+//
+// Rounding. A float32 score over d features, with up to d more terms for missing values, is off by
+// less than e (|w|^2 + |x|^2) / 2, where e = 4 (d + 8) 2^-24: the usual bound for a dot product,
+// and a few roundings for the conversions. Each bias is lowered by e |w|^2 / 2 in advance, so for a
+// computed score c,
+//     c - e |x|^2 / 2  <=  s  <=  c + e |w|^2 + e |x|^2 / 2.
+// The winner therefore scores at most  min (c + e |w|^2) + e |x|^2.  All nodes under that limit get
+// a float64 distance, and nearly always there is just one.
+//
+// Sketches. A vector's sketch is its coordinates on a few orthonormal axes, then the length of what
+// is left. By Cauchy-Schwarz on the remainders, x . w <= sketch(x) . sketch(w). So a score from
+// sketches is a lower bound on the true one, and sketches lie no farther apart than their vectors.
+// The row's coordinates are float32 dot products too, so a sketch has the wider margin 4 e.
+#pragma once
+
+#include <vector>
+
+#include "core/aligned.hpp"
+#include "core/team.hpp"
+#include "simd/screen.hpp"
+#include "som/lattice.hpp"
+
+namespace somics::som {
+
+// The weights in float64, padded as the distance kernel wants them.
+AlignedVector<double> padded_weights(MatrixView<const double> weights);
+
+// The nodes, or their sketches, in float32.
+struct ScreenNodes {
+  Index features = 0;
+  float error = 0;
+  std::vector<float> negated;  // a row per node
+  std::vector<float> bias;     // (1 - error) |w|^2 / 2
+
+  // The nodes again, in the layout of simd::Tiles.
+  AlignedVector<float> tiled() const;
+};
+
+struct NodeTable {
+  // Past this many features the margins would rule nothing out.
+  static constexpr Index most_features = 1 << 17;
+
+  NodeTable(MatrixView<const double> weights, bool prune, Team& team);
+
+  bool sketched() const { return sketch.features > 0; }
+  // What the bound on a whole block works with: the sketches, or nodes too short to need any.
+  const ScreenNodes& coarse() const { return sketched() ? sketch : full; }
+
+  Index nodes;
+  AlignedVector<double> exact;
+  AlignedVector<double> centre;
+  double scale;
+  float underflow;  // an absolute margin, for terms too small for float32 or for float64
+  ScreenNodes full, sketch;
+  std::vector<float> axes;            // a row each
+  std::vector<float> zeros;           // the axes' bias
+  std::vector<float> slack;           // e |w|^2
+  AlignedVector<float> coarse_tiles;  // empty without pruning
+  std::vector<NodeIndex> all;         // 0, 1, 2, ...
+};
+
+}  // namespace somics::som

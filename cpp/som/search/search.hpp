@@ -1,0 +1,30 @@
+// The winner search. Its result is that of computing every distance in float64, for any hints,
+// thread count and instruction set; it only does less work. block_search.hpp says how.
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "core/rows.hpp"
+#include "core/team.hpp"
+#include "som/lattice.hpp"
+
+namespace somics::som {
+
+struct SearchOptions {
+  std::span<const NodeIndex> hints;     // optional, per row: a near node, such as its last winner
+  std::span<const NodeIndex> excluded;  // optional, per row: a node that may not win
+};
+
+// A row with no observed value has no_node and NaN.
+struct Matches {
+  explicit Matches(Index rows) : winners(rows), squared_distances(rows) {}
+
+  std::vector<NodeIndex> winners;
+  std::vector<double> squared_distances;
+};
+
+Matches find_winners(const Rows& rows, MatrixView<const double> weights,
+                     const SearchOptions& options, Team& team);
+
+}  // namespace somics::som

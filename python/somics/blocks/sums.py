@@ -1,0 +1,107 @@
+"""Means and covariances in fixed point, so the same to the bit however the rows are arranged.
+
+Each term is rounded to an integer, and integers add exactly. With n rows a term has
+min(50, 62 - bits(n)) bits for the feature's range: 50 up to 4,095 rows, 42 for a million.
+"""
+
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from somics._core import stats
+from somics.blocks.accept import as_blocks, is_out_of_core
+from somics.blocks.source import Blocks
+
+# `stats.exact_sum` counts in units of the smallest float64.
+EXACT_SUM_UNIT = 2**1074
+
+_Extent = tuple[np.ndarray, np.ndarray, int, bool]
+
+
+class FixedPoint(NamedTuple):
+    """Feature j is summed as the integer nearest to (value - centre[j]) * scale[j]."""
+
+    centre: np.ndarray
+    scale: np.ndarray
+
+
+class Survey:
+    """What a first pass finds out about a table, and the sums that can be formed once that is known.
+
+    Attributes
+    ----------
+    low, high : ndarray of shape (features,)
+        Each feature's range; both are 0 for a feature with no value.
+    observed_rows : int
+        The rows that have a value.
+    missing : bool
+        Whether any value is missing.
+    """
+
+    def __init__(self, blocks: Blocks) -> None:
+        self.blocks = blocks
+        self.low, self.high, self.observed_rows, self.missing = blocks.reduce(
+            lambda block: stats.extent(block.rows, block.threads), _merge_extents
+        )
+        if self.missing:
+            empty = self.low > self.high
+            self.low[empty] = self.high[empty] = 0
+        self._bits = min(50, 62 - self.observed_rows.bit_length())
+
+    def _fixed_point(self, centre: np.ndarray, bits: int) -> FixedPoint:
+        _, exponent = np.frexp(np.maximum(self.high - centre, centre - self.low))
+        return FixedPoint(centre, np.ldexp(1.0, np.minimum(bits - exponent, 1000)))
+
+    @cached_property
+    def for_values(self) -> FixedPoint:
+        """The fixed point for sums of values."""
+        return self._fixed_point((self.low + self.high) / 2, self._bits)
+
+    @cached_property
+    def _for_products(self) -> FixedPoint:
+        return self._fixed_point(self.mean, self._bits // 2)
+
+    def _totals(self, fixed: FixedPoint, squared: bool) -> tuple[np.ndarray, np.ndarray]:
+        """Return each feature's sum and count."""
+        missing, features = self.missing, self.blocks.shape[1]
+        totals = self.blocks.reduce(
+            lambda block: stats.group_sums(
+                block.rows, *fixed, block.threads, missing=missing, squared=squared
+            ),
+            np.add,
+        )[0]
+        return totals[:features], totals[features:]
+
+    @cached_property
+    def mean(self) -> np.ndarray:
+        """Each feature's mean over its observed values, or 0 if it has none."""
+        centre, scale = self.for_values
+        sums, counts = self._totals(self.for_values, squared=False)
+        return np.asarray(centre + sums / np.maximum(counts, 1) / scale)
+
+    def counts_and_variances(self) -> tuple[np.ndarray, np.ndarray]:
+        """Return each feature's count of values and their population variance."""
+        scale = self._for_products.scale
+        squares, counts = self._totals(self._for_products, squared=True)
+        return counts + np.zeros_like(squares), squares / np.maximum(counts, 1) / scale / scale
+
+    def covariance(self) -> np.ndarray:
+        """Return the sample covariance, with each missing value at its feature's mean."""
+        fixed = self._for_products
+        products = self.blocks.reduce(
+            lambda block: stats.product_sums(block.rows, *fixed, block.threads), np.add
+        )
+        degrees = max(1, self.observed_rows - 1)
+        return np.asarray(products / degrees / fixed.scale / fixed.scale[:, None])
+
+
+def _merge_extents(a: _Extent, b: _Extent) -> _Extent:
+    return np.minimum(a[0], b[0]), np.maximum(a[1], b[1]), a[2] + b[2], a[3] or b[3]
+
+
+def column_moments(X: Any) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Return each column's count, mean and population variance; NaN for a column with no value."""
+    survey = Survey(as_blocks(X if is_out_of_core(X) else np.asarray(X)))
+    count, variance = survey.counts_and_variances()
+    return count, np.where(count > 0, survey.mean, np.nan), np.where(count > 0, variance, np.nan)

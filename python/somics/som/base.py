@@ -1,0 +1,148 @@
+"""A fitted map: everything that does not depend on how it was trained."""
+
+from functools import partial
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+from sklearn.base import BaseEstimator, ClusterMixin
+from sklearn.utils import Tags
+from sklearn.utils.validation import check_is_fitted
+
+from somics import _core
+from somics._metric import METRICS, distances_from_squares, normalized
+from somics._options import check_choice, check_integer
+from somics.blocks import Blocks, validate_blocks
+from somics.som import search
+from somics.som.lattice import Lattice
+from somics.som.search import UNASSIGNED
+from somics.som.start import check_weights
+
+
+class BaseSOM(ClusterMixin, BaseEstimator):
+    """What `BatchSOM` and `OnlineSOM` offer once they are fitted.
+
+    A row with no observed value, or with no direction under the cosine and correlation metrics, is
+    unassigned: its winner and cluster are -1, and the error measures leave it out.
+    """
+
+    n_clusters: int | None
+    topology: str
+    toroidal: bool
+    metric: str
+    n_jobs: int | None
+
+    @classmethod
+    def from_weights(cls, weights: ArrayLike, **options: Any) -> Self:
+        """Return a fitted map with these weights, of shape (rows, columns, features).
+
+        `options` are the constructor's. With `n_clusters`, all nodes count the same.
+        """
+        som = cls(**{"shape": np.shape(weights)[:2], "init": weights, **options})
+        som._check_map_options()
+        array = check_weights("weights", weights, som.metric)
+        som._lattice(array.shape).check(array.shape[2])
+        som.node_clusters_ = som._cluster_nodes(array, np.ones(array.shape[:2], dtype=np.int64))
+        som.hits_ = np.zeros(array.shape[:2], dtype=np.int64)
+        som.convergence_ = np.empty(0)
+        som.n_features_in_ = array.shape[2]
+        som.weights_ = array
+        return som
+
+    @property
+    def lattice(self) -> Lattice:
+        """The geometry of the fitted map."""
+        check_is_fitted(self, "weights_")
+        return self._lattice(self.weights_.shape)
+
+    def winners(self, X: ArrayLike) -> np.ndarray:
+        """Return each row's nearest node, as `row * columns + column`. Ties go to the lowest."""
+        return search.find_winners(*self._read(X))
+
+    def match(self, X: ArrayLike) -> tuple[np.ndarray, np.ndarray]:
+        """Return each row's winner, and its distance to it in the map's metric."""
+        return search.match(*self._read(X))
+
+    def predict(self, X: ArrayLike) -> np.ndarray:
+        """Return each row's cluster."""
+        return self.clusters_of(self.winners(X))
+
+    def clusters_of(self, winners: np.ndarray) -> np.ndarray:
+        """Return the cluster of each of these nodes."""
+        return np.asarray(np.append(self.node_clusters_, np.int32(UNASSIGNED))[winners])
+
+    def impute(self, X: ArrayLike) -> np.ndarray:
+        """Return `X` with each missing value taken from its row's winner, in the units of `X`."""
+        blocks, nodes = self._read(X)
+        return blocks.stack(partial(search.impute_block, nodes, self.metric))
+
+    def quantization_error(self, X: ArrayLike) -> float:
+        """Return the mean distance from a row to its winner, in the map's metric."""
+        return search.quantization_error(*self._read(X))
+
+    def topographic_error(self, X: ArrayLike) -> float:
+        """Return the share of rows whose two best nodes do not touch. Corners count as touching."""
+        return search.topographic_error(*self._read(X), self.lattice)
+
+    def score(self, X: ArrayLike, y: Any = None) -> float:
+        """Return minus the quantization error, so that higher is better."""
+        return -self.quantization_error(X)
+
+    def u_matrix(self) -> np.ndarray:
+        """Return each node's mean distance to the nodes that share an edge with it."""
+        lattice, nodes = self.lattice, self._nodes(self.weights_)
+        edges = lattice.edges()
+        pieces = np.array_split(edges, 1 + nodes.size // 2**18)
+        squares = [np.square(nodes[part[:, 0]] - nodes[part[:, 1]]).sum(axis=1) for part in pieces]
+        lengths = distances_from_squares(self.metric, np.concatenate(squares))
+        total = np.bincount(edges.ravel(), lengths.repeat(2), lattice.nodes)
+        count = np.bincount(edges.ravel(), minlength=lattice.nodes)
+        return np.asarray(total / np.maximum(count, 1)).reshape(lattice.rows, lattice.columns)
+
+    def _check_map_options(self) -> None:
+        check_choice("topology", self.topology, ("rectangular", "hexagonal"))
+        check_choice("toroidal", self.toroidal, (False, True))
+        check_choice("metric", self.metric, METRICS)
+        if self.n_clusters is not None:
+            check_integer("n_clusters", self.n_clusters, 1)
+
+    def _lattice(self, shape: tuple[int, ...]) -> Lattice:
+        return Lattice(shape[0], shape[1], self.topology == "hexagonal", bool(self.toroidal))
+
+    def _nodes(self, weights: np.ndarray) -> np.ndarray:
+        return normalized(self.metric, weights.reshape(-1, weights.shape[2]))
+
+    def _blocks(self, X: ArrayLike, reset: bool) -> Blocks:
+        return validate_blocks(self, X, reset=reset, metric=self.metric, n_jobs=self.n_jobs)
+
+    def _read(self, X: ArrayLike) -> tuple[Blocks, np.ndarray]:
+        check_is_fitted(self, "weights_")
+        return self._blocks(X, reset=False), self._nodes(self.weights_)
+
+    def _settle(self, weights: np.ndarray, blocks: Blocks) -> None:
+        """Take these as the final weights, and assign the rows to them."""
+        winners = search.find_winners(blocks, self._nodes(weights))
+        counts = np.zeros(weights[..., 0].size + 1, dtype=np.int64)
+        np.add.at(counts, winners, 1)  # the unassigned land in the last place
+        hits = counts[:-1].reshape(weights.shape[:2])
+        self.node_clusters_ = self._cluster_nodes(weights, hits)
+        self.weights_, self.hits_ = weights, hits
+        self.labels_ = winners if self.n_clusters is None else self.clusters_of(winners)
+
+    def _cluster_nodes(self, weights: np.ndarray, hits: np.ndarray) -> np.ndarray:
+        if self.n_clusters is None:
+            return np.arange(hits.size, dtype=np.int32).reshape(hits.shape)
+        if self.n_clusters > (occupied := np.count_nonzero(hits)):
+            raise ValueError(
+                f"n_clusters is {self.n_clusters}, but only {occupied} of the map's nodes hold rows"
+            )
+        edges = self._lattice(hits.shape).edges()
+        clusters = _core.som.cluster_nodes(
+            self._nodes(weights), hits.ravel(), edges, self.n_clusters
+        )
+        return clusters.reshape(hits.shape)
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = True
+        return tags

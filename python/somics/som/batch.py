@@ -1,0 +1,195 @@
+"""The batch-learning self-organizing map."""
+
+import hashlib
+from functools import partial
+from typing import Any, Protocol, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from somics import _core
+from somics._metric import normalized
+from somics._options import RandomStateLike, check_real
+from somics.blocks import Block, FixedPoint, Survey
+from somics.blocks.sample import fingerprint
+from somics.blocks.sums import EXACT_SUM_UNIT
+from somics.som import schedule
+from somics.som.search import search_block
+from somics.som.start import Shape
+from somics.som.trainable import Progress, TrainableSOM
+
+# What an epoch learns from some rows: the sums per winner, and the sum of squared distances.
+_Totals = tuple[np.ndarray, int]
+
+
+class Checkpoint(Protocol):
+    """Where a fit keeps its state. `key` stands for the data, the start and the options."""
+
+    def restore(self, key: str) -> tuple[np.ndarray, list[float]] | None:
+        """Return the nodes and the Q of each finished epoch, if they were kept under this key."""
+
+    def keep(self, key: str, nodes: np.ndarray, convergence: list[float]) -> None:
+        """Take the state after an epoch."""
+
+
+class BatchSOM(TrainableSOM):
+    """The batch-learning self-organizing map (BL-SOM) of Kanaya, Abe and others.
+
+    The nodes start on the plane of the first two principal components. Each epoch finds every
+    row's nearest node, then moves each node to the mean of the rows won in its neighbourhood. The
+    weights are the same to the bit for any row order, thread count and chunking.
+
+    `X` may have missing values (NaN), and may be a memory-mapped or Dask array. Features are never
+    rescaled: z-score them first if their units differ.
+
+    Parameters
+    ----------
+    shape : (int, int), int or None
+        Rows and columns. An int is the columns, and the rows follow from PCA. None gives about
+        5 sqrt(objects) nodes in PCA's proportions, at most 4 to 1.
+    epochs : int
+        Passes over the data. 0 leaves the initial weights.
+    n_clusters : int, optional
+        Group the nodes into this many connected clusters. By default each node is a cluster.
+    topology : {"rectangular", "hexagonal"}
+    toroidal : bool
+        Join opposite borders. A hexagonal torus needs an even number of rows.
+    neighborhood : {"gaussian", "square"}
+        "square" is the paper's rule. It ends as k-means, with a slightly lower quantization error
+        and a much less orderly map.
+    metric : {"euclidean", "cosine", "correlation"}
+        Under the last two, rows and weights are normalised, so only a profile's shape counts.
+    init : {"pca", "random"} or array of shape (rows, columns, features)
+    radius : float, optional
+        The Gaussian's first width in cells, or the paper's beta(1). By default about a quarter of
+        the long side.
+    final_radius : float
+        The Gaussian's last width. Larger gives a smoother map, smaller a closer fit.
+    learning_rate : float, optional
+        The paper's alpha(1). By default the Gaussian takes full steps, and the square rule's steps
+        fall from 1.
+    random_state : int, RandomState or None
+        Only `init="random"` draws.
+    n_jobs : int, optional
+        Threads. By default all that OpenMP allows.
+
+    Attributes
+    ----------
+    weights_ : ndarray of shape (rows, columns, features)
+    labels_ : ndarray of shape (objects,)
+        Each training row's cluster, or -1 if it is unassigned.
+    node_clusters_, hits_ : ndarray of shape (rows, columns)
+        Each node's cluster, and the number of training rows that it wins.
+    convergence_ : ndarray of shape (epochs,)
+        The paper's Q: the sum of squared distances to the winners that each epoch found.
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_iris
+    >>> som = BatchSOM(shape=(6, 10), n_clusters=3).fit(load_iris().data)
+    >>> som.weights_.shape
+    (6, 10, 4)
+    """
+
+    def __init__(
+        self,
+        shape: Shape = None,
+        *,
+        epochs: int = 30,
+        n_clusters: int | None = None,
+        topology: str = "rectangular",
+        toroidal: bool = False,
+        neighborhood: str = "gaussian",
+        metric: str = "euclidean",
+        init: str | ArrayLike = "pca",
+        radius: float | None = None,
+        final_radius: float = 0.5,
+        learning_rate: float | None = None,
+        random_state: RandomStateLike = 0,
+        n_jobs: int | None = None,
+    ) -> None:
+        self.shape = shape
+        self.epochs = epochs
+        self.n_clusters = n_clusters
+        self.topology = topology
+        self.toroidal = toroidal
+        self.neighborhood = neighborhood
+        self.metric = metric
+        self.init = init
+        self.radius = radius
+        self.final_radius = final_radius
+        self.learning_rate = learning_rate
+        self.random_state = random_state
+        self.n_jobs = n_jobs
+
+    def fit(
+        self,
+        X: ArrayLike,
+        y: Any = None,
+        *,
+        progress: Progress | None = None,
+        checkpoint: Checkpoint | None = None,
+    ) -> Self:
+        """Train the map on the rows of `X`.
+
+        `progress(done, total)` is called after each epoch. With a `checkpoint`, a fit that was
+        stopped goes on from the last state kept, and ends with the same bytes.
+        """
+        check_real("final_radius", self.final_radius, 0, above=True)
+        if self.radius is not None:
+            check_real("radius", self.radius, 0, above=self.neighborhood != "square")
+        if self.learning_rate is not None:
+            check_real("learning_rate", self.learning_rate, 0, 1, above=True)
+        self._fit(X, partial(self._train, progress, checkpoint))
+        return self
+
+    def _schedule(self, side: int) -> list[tuple[float, float]]:
+        """Return each epoch's radius and rate."""
+        rates = schedule.falling_rates(self.epochs, self.learning_rate)
+        if self.neighborhood == "square":
+            radii = schedule.square_radii(self.epochs, side, self.radius)
+        else:
+            radii = schedule.gaussian_radii(self.epochs, side, self.radius, self.final_radius)
+            rates = rates if self.learning_rate else [1.0] * self.epochs
+        return list(zip(radii, rates, strict=True))
+
+    def _train(
+        self,
+        progress: Progress | None,
+        checkpoint: Checkpoint | None,
+        survey: Survey,
+        start: np.ndarray,
+    ) -> tuple[np.ndarray, np.ndarray]:
+        blocks, lattice = survey.blocks, self._lattice(start.shape)
+        steps = self._schedule(max(lattice.rows, lattice.columns))
+        nodes = start.reshape(lattice.nodes, -1)
+        convergence: list[float] = []
+        if checkpoint:
+            course = (lattice, self.neighborhood, blocks.metric, steps, fingerprint(blocks))
+            key = hashlib.sha256(repr(course).encode() + nodes.tobytes()).hexdigest()
+            nodes, convergence = checkpoint.restore(key) or (nodes, convergence)
+
+        update = partial(_core.som.batch_update, gaussian=self.neighborhood == "gaussian")
+        fixed, geometry = survey.for_values, lattice.for_kernels()
+        for radius, rate in steps[len(convergence) :]:
+            sums, squares = blocks.reduce(partial(_totals, nodes, fixed, survey.missing), _merge)
+            moved = update(nodes, sums, *fixed, geometry, blocks.threads, radius=radius, rate=rate)
+            nodes = normalized(blocks.metric, moved, fallback=nodes)
+            convergence.append(squares / EXACT_SUM_UNIT)
+            if checkpoint:
+                checkpoint.keep(key, nodes, convergence)
+            if progress:
+                progress(len(convergence), len(steps))
+        return nodes.reshape(start.shape), np.array(convergence)
+
+
+def _totals(nodes: np.ndarray, fixed: FixedPoint, missing: bool, block: Block) -> _Totals:
+    winners, squares = search_block(nodes, block)
+    sums = _core.stats.group_sums(
+        block.rows, *fixed, block.threads, missing=missing, group_of=winners, groups=len(nodes)
+    )
+    return sums, _core.stats.exact_sum(squares, block.threads)
+
+
+def _merge(a: _Totals, b: _Totals) -> _Totals:
+    return a[0] + b[0], a[1] + b[1]
