@@ -20,7 +20,7 @@ from typing import Any
 
 import click
 
-COMMANDS = ["kmers", "view"]
+COMMANDS = ["demo", "map", "predict", "kmers", "view"]
 
 
 def _print_line(prefix: str, message: object) -> None:

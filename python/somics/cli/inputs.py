@@ -1,8 +1,9 @@
 """Read a command's input and choose its preprocessing, saying what was found and why."""
 
+import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -11,11 +12,18 @@ import pandas as pd
 
 from somics.errors import InputError
 from somics.io.annotations import some
+from somics.io.fasta import is_fasta
 from somics.io.labels import read_labels
 from somics.io.read import read_tables
 from somics.io.table import Table
-from somics.preprocessing import Preprocessing, choose_preprocessing, select_features
+from somics.preprocessing import (
+    Preprocessing,
+    choose_preprocessing,
+    match_features,
+    select_features,
+)
 from somics.preprocessing.diagnose import could_be_counts
+from somics.preprocessing.features import kmer_options
 
 
 @dataclass(frozen=True)
@@ -27,6 +35,7 @@ class Input:
     labels: "pd.Series[str] | None" = None  #: text, and missing where the class is unknown
     transposed: bool = False
     set_aside: dict[str, list[str]] = field(default_factory=dict)
+    reading: dict[str, Any] = field(default_factory=dict)  #: what `predict` must repeat
 
     @property
     def X(self) -> pd.DataFrame:
@@ -77,21 +86,57 @@ def read_input(
     keep: Sequence[str] = (),
     **reading: Any,
 ) -> Input:
-    """Read what `options.source` describes. Further options go to `read_tables`."""
+    """Read what `options.source` describes. Further options go to `_read`."""
     name = input_name(paths)
-    table = read_tables(paths, annotations=[*ignore, *([labels] if labels else [])], **reading)
-    if labels is None and table.kind == "kmers" and len(paths) > 1 and not transpose:
-        labels = "file"
+    table = _read(paths, [*ignore, labels], **reading)
+    repeated = ["missing_above"] if reading.get("missing_above") is not None else []
+    if is_fasta(paths[0]):
+        repeated += [option for option in ("k", "window", "step", "canonical") if option in reading]
+        if labels is None and len(paths) > 1 and not transpose:
+            labels = "file"
     with blaming(name):
         if labels in keep:
             raise ValueError(f"{labels!r} holds the labels, so it cannot be kept as a feature")
-        features = table.data.index if transpose else table.data.columns
-        if labels is not None and labels in features:
+        if transpose and labels is not None and labels in table.data.index:
             ignore = [*ignore, labels]
         table, set_aside = select_features(table, transpose=transpose, ignore=ignore, keep=keep)
-        data = Input(name, table, find_labels(table, labels), transpose, set_aside)
+        known = find_labels(table, labels)
+    data = Input(name, table, known, transpose, set_aside, {key: reading[key] for key in repeated})
     data.announce()
     return data
+
+
+def read_for_model(
+    model: Any, paths: Sequence[Path], transpose: bool, labels: str | None, **reading: Any
+) -> Input:
+    """Read the features of a fitted model, from the file's columns or else from its rows."""
+    name = input_name(paths)
+    features = getattr(model, "feature_names_in_", None)
+    if features is None:
+        warnings.warn("the model holds no feature names; columns are taken in order", stacklevel=2)
+        return read_input(paths, transpose, labels, **reading)
+    table = _read(paths, [labels], **kmer_options(features) | reading)
+    found = [names.isin(features).sum() for names in (table.data.columns, table.data.index)]
+    if not transpose and found[0] == 0 < found[1]:
+        click.echo("The model's features name the file's rows, so its columns are the objects.")
+        transpose = True
+    with blaming(name):
+        table = match_features(table.transposed() if transpose else table, features.tolist())
+        data = Input(name, table, find_labels(table, labels), transpose)
+    data.announce()
+    return data
+
+
+def _read(
+    paths: Sequence[Path],
+    annotations: Sequence[str | None],
+    missing_above: float | None = None,
+    **options: Any,
+) -> Table:
+    table = read_tables(paths, annotations=[name for name in annotations if name], **options)
+    if missing_above is None:
+        return table
+    return replace(table, data=table.data.mask(table.data > missing_above))
 
 
 def find_labels(table: Table, labels: str | None) -> "pd.Series[str] | None":
@@ -122,9 +167,16 @@ def choose_steps(
     purpose: str = "map",
     counts: bool | None = None,
     samples: str | None = None,
+    automatic: bool = True,
     **overrides: Any,
 ) -> Preprocessing:
-    """Choose what `options.preprocessing` leaves open, for "map", "cluster" or "train"."""
+    """Choose what `options.preprocessing` leaves open, for "map", "cluster" or "train".
+
+    Unless `automatic`, what it leaves open is not done.
+    """
+    if not automatic and not counts:
+        counts = False
+        overrides |= {key: "none" for key in ("transform", "scale") if overrides[key] == "auto"}
     kind: str = data.table.kind
     if counts is not None and counts != (kind == "counts"):
         kind = "counts" if counts else "values"

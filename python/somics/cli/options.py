@@ -52,6 +52,10 @@ threads = click.option(
     help="Threads to use; the result is the same for any number.  [default: all]",
 )
 
+bins = click.option(
+    "--bins", is_flag=True, help="For FASTA: also copy each record to bins/bin_N.fasta."
+)
+
 seed = click.option(
     "--seed",
     metavar="N",

@@ -19,14 +19,14 @@ from somics.io.output import Content, staging_folder
 _NOT_RECORDED = ("output", "threads")
 
 
-def check_output(folder: Path) -> None:
+def check_output(folder: Path, *inputs: Path) -> None:
     """Fail before the work if its result could not be written, or would replace an input."""
     with staging_folder(next(path for path in (folder, *folder.parents) if path.exists())):
         pass
     owned = result.owned_files(folder)
     result.refuse_to_overwrite(folder, [result.SUMMARY, result.ASSIGNMENTS], owned)
     replaced = {(folder / name).resolve() for name in owned}
-    for value in click.get_current_context().params.values():
+    for value in (inputs, *click.get_current_context().params.values()):
         for path in value if isinstance(value, tuple) else [value]:
             if isinstance(path, str | Path) and Path(path).resolve() in replaced:
                 raise InputError(
@@ -69,6 +69,8 @@ def write_result(
         **(details or {}),
     }
     columns = pd.DataFrame(dict(assignments)).set_axis(data.X.index.rename("id"))
+    if data.table.kind in ("fcs", "kmers") and "file" in data.table.row_info.columns:
+        columns["file"] = data.table.row_info["file"].to_numpy()
     contents: dict[str, Content] = {result.ASSIGNMENTS: columns}
     if fitted:
         report = somics.make_report(
@@ -82,7 +84,9 @@ def write_result(
         )
         contents[result.REPORT] = report.html
         # The thread count suits this machine, not the one that will load the model.
-        model.set_params(**{key: None for key in model.get_params() if key.endswith("n_jobs")})
+        set_threads(model, None)
+        if data.reading:
+            model.reading_ = data.reading
         contents[result.MODEL] = partial(somics.save, model)
     contents |= {f"{name}.tsv": table for name, table in (tables or {}).items()}
     contents |= files or {}
@@ -90,7 +94,14 @@ def write_result(
     click.echo(f"Wrote {folder}: {listing([*contents, result.SUMMARY], 10)}")
 
 
+def set_threads(model: Any, threads: int | None) -> None:
+    """Set `n_jobs` in every step."""
+    model.set_params(**{key: threads for key in model.get_params() if key.endswith("n_jobs")})
+
+
 def print_quality(quality: Mapping[str, Any]) -> None:
-    """Print the figures on one line."""
+    """Print the figures, and the counts that are not 0, on one line."""
     figures = [f"{k.replace('_', ' ')} {v:.4g}" for k, v in quality.items() if isinstance(v, float)]
-    click.echo(f"Quality: {', '.join(figures)}")
+    figures += [f"{v:,} {k}" for k, v in quality.items() if isinstance(v, int) and v]
+    if figures:
+        click.echo(f"Quality: {', '.join(figures)}")

@@ -1,6 +1,6 @@
 """Transformers for omics tables, and the chooser that picks among them for the commands."""
 
-from somics.preprocessing.choose import Preprocessing, choose_preprocessing, preprocess
+from somics.preprocessing.choose import Preprocessing, choose_preprocessing, final_step, preprocess
 from somics.preprocessing.features import match_features, select_features
 from somics.preprocessing.transformers import (
     Arcsinh,
@@ -22,6 +22,7 @@ __all__ = [
     "StandardizeFeatures",
     "StandardizeRows",
     "choose_preprocessing",
+    "final_step",
     "match_features",
     "preprocess",
     "select_features",

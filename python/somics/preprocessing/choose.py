@@ -61,8 +61,13 @@ class Preprocessing:
         self.reasons.append(f"{what} ({why})")
 
 
+def final_step(model: Any) -> Any:
+    """Return the estimator that ends `model`, a Pipeline or not."""
+    return final_step(model[-1]) if isinstance(model, Pipeline) else model
+
+
 def preprocess(model: Any, X: Any) -> tuple[Any, Any]:
-    """Return the estimator that ends `model`, a Pipeline or not, and `X` as that receives it."""
+    """Return `final_step(model)`, and `X` as that step receives it."""
     if not isinstance(model, Pipeline):
         return model, X
     for _, step in model.steps[:-1]:

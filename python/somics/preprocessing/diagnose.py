@@ -6,7 +6,7 @@ from typing import Literal
 import numpy as np
 from numpy.typing import ArrayLike
 
-from somics.preprocessing.transformers import column_moments
+from somics.blocks import column_moments
 
 MANY = 100  # features or genes: more than a clinical record or a marker panel has
 GENOME = 1000  # non-negative features, from which on they are abundances in one unit
@@ -63,7 +63,7 @@ def could_be_counts(X: ArrayLike) -> bool:
     """Say whether a table looks like read counts. So do many microarray tables: it is no proof."""
     X = np.asarray(X)
     return (
-        max(X.shape) >= MANY and X.min() == 0 and X.max() > LOGGED and bool((X == X.round()).all())
+        max(X.shape) >= MANY and X.min() == 0 and X.max() > LOGGED and bool((X.round() == X).all())
     )
 
 

@@ -4,6 +4,7 @@ import re
 import warnings
 from collections.abc import Collection, Sequence
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -55,7 +56,7 @@ def select_features(
     table = move(table, "ignored", ignore)
     if transpose:
         table = move(table.transposed(), "ignored", ignore)
-    table = with_distinct_columns(table)
+    table = _with_distinct_columns(table)
     empty = table.data.columns[np.isnan(table.data.to_numpy()).all(axis=0)].tolist()
     table = move(table, "empty", empty)
     if table.data.empty:
@@ -66,17 +67,34 @@ def select_features(
 
 def match_features(table: Table, features: Sequence[str]) -> Table:
     """Return the table with exactly these columns, in this order, found by name."""
-    table = with_distinct_columns(_restore(table, features))
+    table = _with_distinct_columns(_restore(table, features))
     positions = table.data.columns.get_indexer(pd.Index(features))
     if absent := [name for name, at in zip(features, positions, strict=True) if at < 0]:
         raise ValueError(
             f"it lacks {len(absent):,} of the model's {len(features):,} features: {some(absent)}"
         )
+    # Each canonical k-mer has the name of a plain one, and about twice its frequency.
+    if table.kind == "kmers" and kmer_options(features) not in (
+        {},
+        kmer_options(table.data.columns),
+    ):
+        raise ValueError("it holds plain k-mers, and the model was fitted to canonical ones")
     data, info = table.data.iloc[:, positions], table.column_info.iloc[positions]
     return replace(table, data=data, column_info=info)
 
 
-def with_distinct_columns(table: Table) -> Table:
+def kmer_options(features: Collection[str]) -> dict[str, Any]:
+    """Return the `k` and `canonical` of `kmer_profiles` that give these features, if any do."""
+    k = len(next(iter(features)))
+    if (
+        not all(re.fullmatch(f"[ACGT]{{{k}}}", name) for name in features)
+        or 2 * len(features) < 4**k
+    ):
+        return {}
+    return {"k": k, "canonical": len(features) < 4**k}
+
+
+def _with_distinct_columns(table: Table) -> Table:
     """Number the later columns of a repeated name, since a model knows its features by name."""
     names = table.data.columns
     if names.is_unique:

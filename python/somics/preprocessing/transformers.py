@@ -14,14 +14,7 @@ from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from somics._options import check_choice, check_integer, check_real
-
-
-def column_moments(X: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    X = np.sort(np.array(X.T, dtype=float, order="C"), axis=1)
-    count = (~np.isnan(X)).sum(axis=1)
-    with np.errstate(invalid="ignore"):
-        mean = np.nansum(X, axis=1) / count
-        return count, mean, np.nansum((X - mean[:, None]) ** 2, axis=1) / count
+from somics.blocks import column_moments
 
 
 class _Step(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):

@@ -1,0 +1,128 @@
+"""`somics map`: a batch-learning self-organizing map."""
+
+import re
+from pathlib import Path
+from typing import Any
+
+import click
+
+from somics.cli import options
+from somics.cli.kmers import signature
+
+
+def _parse_shape(_: click.Context, __: click.Parameter, text: str | None) -> Any:
+    if text is None:
+        return None
+    if not (match := re.fullmatch(r"\s*(\d+)(?:\s*[xX\u00d7,]\s*(\d+))?\s*", text)):
+        raise click.BadParameter(f"{text!r} is not ROWSxCOLUMNS, such as 20x30, nor one number")
+    return (int(match[1]), int(match[2])) if match[2] else int(match[1])
+
+
+#: The arguments of `BatchSOM`.
+som = options.bundle(
+    "som",
+    click.option(
+        "--shape",
+        metavar="RxC",
+        callback=_parse_shape,
+        help="Rows x columns. One number is the columns (XSIZE), and the rows follow from PCA.  "
+        "[default: about 5 sqrt(objects) nodes]",
+    ),
+    click.option(
+        "-k",
+        "--clusters",
+        "n_clusters",
+        metavar="N",
+        type=click.IntRange(1),
+        help="Group the nodes into N connected clusters.  [default: each node is a cluster]",
+    ),
+    click.option(
+        "--epochs", metavar="N", type=click.IntRange(0), default=30, help="Passes over the data."
+    ),
+    click.option(
+        "--topology",
+        type=click.Choice(["rectangular", "hexagonal"]),
+        default="rectangular",
+        help="The lattice.",
+    ),
+    click.option("--toroidal", is_flag=True, help="Join opposite borders."),
+    click.option(
+        "--metric",
+        type=click.Choice(["euclidean", "cosine", "correlation"]),
+        default="euclidean",
+        help="Under the last two, only a profile's shape counts.",
+    ),
+    click.option(
+        "--neighborhood",
+        type=click.Choice(["gaussian", "square"]),
+        help="'square' is the BL-SOM paper's rule.  [default: gaussian]",
+    ),
+    click.option(
+        "--init",
+        metavar="pca|random|MODEL",
+        default="pca",
+        help="The initial weights. MODEL is a saved map.",
+    ),
+    click.option(
+        "--radius",
+        metavar="X",
+        type=float,
+        help="The first width in cells; the paper's beta(1).  [default: a quarter of the map]",
+    ),
+    click.option(
+        "--final-radius", metavar="X", type=float, default=0.5, help="The Gaussian's last width."
+    ),
+    click.option("--learning-rate", metavar="X", type=float, help="The paper's alpha(1)."),
+)
+
+
+@click.command("map")
+@options.source
+@options.output()
+@som
+@options.preprocessing
+@click.option(
+    "--simplesom",
+    is_flag=True,
+    help="Use the paper's rule and no preprocessing, and also write SimpleSOM's four files.",
+)
+@click.option(
+    "--missing-above",
+    metavar="X",
+    type=float,
+    help="Read larger values as missing. SimpleSOM does so at 10000.",
+)
+@signature()
+@options.bins
+@options.seed
+@options.threads
+def command(
+    source: dict[str, Any],
+    output: Path,
+    som: dict[str, Any],
+    preprocessing: dict[str, Any],
+    simplesom: bool,
+    missing_above: float | None,
+    signature: dict[str, Any],
+    bins: bool,
+    seed: int,
+    threads: int | None,
+) -> None:
+    """Lay a table's rows out on a self-organizing map.
+
+    TABLE may also be FASTA files, which are cut into windows, or several FCS files.
+    """
+    from somics.cli import assign, inputs, mapping, results
+    from somics.som.batch import BatchSOM
+
+    if simplesom and som["topology"] != "rectangular":
+        raise click.UsageError("SimpleSOM's files describe rectangular maps only")
+    results.check_output(output)
+    bin_sources = assign.bin_sources(source["paths"], bins)
+    som["neighborhood"] = som["neighborhood"] or ("square" if simplesom else "gaussian")
+    som["init"] = mapping.initial_weights(som["init"])
+
+    data = inputs.read_input(**source, **signature, missing_above=missing_above, n_jobs=threads)
+    choice = inputs.choose_steps(data, automatic=not simplesom, **preprocessing)
+    estimator = BatchSOM(**som, random_state=seed, n_jobs=threads)
+    mapping.run(data, choice, estimator, output, simplesom=simplesom, bin_sources=bin_sources)
