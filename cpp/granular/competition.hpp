@@ -1,0 +1,22 @@
+// SOMGCL from several starts, of which the one with the least quantization error wins.
+#pragma once
+
+#include <cstdint>
+
+#include "granular/learning.hpp"
+
+namespace somics::granular {
+
+struct Options {
+  Index clusters = 2;
+  Index starts = 10;
+  Index sample_size = 0;  // the most rows that the starts learn from
+  LearningOptions learning;
+  bool unit = false;  // the rows have length 1
+  std::uint64_t seed = 0;
+};
+
+// Returns a centre per cluster. Each row must have an observed value.
+Matrix<double> find_centres(MatrixView<const double> table, const Options& options, Team& team);
+
+}  // namespace somics::granular

@@ -1,0 +1,30 @@
+// Rows divided among the nodes, none of which is left empty.
+#pragma once
+
+#include <vector>
+
+#include "som/online_nodes.hpp"
+
+namespace somics::granular {
+
+inline Rows as_rows(MatrixView<const double> table) {
+  return {table.data, false, table.rows, table.columns};
+}
+
+struct Partition {
+  std::vector<std::int32_t> labels;
+  double error;  // the sum of the distances to the nodes
+};
+
+// Gives each row to its nearest node. A node that gets none moves to the row that is farthest from
+// its own, so one stays empty only if there are fewer distinct rows than nodes.
+Partition divide(MatrixView<const double> table, som::OnlineNodes& nodes, Team& team);
+
+// The mean of each cluster's observed values, or NaN.
+Matrix<double> cluster_means(MatrixView<const double> table, std::span<const std::int32_t> labels,
+                             Index count, Team& team);
+
+// Moves the nodes to the means of their rows, until no row changes node or for `rounds` times.
+Partition settle(MatrixView<const double> table, som::OnlineNodes& nodes, int rounds, Team& team);
+
+}  // namespace somics::granular

@@ -1,0 +1,43 @@
+// Kohonen's online map on a lattice, with a neighbourhood and a rate that shrink as it learns.
+#pragma once
+
+#include <cstdint>
+
+#include "core/rows.hpp"
+#include "core/team.hpp"
+#include "som/lattice.hpp"
+
+namespace somics::som {
+
+struct OnlineStep {
+  double radius, rate;
+};
+
+// It moves in stages of equal length, and stays at the last one. The Gaussian's radius and rate
+// fall geometrically. The square's fall in a line, as in BL-SOM, the radius to 0 at half time.
+struct OnlineSchedule {
+  bool gaussian = true;
+  std::int64_t steps = 1;
+  OnlineStep first, last;
+
+  std::int64_t stage_length() const;
+  OnlineStep at(std::int64_t step) const;
+};
+
+struct OnlineOptions {
+  OnlineSchedule schedule;
+  std::int64_t first_step = 0;
+  bool unit = false;  // keep the nodes at length 1
+  std::uint64_t seed = 0;
+};
+
+struct OnlinePass {
+  Matrix<double> weights;
+  double squared_error;  // the sum over the rows, each as it was presented
+};
+
+// Presents each row once, in an order that the seed and the first step decide.
+OnlinePass online_pass(const Rows& rows, MatrixView<const double> weights, const Lattice& lattice,
+                       const OnlineOptions& options, Team& team);
+
+}  // namespace somics::som

@@ -1,0 +1,198 @@
+"""The self-organizing map with granular competitive learning."""
+
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+from sklearn.base import BaseEstimator, ClusterMixin
+from sklearn.utils import Tags
+from sklearn.utils.validation import check_is_fitted
+
+from somics import _core
+from somics._core.granular import NodeDistance
+from somics._metric import METRICS, normalized, values_of
+from somics._options import RandomStateLike, check_choice, check_integer, check_real, draw_seed
+from somics.blocks import Block, Blocks, validate_blocks
+from somics.som import search
+from somics.som.search import UNASSIGNED
+from somics.som.trainable import MAX_EPOCHS
+
+MAX_CLUSTERS = 2000
+MAX_STARTS = 100_000
+
+
+class GranularSOM(ClusterMixin, BaseEstimator):
+    """Cluster rows by SOMGCL: a self-organizing map with one node per cluster.
+
+    After one ordinary epoch, fuzzy-rough approximations of the clusters give the nodes new weights,
+    and decide in each later epoch which nodes are neighbours. The best of several starts is kept,
+    and its nodes end at the means of their rows. No cluster is empty.
+
+    `X` may have missing values (NaN). A row with none observed, or with no direction under the
+    cosine and correlation metrics, is unassigned: -1. Features are never rescaled.
+
+    Parameters
+    ----------
+    n_clusters : int
+    metric : {"euclidean", "cosine", "correlation"}
+        Under the last two, rows and centres are normalised, so only a profile's shape counts.
+    n_init : int
+        Starts. The first has the widest neighbourhood, and each later one a narrower.
+    epochs : int
+        Passes over the rows in each start.
+    learning_rate : float
+        That of the first epoch. It falls to about a fifteenth.
+    fuzzy_init : bool
+        Restart from the fuzzy initial weights after the first epoch.
+    node_distance : {"fuzzy", "lower", "lattice"}
+        What makes nodes neighbours: their clusters' lower approximations and boundaries; the lower
+        approximations alone, which is GSOM; or their places on the map, which without `fuzzy_init`
+        is an ordinary SOM.
+    rows_per_cluster : int or None
+        In a larger table the starts learn from a random sample of this many rows per cluster. All
+        rows count in the final means. None takes every row throughout.
+    random_state : int, RandomState or None
+    n_jobs : int, optional
+        Threads. By default all that OpenMP allows. The result is the same for any number.
+
+    Attributes
+    ----------
+    labels_ : ndarray of shape (objects,)
+    cluster_centers_ : ndarray of shape (clusters, features)
+    certainty_ : ndarray of shape (objects,)
+        How certainly each row belongs to its cluster; see `certainty`.
+    dependency_ : ndarray of shape (clusters, features)
+        How well each feature alone sets each cluster apart, from 0 to about 0.5; see
+        `somics.fuzzy_rough.granules`. A cluster's highest are its markers, raised or lowered.
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_iris
+    >>> som = GranularSOM(3).fit(load_iris().data)
+    >>> som.cluster_centers_.shape
+    (3, 4)
+    """
+
+    def __init__(
+        self,
+        n_clusters: int = 4,
+        *,
+        metric: str = "euclidean",
+        n_init: int = 10,
+        epochs: int = 10,
+        learning_rate: float = 0.3,
+        fuzzy_init: bool = True,
+        node_distance: str = "fuzzy",
+        rows_per_cluster: int | None = 1000,
+        random_state: RandomStateLike = 0,
+        n_jobs: int | None = None,
+    ) -> None:
+        self.n_clusters = n_clusters
+        self.metric = metric
+        self.n_init = n_init
+        self.epochs = epochs
+        self.learning_rate = learning_rate
+        self.fuzzy_init = fuzzy_init
+        self.node_distance = node_distance
+        self.rows_per_cluster = rows_per_cluster
+        self.random_state = random_state
+        self.n_jobs = n_jobs
+
+    def fit(self, X: ArrayLike, y: Any = None) -> Self:
+        """Cluster the rows of `X`. `y` is ignored."""
+        self._check_options()
+        blocks = self._blocks(X, reset=True)
+        rows, count = blocks.whole(), self.n_clusters
+        plain = rows.scaling is None
+        table = np.asarray(rows.values, np.float64) if plain else values_of(rows)
+        usable = np.isfinite(table[:, 0])
+        usable[~usable] = ~np.isnan(table[~usable]).all(axis=1)
+        table = table if usable.all() else table[usable]
+        if len(table) < count:
+            raise ValueError(f"n_clusters is {count}, but X has only {len(table)} samples to assign")
+
+        centres = _core.granular.find_centres(
+            table,
+            blocks.threads,
+            clusters=count,
+            starts=self.n_init,
+            sample_size=min(len(table), count * (self.rows_per_cluster or len(table))),
+            epochs=self.epochs,
+            learning_rate=self.learning_rate,
+            fuzzy_init=self.fuzzy_init,
+            node_distance=NodeDistance.__members__[self.node_distance],
+            unit=not plain,
+            seed=draw_seed(self.random_state),
+        )
+        centres = normalized(self.metric, centres, fallback=centres)
+        labels, certainty = _assign(blocks, centres)
+        if len(np.unique(labels[usable])) < count:
+            raise ValueError(
+                f"n_clusters is {count}, but X has fewer distinct rows under the {self.metric} metric"
+            )
+        triangular = _core.fuzzy_rough.Relation.triangular
+        lower = _core.fuzzy_rough.granules(table, labels[usable], count, triangular, blocks.threads)[1]
+        self.cluster_centers_, self.labels_, self.certainty_ = centres, labels, certainty
+        self.dependency_ = np.nan_to_num(lower)
+        return self
+
+    def predict(self, X: ArrayLike) -> np.ndarray:
+        """Return each row's nearest cluster."""
+        return search.find_winners(*self._read(X))
+
+    def match(self, X: ArrayLike) -> tuple[np.ndarray, np.ndarray]:
+        """Return each row's cluster, and its distance to that centre in the metric."""
+        return search.match(*self._read(X))
+
+    def certainty(self, X: ArrayLike) -> np.ndarray:
+        """Return 1 - (distance to a row's own centre) / (distance to the next nearest).
+
+        That is 1 at a centre, 0 on the border between two clusters, and NaN for an unassigned row.
+        """
+        return _assign(*self._read(X))[1]
+
+    def quantization_error(self, X: ArrayLike) -> float:
+        """Return the mean distance from a row to its cluster's centre, in the metric."""
+        return search.quantization_error(*self._read(X))
+
+    def score(self, X: ArrayLike, y: Any = None) -> float:
+        """Return minus the quantization error, so that higher is better."""
+        return -self.quantization_error(X)
+
+    def _check_options(self) -> None:
+        check_integer("n_clusters", self.n_clusters, 1, MAX_CLUSTERS)
+        check_choice("metric", self.metric, METRICS)
+        check_integer("n_init", self.n_init, 1, MAX_STARTS)
+        check_integer("epochs", self.epochs, 1, MAX_EPOCHS)
+        check_real("learning_rate", self.learning_rate, 0, 1, above=True)
+        check_choice("fuzzy_init", self.fuzzy_init, (False, True))
+        check_choice("node_distance", self.node_distance, tuple(NodeDistance.__members__))
+        if self.rows_per_cluster is not None:
+            check_integer("rows_per_cluster", self.rows_per_cluster, 1)
+
+    def _blocks(self, X: ArrayLike, reset: bool) -> Blocks:
+        return validate_blocks(self, X, reset=reset, metric=self.metric, n_jobs=self.n_jobs)
+
+    def _read(self, X: ArrayLike) -> tuple[Blocks, np.ndarray]:
+        check_is_fitted(self, "cluster_centers_")
+        return self._blocks(X, reset=False), self.cluster_centers_
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = True
+        return tags
+
+
+def _assign(blocks: Blocks, centres: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Return each row's cluster and certainty."""
+    metric = blocks.metric
+
+    def assign_block(block: Block) -> tuple[np.ndarray, np.ndarray]:
+        first, own = search.search_block(centres, block)
+        second, other = _core.som.find_winners(block.rows, centres, block.threads, excluded=first)
+        other[second == UNASSIGNED] = np.inf  # there is only one cluster
+        ratio = np.divide(own, other, out=np.ones_like(own), where=other > 0)
+        return first, 1 - (np.sqrt(ratio) if metric == "euclidean" else ratio)
+
+    labels, certainty = zip(*blocks.map(assign_block), strict=True)
+    return np.concatenate(labels), np.concatenate(certainty)

@@ -1,0 +1,165 @@
+"""Kohonen's online self-organizing map."""
+
+from functools import partial
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from somics import _core
+from somics._options import RandomStateLike, check_integer, check_real, draw_seed
+from somics.blocks import Blocks, Survey
+from somics.som import search
+from somics.som.start import Shape
+from somics.som.trainable import Progress, TrainableSOM
+
+_LAST_RATE = 0.01
+_MAX_STEPS = 10**18
+
+
+class OnlineSOM(TrainableSOM):
+    """Kohonen's self-organizing map, which learns from one row at a time.
+
+    Each row, in random order, pulls its nearest node and that node's neighbours towards it. Use
+    this for data that arrive in pieces (`partial_fit`); otherwise `BatchSOM` is faster, and does
+    not depend on the order of the rows. One seed gives the same weights on any number of threads.
+
+    `X` may have missing values (NaN). Features are never rescaled. Each call holds its `X` in
+    memory.
+
+    Parameters
+    ----------
+    shape, epochs, n_clusters, topology, toroidal, metric, init, final_radius, n_jobs
+        As in `BatchSOM`.
+    neighborhood : {"gaussian", "square"}
+        The Gaussian's width and the rate shrink geometrically. The square's fall in a line, and it
+        holds only the winner for the second half of the steps.
+    radius : float, optional
+        The first width in cells. By default a quarter of the long side.
+    learning_rate : float
+        The share of the way to a row that its winner moves at first. It ends at 0.01.
+    total_steps : int, optional
+        The rows that will be presented in all, over which the radius and the rate shrink; after
+        that they stay as they are. By default `epochs` times the rows of the first call.
+    random_state : int, RandomState or None
+        Draws the order of the rows.
+
+    Attributes
+    ----------
+    weights_, labels_, node_clusters_, hits_
+        As in `BatchSOM`. After `partial_fit`, `labels_` is that of the last piece, and `hits_`
+        counts each row where it fell at the end of its own call.
+    convergence_ : ndarray of shape (passes,)
+        The sum of squared distances to the winners, each as its row was presented.
+    steps_, total_steps_ : int
+        The rows presented so far, and the length of the schedule.
+
+    Examples
+    --------
+    >>> pieces = np.random.default_rng(0).normal(size=(20, 500, 3))
+    >>> som = OnlineSOM(shape=(6, 10), total_steps=10_000)
+    >>> for piece in pieces:
+    ...     som = som.partial_fit(piece)
+    >>> som.steps_
+    10000
+    """
+
+    def __init__(
+        self,
+        shape: Shape = None,
+        *,
+        epochs: int = 10,
+        n_clusters: int | None = None,
+        topology: str = "rectangular",
+        toroidal: bool = False,
+        neighborhood: str = "gaussian",
+        metric: str = "euclidean",
+        init: str | ArrayLike = "pca",
+        radius: float | None = None,
+        final_radius: float = 0.5,
+        learning_rate: float = 0.5,
+        total_steps: int | None = None,
+        random_state: RandomStateLike = 0,
+        n_jobs: int | None = None,
+    ) -> None:
+        self.shape = shape
+        self.epochs = epochs
+        self.n_clusters = n_clusters
+        self.topology = topology
+        self.toroidal = toroidal
+        self.neighborhood = neighborhood
+        self.metric = metric
+        self.init = init
+        self.radius = radius
+        self.final_radius = final_radius
+        self.learning_rate = learning_rate
+        self.total_steps = total_steps
+        self.random_state = random_state
+        self.n_jobs = n_jobs
+
+    def fit(self, X: ArrayLike, y: Any = None, *, progress: Progress | None = None) -> Self:
+        """Train a new map on the rows of `X`. `progress(done, total)` is called after each epoch."""
+        self._check_schedule()
+        self._fit(X, partial(self._train, self.epochs, progress))
+        return self
+
+    def partial_fit(self, X: ArrayLike, y: Any = None) -> Self:
+        """Present each row of `X` once, and go on with the schedule from where it stands.
+
+        The first call starts the map from its own rows, so each piece should be a fair sample.
+        """
+        self._check_schedule()
+        if not hasattr(self, "weights_"):
+            self._fit(X, partial(self._train, 1, None))
+            return self
+        blocks = self._blocks(X, reset=False)
+        if not hasattr(self, "steps_"):  # a map from `from_weights`
+            self._begin(blocks.shape[0])
+        weights, errors = self._present(blocks, self.weights_, 1, None)
+        winners = search.find_winners(blocks, self._nodes(weights))
+        hits = np.bincount(winners[winners >= 0], minlength=self.hits_.size)
+        self.weights_, self.hits_ = weights, self.hits_ + hits.reshape(self.hits_.shape)
+        self.node_clusters_ = self._cluster_nodes(weights, self.hits_)
+        self.labels_ = self.clusters_of(winners)
+        self.convergence_ = np.append(self.convergence_, errors)
+        return self
+
+    def _check_schedule(self) -> None:
+        check_real("final_radius", self.final_radius, 1e-6, 1e6)
+        if self.radius is not None:
+            check_real("radius", self.radius, 0 if self.neighborhood == "square" else 1e-6, 1e6)
+        check_real("learning_rate", self.learning_rate, 0, 1, above=True)
+        if self.total_steps is not None:
+            check_integer("total_steps", self.total_steps, 1, _MAX_STEPS)
+
+    def _begin(self, rows: int) -> None:
+        self.steps_ = 0
+        self.total_steps_ = int(self.total_steps or max(1, self.epochs) * rows)
+
+    def _train(
+        self, passes: int, progress: Progress | None, survey: Survey, start: np.ndarray
+    ) -> tuple[np.ndarray, np.ndarray]:
+        self._begin(survey.blocks.shape[0])
+        return self._present(survey.blocks, start, passes, progress)
+
+    def _present(
+        self, blocks: Blocks, weights: np.ndarray, passes: int, progress: Progress | None
+    ) -> tuple[np.ndarray, np.ndarray]:
+        lattice, seed = self._lattice(weights.shape).for_kernels(), draw_seed(self.random_state)
+        radius = max(*weights.shape[:2], 4 * self.final_radius) / 4
+        schedule = _core.online.Schedule(
+            gaussian=self.neighborhood == "gaussian",
+            steps=self.total_steps_,
+            radii=(radius if self.radius is None else self.radius, self.final_radius),
+            rates=(self.learning_rate, min(self.learning_rate, _LAST_RATE)),
+        )
+        rows, nodes, errors = blocks.whole(), weights.reshape(-1, weights.shape[2]), np.empty(passes)
+        for done in range(passes):
+            nodes, errors[done] = _core.online.online_pass(
+                rows, nodes, lattice, schedule, blocks.threads, first_step=self.steps_, seed=seed
+            )
+            self.steps_ += blocks.shape[0]
+            if progress:
+                progress(done + 1, passes)
+        # Steps on rows with missing values leave a node slightly off centre.
+        return self._directed(nodes, blocks.metric).reshape(weights.shape), errors
