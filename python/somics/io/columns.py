@@ -30,7 +30,7 @@ def fixed_table(
     body = _checked(body, len(header))
     if not numeric:
         raise InputError("the file holds no column of values")
-    values, words = parse_numbers(body.select(numeric), Notation.of(body.sample()))
+    values, words = parse_numbers(body, numeric, Notation.of(body.sample()))
     _require_numbers(body, header, numeric, values, words)
     text = {i: body.column(i) for i in sorted({*range(len(header))} - {*numeric})}
     return replace(assemble(header, text, names, values, notes), samples="columns")
@@ -49,7 +49,7 @@ def inferred_table(
         numeric = np.flatnonzero(~aside).tolist()
         if not numeric:
             break
-        values, words = parse_numbers(rows.select(numeric), notation)
+        values, words = parse_numbers(rows, numeric, notation)
         for column in np.compress(words.any(axis=0), numeric).tolist():
             aside[column] = _is_text(body.select([column]), notation, first=column == 0)
             if not aside[column]:

@@ -1,5 +1,6 @@
 """Read counts from featureCounts and htseq-count, which hold numbers that are not counts."""
 
+import re
 from collections.abc import Collection
 from dataclasses import replace
 
@@ -8,7 +9,7 @@ from somics.io.grid import Grid
 from somics.io.table import Table
 
 _GENE_COLUMNS = ["chr", "start", "end", "strand", "length"]
-_TALLIES = {"no_feature", "ambiguous", "too_low_aQual", "not_aligned", "alignment_not_unique"}
+_TALLY = re.compile(r"(no_feature|ambiguous|too_low_aQual|not_aligned|alignment_not_unique)\b")
 
 
 def is_counts(grid: Grid) -> bool:
@@ -34,7 +35,7 @@ def _gene_columns(grid: Grid) -> list[str]:
 
 def _tallies(grid: Grid) -> set[int]:
     """Find htseq-count's rows for the reads that no gene got. Sorting moves them anywhere."""
-    starts = tuple(f"{prefix}{name}\t" for name in _TALLIES for prefix in ("__", ""))
-    found = {i for i, row in enumerate(grid.rows) if row.startswith(starts)}
-    named = any(grid.rows[i].startswith(("__", "no_feature")) for i in found)
-    return found if named and len(found) < len(grid) else set()
+    found = {i for i, row in enumerate(grid.rows) if row[0] == "_" and _TALLY.match(row, 2)}
+    if len(grid) > 5 and grid.rows[-5].startswith("no_feature\t"):  # older versions: no underscores
+        found = {i for i in range(len(grid) - 5, len(grid)) if _TALLY.match(grid.rows[i])}
+    return found if len(found) < len(grid) else set()

@@ -3,11 +3,13 @@
 import warnings
 from typing import Any
 
+import numpy as np
+
 from somics.errors import InputError
 from somics.io.annotations import some
 from somics.io.files import PathLike, decoding, import_extra
 from somics.io.grid import Grid, join_cells
-from somics.io.numbers import count_numbers
+from somics.io.numbers import Notation
 
 SUFFIXES = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 
@@ -24,11 +26,17 @@ def read_sheet(path: PathLike, sheet: str | None = None) -> Grid:
         grids = {found.name: grid for found in sheets if (grid := _grid(found))}
     if not grids:
         raise InputError("the file holds no values")
-    sizes = {name: count_numbers(grid) for name, grid in grids.items()}
+    sizes = {name: _count_numbers(grid) for name, grid in grids.items()}
     tables = [name for name, size in sizes.items() if 4 * size >= max(sizes.values())]
     if len(tables) > 1:
         warnings.warn(f"read sheet {tables[0]!r}, and not {some(tables[1:])}", stacklevel=2)
     return grids[tables[0]]
+
+
+def _count_numbers(grid: Grid) -> float:
+    sample = grid.sample()
+    values = Notation.of(sample).values("\t".join(sample.rows).split("\t"))
+    return np.count_nonzero(~np.isnan(values)) * len(grid) / len(sample)
 
 
 def _grid(sheet: Any) -> Grid:

@@ -1,7 +1,6 @@
 """FASTA files, streamed a few megabytes of whole records at a time."""
 
 import codecs
-from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 from typing import IO, NamedTuple
@@ -12,6 +11,7 @@ from somics.errors import InputError
 from somics.io.files import PathLike, decoding, reading
 
 _BLOCK_BYTES = 1 << 22
+_MARK = ord(">")
 
 
 class Batch(NamedTuple):
@@ -31,20 +31,20 @@ def is_fasta(path: PathLike) -> bool:
 
 
 def read_records(path: PathLike) -> Iterator[Batch]:
-    seen: Counter[str] = Counter()
+    seen: dict[str, int] = {}
     with reading(path), decoding("FASTA"), xopen(path, "rb", threads=0) as file:
         for block in _blocks(file):
-            batch = Batch([], [], [])
+            names, headers, sequences = [], [], []
             for record in block.split(b"\n>"):
                 header, _, lines = record.partition(b"\n")
-                name = (header.decode().split(maxsplit=1) or ["unnamed"])[0]
-                if b">" in lines:
+                name = header.lstrip().partition(b" ")[0].decode() or "unnamed"
+                if _MARK in lines:
                     raise InputError(f"record {name!r} has a '>' that does not start a line")
                 seen[name] = count = seen.get(name, 0) + 1
-                batch.names.append(name if count == 1 else f"{name} ({count})")
-                batch.headers.append(header)
-                batch.sequences.append(lines.replace(b"\n", b"").replace(b" ", b""))
-            yield batch
+                names.append(name if count == 1 else f"{name} ({count})")
+                headers.append(header)
+                sequences.append(lines.replace(b"\n", b"").replace(b" ", b""))
+            yield Batch(names, headers, sequences)
 
 
 def _from_first_record(start: bytes) -> bytes:

@@ -58,13 +58,14 @@ def import_extra(module: str, extra: str) -> ModuleType:
 def read_lines(path: PathLike) -> list[str]:
     """Return the lines of a UTF-8 file, compressed or not, without their line ends."""
     advice = "is not UTF-8 text; save it as UTF-8 (in Excel, as 'CSV UTF-8')"
+    lines: list[str] = []
     with decoding("text"), xopen(path, "rt", encoding="utf-8-sig", threads=0) as file:
         try:
-            text = file.read()
+            for line in file:
+                if "\0" in line:
+                    raise InputError(f"line {len(lines) + 1} holds a NUL character, so it {advice}")
+                lines.append(line.removesuffix("\n"))
         except UnicodeDecodeError as error:
-            line = error.object.count(b"\n", 0, error.start) + 1
-            raise InputError(f"line {line} {advice}") from None
-    if "\0" in text:
-        line = text.count("\n", 0, text.index("\0")) + 1
-        raise InputError(f"line {line} holds a NUL character, so it {advice}")
-    return text.split("\n")
+            number = len(lines) + error.object.count(b"\n", 0, error.start) + 1
+            raise InputError(f"line {number} {advice}") from None
+    return lines

@@ -2,20 +2,20 @@
 
 import csv
 import re
-import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence, Set
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import chain
+from itertools import chain, islice
 from operator import itemgetter
+from unicodedata import normalize
 
 from somics.errors import InputError
 
-_SAMPLED_CELLS = 10_000
+_SAMPLED_CELLS = 5000
+_SAMPLED_LINES = 30
 _SAMPLED_CHARACTERS = 2000
 _NUMERIC = re.compile(r"[-+]?[\d.,]*\d([eE][-+]?\d+)?")
-_FILLED = re.compile(r"\S")
 
 
 @dataclass(frozen=True)
@@ -37,18 +37,20 @@ class Grid:
         return replace(self, rows=self.rows[part], lines=self.lines[part])
 
     def without(self, rows: Set[int]) -> "Grid":
+        if not rows:
+            return self
         kept = [i for i in range(len(self)) if i not in rows]
         return Grid([self.rows[i] for i in kept], [self.lines[i] for i in kept], self.separator)
 
     def cells(self, row: int) -> list[str]:
-        return [tidy(cell) for cell in self.rows[row].split("\t")]
+        return _tidy(self.rows[row].split("\t"))
 
     def filled_cells(self, row: int) -> list[str]:
         """Return a row's cells up to the last that is not empty."""
-        return [tidy(cell) for cell in self.rows[row].rstrip().split("\t")]
+        return _tidy(self.rows[row].rstrip().split("\t"))
 
     def column(self, column: int) -> list[str]:
-        return [tidy(cell) for cell in self.select([column])]
+        return _tidy(self.select([column]))
 
     def select(self, columns: Sequence[int]) -> list[str]:
         """Return the rows cut down to some columns, in ascending order. All rows must have them."""
@@ -90,9 +92,9 @@ class Grid:
         return replace(self, rows=rows)
 
 
-def tidy(cell: str) -> str:
+def _tidy(cells: list[str]) -> list[str]:
     """Drop padding, and spell accents one way, so that names which look equal are equal."""
-    return unicodedata.normalize("NFC", cell.strip())
+    return [normalize("NFC", cell.strip()) for cell in cells]
 
 
 def join_cells(cells: Iterable[str]) -> str:
@@ -109,8 +111,8 @@ def split_lines(lines: list[str], separator: str | None = None, first_line: int 
         if '"' in line:
             row = _unquote(line, (following for _, following in numbered), separator, start)
         else:
-            row = _retab(line, separator)
-        if _FILLED.search(row):
+            row = line if separator == "\t" else _retab(line, separator)
+        if row and not row.isspace():
             rows.append(row)
             starts.append(start)
     if not rows:
@@ -157,8 +159,14 @@ def _swallows_rows(cells: list[str], line: str, separator: str) -> bool:
 
 def _find_separator(lines: list[str]) -> str:
     """Of the separators that most lines hold, choose the one that cuts out the most numbers."""
-    filled = [line for line in lines if _FILLED.search(line) and not line.startswith("#")]
-    sample = [re.sub('"[^"]*"', "0", line[:_SAMPLED_CHARACTERS]) for line in filled[:: len(filled) // 30 + 1]]
+
+    def filled(ordered: Iterable[str], count: int) -> list[str]:
+        return list(islice((line for line in ordered if line.strip()[:1] not in "#"), count))
+
+    # Titles are at the top, so the end of a file says more.
+    sample = filled(reversed(lines), _SAMPLED_LINES)
+    sample += filled(lines, len(sample) == _SAMPLED_LINES)
+    sample = [re.sub('"[^"]*"', "0", line[:_SAMPLED_CHARACTERS]) for line in sample]
     found = [s for s in "\t;,|" if 2 * sum(s in line for line in sample) >= len(sample)]
     if "\t" in found:
         return "\t"

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from somics.errors import InputError
 from somics.io.grid import Grid
 from somics.io.headings import CLASS, heads_names
-from somics.io.numbers import NEARLY_A_NUMBER, Notation, parse_numbers
+from somics.io.numbers import NEARLY_A_NUMBER, Notation
 
 _MOST_LEADING_ROWS = 200
 _UNITS = re.compile(r"\W*(units?)?\W*", re.IGNORECASE)
@@ -105,7 +105,7 @@ class _DataRows:
             tabs = rows.usual_width - 1
         rows = rows.without({i for i, row in enumerate(rows.rows) if row.count("\t") != tabs})
         notation = Notation.of(rows)
-        values, _ = parse_numbers(rows.rows, notation)
+        values = np.array([notation.values(row.split("\t")) for row in rows.rows])
         numeric = ~np.isnan(values).all(axis=0)
         # Some names look like numbers.
         numeric[0] = not np.isnan(values[:, 0]).any()
@@ -164,7 +164,7 @@ class _DataRows:
 
     def numbers_are_headings(self, cells: list[str], line: int) -> bool:
         """Tell a header of numbers (times, doses, wavelengths) from a first row of data."""
-        own = parse_numbers(["\t".join(cells)], self.notation)[0][0, self.numeric]
+        own = self.notation.values(cells)[self.numeric]
         values = self.values[:, self.numeric]
         if np.isnan(own).any() or len(set(own)) < 3:
             return False
