@@ -33,6 +33,14 @@ def to_nodes(som: Any, X: Any, labels: Labels) -> Assigned:
     return {"cluster": clusters, "distance": distances, "row": row, "column": column}, quality
 
 
+def to_clusters(model: Any, X: Any, labels: Labels) -> Assigned:
+    """Give each row to the nearest centre of a `GranularSOM`."""
+    clusters, distances = model.match(X)
+    quality = {"quantization_error": model.quantization_error(X)}
+    columns = {"cluster": clusters, "distance": distances, "certainty": model.certainty(X)}
+    return columns, quality | _cluster_quality(clusters, labels)
+
+
 def _cluster_quality(clusters: np.ndarray, labels: Labels) -> dict[str, Any]:
     quality: dict[str, Any] = {"unassigned": int(np.count_nonzero(clusters < 0))}
     if labels is not None and (clusters >= 0).any():
@@ -68,6 +76,8 @@ def by_any(estimator: Any, X: Any, labels: Labels) -> Assigned:
     """Apply whichever of the above suits the estimator."""
     if hasattr(estimator, "winners"):
         return to_nodes(estimator, X, labels)
+    if hasattr(estimator, "cluster_centers_"):
+        return to_clusters(estimator, X, labels)
     if hasattr(estimator, "classes_"):
         return to_classes(estimator, X, labels)
     return to_values(estimator, X)
