@@ -12,6 +12,8 @@ A command that fits a model takes these steps::
     results.write_result(output, data, choice.pipeline(estimator), assignments, quality)
 """
 
+import atexit
+import gc
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -98,3 +100,7 @@ def _print_version(ctx: click.Context, _: click.Parameter, wanted: bool) -> None
 )
 def main() -> None:
     """Self-organizing maps and their relatives for omics data. Try `somics demo`."""
+    # Importing SciPy and pandas makes a million lasting objects. Searching them for garbage again
+    # and again, and once more at exit, would take a fifth of a small run.
+    gc.set_threshold(200_000)
+    atexit.register(gc.freeze)
