@@ -2,8 +2,8 @@
 #include <limits>
 
 #include "bindings/convert.hpp"
-#include "neighborly/describe.hpp"
 #include "neighborly/match.hpp"
+#include "neighborly/ranges.hpp"
 #include "neighborly/reduce.hpp"
 #include "neighborly/search.hpp"
 #include "neighborly/train.hpp"
@@ -37,13 +37,11 @@ Subsets reduce(const Array<double>& values, const Codes& classes, Index class_co
   return run(threads, [&](Team& team) { return reduce_attributes(objects, options, team); });
 }
 
-py::list train(const Array<float>& scaled, const Array<double>& values, const Codes& classes,
-               Index class_count, const Subsets& subsets, float reach, int firing, bool past_memory,
-               int epochs, float learning_rate, float decay, double min_dilution, Index min_size,
+py::list train(const Array<float>& scaled, const Codes& classes, Index class_count,
+               const Subsets& subsets, float reach, int firing, bool past_memory, int epochs,
+               float learning_rate, float decay, double min_dilution, Index min_size,
                bool deduplicate, bool balance, std::uint64_t seed, int threads) {
   const auto objects = labelled(scaled, classes, class_count);
-  const auto unscaled = labelled(values, classes, class_count);
-  require(objects.values.columns == unscaled.values.columns, "expected equal shapes");
   require(epochs > 0 && min_size > 0, "expected positive epochs and min_size");
   for (const auto& subset : subsets) {
     require(all_below(subset, objects.values.columns), "an attribute is out of range");
@@ -59,17 +57,23 @@ py::list train(const Array<float>& scaled, const Array<double>& values, const Co
 
   py::list result;
   for (std::size_t i = 0; i < networks.size(); ++i) {
-    auto& [weights, region_classes, region_of_row] = networks[i];
-    auto [counts, lows, highs] =
-        describe_regions(unscaled, subsets[i], region_of_row, weights.rows);
-    result.append(py::dict(
-        "attributes"_a = to_array(std::vector(subsets[i])),
-        "weights"_a = to_array(std::move(weights)),
-        "classes"_a = to_array(std::move(region_classes)), "counts"_a = to_array(std::move(counts)),
-        "lows"_a = to_array(std::move(lows)), "highs"_a = to_array(std::move(highs)),
-        "region_of_row"_a = to_array(std::move(region_of_row))));
+    Regions& regions = networks[i];
+    result.append(py::dict("attributes"_a = to_array(std::vector(subsets[i])),
+                           "weights"_a = to_array(std::move(regions.weights)),
+                           "classes"_a = to_array(std::move(regions.classes)),
+                           "counts"_a = to_array(std::move(regions.counts)),
+                           "region_of_row"_a = to_array(std::move(regions.region_of_row))));
   }
   return result;
+}
+
+Array<double> ranges(const Array<double>& values, const Codes& region_of_row, Index regions) {
+  const auto rows = matrix_view(values);
+  const auto members = vector_view(region_of_row);
+  require(std::ssize(members) == rows.rows && regions >= 0, "expected a region per row");
+  require(std::ranges::all_of(members, [&](Index region) { return region < regions; }),
+          "a region is out of range");
+  return to_array(member_ranges(rows, members, regions).values, {regions, rows.columns, 2});
 }
 
 py::tuple match(const Array<float>& scaled, const Array<float>& weights, const Codes& classes,
@@ -101,9 +105,10 @@ py::tuple search(const Array<double>& values, const Array<double>& query_values,
 void bind_neighborly(py::module_ module) {
   module.def("reduce", &reduce, "values"_a, "classes"_a, "class_count"_a, "subsets"_a,
              "max_attributes"_a, "rows"_a, "candidates"_a, "seed"_a, "threads"_a);
-  module.def("train", &train, "scaled"_a, "values"_a, "classes"_a, "class_count"_a, "subsets"_a,
-             "reach"_a, "firing"_a, "past_memory"_a, "epochs"_a, "learning_rate"_a, "decay"_a,
+  module.def("train", &train, "scaled"_a, "classes"_a, "class_count"_a, "subsets"_a, "reach"_a,
+             "firing"_a, "past_memory"_a, "epochs"_a, "learning_rate"_a, "decay"_a,
              "min_dilution"_a, "min_size"_a, "deduplicate"_a, "balance"_a, "seed"_a, "threads"_a);
+  module.def("ranges", &ranges, "values"_a, "region_of_row"_a, "regions"_a);
   module.def("match", &match, "scaled"_a, "weights"_a, "classes"_a, "class_count"_a, "reach"_a,
              "by_degree"_a, "threads"_a);
   module.def("search", &search, "values"_a, "queries"_a, "radius"_a, "max_pairs"_a, "threads"_a);

@@ -12,6 +12,6 @@ struct AdjustOptions {
 
 // Merges regions with equal weights, gives each its dominant class, and removes the diluted and the
 // small, though never a class's best. The largest region comes first.
-Regions adjust_regions(Regions regions, const Objects& objects, const AdjustOptions& options);
+Regions adjust_regions(Regions regions, const AdjustOptions& options);
 
 }  // namespace somics::neighborly

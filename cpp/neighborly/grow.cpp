@@ -45,7 +45,8 @@ class Grower {
     for (Index node = 0; node < weights.rows; ++node) {
       for (Index a = 0; a < weights.columns; ++a) weights(node, a) = nodes_(node, a);
     }
-    return {std::move(weights), std::move(classes_), std::move(region_of_row_)};
+    Matrix<std::int32_t> counts({members_by_class_.data(), weights.rows, objects_.class_count});
+    return {std::move(weights), std::move(classes_), std::move(counts), std::move(region_of_row_)};
   }
 
  private:
@@ -60,12 +61,16 @@ class Grower {
 
   // The largest region of the row's class; failing that, the smallest of any; then by lot.
   std::int32_t choose_winner(std::span<std::int32_t> fired, std::int32_t own_class) {
+    const auto rank = [&](std::int32_t node) {
+      // Negative, and falling with size, for another class. A branch here would be a coin toss.
+      return cardinality_[node] ^ -(classes_[node] != own_class);
+    };
+    std::int32_t best = rank(fired[0]);
+    for (const auto node : fired) best = std::max(best, rank(node));
     Index tied = 0;
-    Index best = 0;
     for (const auto node : fired) {
-      const Index rank = classes_[node] == own_class ? cardinality_[node] : -1 - cardinality_[node];
-      if (tied == 0 || rank > best) best = rank, tied = 0;
-      if (rank == best) fired[tied++] = node;
+      fired[tied] = node;
+      tied += rank(node) == best;
     }
     return fired[tied > 1 ? random_.below(tied) : 0];
   }
@@ -75,7 +80,8 @@ class Grower {
     if (!options_.past_memory || is_first_visit(row, node)) ++cardinality_[node];
     auto* members = &members_by_class_[node * objects_.class_count];
     const auto own_class = objects_.classes[row];
-    if (++members[own_class] > members[classes_[node]]) classes_[node] = own_class;
+    ++members[own_class];
+    classes_[node] = members[own_class] > members[classes_[node]] ? own_class : classes_[node];
   }
 
   bool is_first_visit(Index row, std::int32_t node) {

@@ -24,6 +24,7 @@ struct GrowOptions {
 struct Regions {
   Matrix<float> weights;
   std::vector<std::int32_t> classes;
+  Matrix<std::int32_t> counts;              // regions x classes: the members
   std::vector<std::int32_t> region_of_row;  // in the last epoch; -1 once its region is removed
 };
 

@@ -33,7 +33,7 @@ class Nodes {
  private:
   static constexpr Index width = simd::node_block;
 
-  Index place(Index node, Index attribute) const {
+  std::size_t place(std::size_t node, Index attribute) const {
     return (node / width * attributes_ + attribute) * width + node % width;
   }
 

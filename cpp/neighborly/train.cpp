@@ -45,8 +45,8 @@ Regions train_network(const Objects& all, std::span<const Index> attributes,
   if (options.balance) rows = balanced_rows(std::move(rows), all, random);
 
   const Sample sample(all, std::move(rows), attributes);
-  auto regions = adjust_regions(grow_regions(sample.objects(), options.grow, random, team),
-                                sample.objects(), options.adjust);
+  auto regions =
+      adjust_regions(grow_regions(sample.objects(), options.grow, random, team), options.adjust);
   std::vector<std::int32_t> region_of_row(all.values.rows, -1);
   for (Index i = 0; i < sample.values.rows; ++i) {
     region_of_row[sample.rows[i]] = regions.region_of_row[i];

@@ -38,11 +38,16 @@ Ints fires(const float* weights, const float* row, Index attributes, float reach
 template <Firing rule>
 Index list_fired(NodeBlocks nodes, const float* row, float reach, std::int32_t* fired) {
   Index count = 0;
-  for (Index first = 0; first < nodes.count; first += width) {
-    unsigned bits =
-        lane_bits(fires<rule>(weights_from(nodes, first), row, nodes.attributes, reach));
-    if (nodes.count - first < width) bits &= (1u << (nodes.count - first)) - 1;
-    for (; bits; bits &= bits - 1) fired[count++] = first + __builtin_ctz(bits);
+  // Listing 64 nodes at a time spares the branch that each vector would mispredict.
+  for (Index first = 0; first < nodes.count; first += 64) {
+    const Index size = min<Index>(nodes.count - first, 64);
+    std::uint64_t bits = 0;
+    for (Index lane = 0; lane < size; lane += width) {
+      const float* weights = weights_from(nodes, first + lane);
+      bits |= std::uint64_t{lane_bits(fires<rule>(weights, row, nodes.attributes, reach))} << lane;
+    }
+    bits &= ~std::uint64_t{0} >> (64 - size);
+    for (; bits; bits &= bits - 1) fired[count++] = first + __builtin_ctzll(bits);
   }
   return count;
 }

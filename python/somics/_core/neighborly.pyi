@@ -16,7 +16,6 @@ def reduce(
 ) -> list[list[int]]: ...
 def train(
     scaled: NDArray[np.float32],
-    values: NDArray[np.float64],
     classes: NDArray[np.int32],
     class_count: int,
     subsets: list[list[int]],
@@ -33,6 +32,9 @@ def train(
     seed: int,
     threads: int,
 ) -> list[Network]: ...
+def ranges(
+    values: NDArray[np.float64], region_of_row: NDArray[np.int32], regions: int
+) -> NDArray[np.float64]: ...
 def match(
     scaled: NDArray[np.float32],
     weights: NDArray[np.float32],

@@ -13,6 +13,7 @@ from somics.errors import InputError
 # A file names a class or function without its module, so that these are free to move.
 _LISTED = {
     "somics": "BatchSOM OnlineSOM GranularSOM NeighborlySOM MLMVNClassifier MLMVNRegressor",
+    "somics.evaluation": "AnovaSelector LabelledSOM",
     "somics.fuzzy_rough": "DependencySelector",
     "somics.preprocessing": "Arcsinh CenterFeatures LibrarySize Log2 MostVariable "
     "StandardizeFeatures StandardizeRows",

@@ -21,7 +21,7 @@ from somics._options import (
 )
 from somics.neighborly.networks import TOLERANCE, Network, Poll, poll
 from somics.neighborly.radius import choose_radius
-from somics.neighborly.rules import region_ranges, region_table, rule_text
+from somics.neighborly.rules import member_ranges, named_ranges, region_table, rule_text
 from somics.neighborly.scale import AS_VALUES, column_quantiles, to_offsets, to_quartiles
 
 _FIRING = ("every", "differing", "mean")  # in the kernel's order
@@ -60,8 +60,8 @@ class NeighborlySOM(ClassifierMixin, BaseEstimator):
     deduplicate : bool
         Whether a network keeps one copy of rows that are equal on its attributes, and none if their
         classes differ. The chapter does; on discrete attributes it loses most of the evidence.
-    memory : {"recent", "past"}
-        Ties between nodes go by the size of their regions: in this epoch, or over all so far.
+    cardinality : {"recent", "past"}
+        The memory that sizes a region, for ties between nodes: this epoch's, or all epochs'.
     epochs : int
     learning_rate, decay : float
         How far a node moves towards a row that joins it, and the factor on that after each epoch.
@@ -83,6 +83,8 @@ class NeighborlySOM(ClassifierMixin, BaseEstimator):
         The scale of each of `attributes_`.
     networks_ : list of dict
         Each network's attributes and regions, as arrays.
+    ranges_ : list of array
+        Per network, regions x attributes x 2: the lowest and highest value among the members.
 
     Examples
     --------
@@ -103,8 +105,8 @@ class NeighborlySOM(ClassifierMixin, BaseEstimator):
         max_attributes: int | None = 12,
         balance: bool = True,
         deduplicate: bool = False,
-        memory: Literal["recent", "past"] = "recent",
-        epochs: int = 5,
+        cardinality: Literal["recent", "past"] = "recent",
+        epochs: int = 3,
         learning_rate: float = 0.3,
         decay: float = 0.7,
         min_dilution: float = 0.7,
@@ -120,7 +122,7 @@ class NeighborlySOM(ClassifierMixin, BaseEstimator):
         self.max_attributes = max_attributes
         self.balance = balance
         self.deduplicate = deduplicate
-        self.memory = memory
+        self.cardinality = cardinality
         self.epochs = epochs
         self.learning_rate = learning_rate
         self.decay = decay
@@ -134,7 +136,8 @@ class NeighborlySOM(ClassifierMixin, BaseEstimator):
         options = self._training_options()
         seed, threads = options["seed"], options["threads"]
         values, labels = validate_data(self, X, y, **AS_VALUES)
-        check_classification_targets(labels)
+        if labels.dtype.kind != "i":  # whole numbers always pass, and the check is slow
+            check_classification_targets(labels)
         self.classes_, codes = np.unique(labels, return_inverse=True)
         classes = codes.astype(np.int32)
 
@@ -144,7 +147,7 @@ class NeighborlySOM(ClassifierMixin, BaseEstimator):
         scaled = self._scale(values)
 
         def train(rows: Any, subsets: list[list[int]], radius: float) -> list[Network]:
-            objects = scaled[rows], values[rows], classes[rows], len(self.classes_)
+            objects = scaled[rows], classes[rows], len(self.classes_)
             return _core.neighborly.train(*objects, subsets, radius * TOLERANCE, **options)
 
         def trial(held: Any, subsets: list[list[int]], radius: float) -> NDArray[np.float64]:
@@ -155,6 +158,7 @@ class NeighborlySOM(ClassifierMixin, BaseEstimator):
         else:
             radius = float(self.radius)
         self.radius_, self.networks_ = radius, train(slice(None), subsets, radius)
+        self.ranges_ = member_ranges(self.networks_, values)
         return self
 
     def predict_proba(self, X: ArrayLike) -> NDArray[np.float64]:
@@ -207,8 +211,23 @@ class NeighborlySOM(ClassifierMixin, BaseEstimator):
         table = self.regions_
         names = getattr(self, "feature_names_in_", None)
         used = [f"x{column}" if names is None else names[column] for column in self.attributes_]
-        ranges = region_ranges(self.networks_, used)
+        ranges = named_ranges(self.networks_, self.ranges_, used)
         return table.assign(rule=list(map(rule_text, ranges)), ranges=ranges)
+
+    def restate_rules(self, X: pd.DataFrame) -> Self:
+        """Make the rules read in the units of `X`, the training rows before any preprocessing.
+
+        For the last step of a Pipeline that passes DataFrames on. Predictions do not change.
+        """
+        check_is_fitted(self)
+        names = getattr(self, "feature_names_in_", None)
+        if names is None or not set(names) <= set(getattr(X, "columns", ())):
+            raise ValueError("X must be a DataFrame with the named columns that the model learnt")
+        if len(X) != len(self.networks_[0]["region_of_row"]):
+            raise ValueError("X must have the training rows, in their order")
+        values = X[names[self.attributes_]].to_numpy(np.float64)
+        self.ranges_ = member_ranges(self.networks_, values)
+        return self
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
@@ -227,12 +246,12 @@ class NeighborlySOM(ClassifierMixin, BaseEstimator):
         check_choice("firing", self.firing, _FIRING)
         check_choice("matching", self.matching, ["nearest", "degree"])
         check_choice("scaling", self.scaling, ["rank", None])
-        check_choice("memory", self.memory, ["recent", "past"])
+        check_choice("cardinality", self.cardinality, ["recent", "past"])
         check_choice("balance", self.balance, [True, False])
         check_choice("deduplicate", self.deduplicate, [True, False])
         return {
             "firing": _FIRING.index(self.firing),
-            "past_memory": self.memory == "past",
+            "past_memory": self.cardinality == "past",
             "epochs": check_integer("epochs", self.epochs, 1, 10**6),
             "learning_rate": check_real("learning_rate", self.learning_rate, 0, 1),
             "decay": check_real("decay", self.decay, 0, 1),

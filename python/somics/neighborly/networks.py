@@ -19,8 +19,6 @@ class Network(TypedDict):
     weights: NDArray[np.float32]  # regions x attributes, scaled
     classes: NDArray[np.int32]  # positions in the classifier's `classes_`
     counts: NDArray[np.int32]  # regions x classes: the members
-    lows: NDArray[np.float64]  # regions x attributes: the members' range, unscaled
-    highs: NDArray[np.float64]
     region_of_row: NDArray[np.int32]  # per training row; -1 is none
 
 

@@ -1,5 +1,6 @@
 """Regions as tables that people read."""
 
+import math
 from collections.abc import Sequence
 from typing import Any
 
@@ -7,6 +8,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from somics import _core
 from somics.neighborly.networks import Network
 
 Ranges = dict[str, tuple[float, float]]
@@ -25,16 +27,28 @@ def region_table(networks: list[Network], classes: NDArray[Any]) -> pd.DataFrame
     return pd.DataFrame(table).rename_axis("region")
 
 
-def region_ranges(networks: list[Network], names: Sequence[str]) -> list[Ranges]:
-    """Return, per region, the lowest and highest value of each attribute among its members."""
+def member_ranges(networks: list[Network], X: NDArray[np.float64]) -> list[NDArray[np.float64]]:
+    """Return, per network, regions x attributes x (lowest, highest) among the members."""
+    return [
+        _core.neighborly.ranges(
+            X.take(network["attributes"], axis=1), network["region_of_row"], len(network["classes"])
+        )
+        for network in networks
+    ]
+
+
+def named_ranges(
+    networks: list[Network], ranges: list[NDArray[np.float64]], names: Sequence[str]
+) -> list[Ranges]:
+    """Turn `member_ranges` into a dict per region, without the attributes that no member has."""
     return [
         {
             names[attribute]: (low, high)
-            for attribute, low, high in zip(network["attributes"], lows, highs, strict=True)
-            if not np.isnan(low)
+            for attribute, (low, high) in zip(network["attributes"], region, strict=True)
+            if not math.isnan(low)
         }
-        for network in networks
-        for lows, highs in zip(network["lows"].tolist(), network["highs"].tolist(), strict=True)
+        for network, regions in zip(networks, ranges, strict=True)
+        for region in regions.tolist()
     ]
 
 

@@ -1,0 +1,22 @@
+"""Cross-validation of classifiers beside their papers' baselines, with nothing learnt outside it."""
+
+from somics.evaluation.baselines import LabelledSOM, nearest_neighbors, tree_and_som
+from somics.evaluation.comparison import Comparison, compare
+from somics.evaluation.selection import AnovaSelector, default_selection
+from somics.evaluation.splitters import BalancedLeaveOneOut, BalancedSubsampling, make_splitter
+from somics.evaluation.table import positive_class, prediction_table
+
+__all__ = [
+    "AnovaSelector",
+    "BalancedLeaveOneOut",
+    "BalancedSubsampling",
+    "Comparison",
+    "LabelledSOM",
+    "compare",
+    "default_selection",
+    "make_splitter",
+    "nearest_neighbors",
+    "positive_class",
+    "prediction_table",
+    "tree_and_som",
+]

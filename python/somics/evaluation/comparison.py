@@ -1,0 +1,109 @@
+"""Cross-validate several classifiers on the same folds."""
+
+from collections import defaultdict
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+from sklearn.base import clone
+from sklearn.model_selection import check_cv
+from sklearn.pipeline import Pipeline
+from sklearn.utils import check_consistent_length, column_or_1d
+
+from somics.evaluation.splitters import make_splitter
+from somics.evaluation.table import prediction_table
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """What models predicted for rows that they had not seen.
+
+    Attributes
+    ----------
+    predictions : DataFrame
+        A column per model, and a row for each time that a row was tested; the index is its position
+        in X. A model that can abstain has a second column, "NAME, abstaining".
+    labels : Series
+        The known classes of those rows.
+    """
+
+    predictions: pd.DataFrame
+    labels: "pd.Series[Any]"
+
+    def table(self, positive: Any = None) -> pd.DataFrame:
+        """Return `prediction_table` for each model, over all its predictions."""
+        rows = [prediction_table(self.labels, p, positive) for _, p in self.predictions.items()]
+        return pd.DataFrame(rows, self.predictions.columns.rename("model"))
+
+    def confusion(self, model: str) -> pd.DataFrame:
+        """Count the known classes (down) against a model's answers (across)."""
+        counts = pd.crosstab(self.labels.to_numpy(), self.predictions[model].to_numpy())
+        classes = np.unique(self.labels)
+        counts = counts.reindex(index=classes, columns=classes, fill_value=0)
+        return counts.rename_axis(index="label", columns=None)
+
+
+def compare(
+    models: Mapping[str, Any],
+    X: ArrayLike,
+    y: ArrayLike,
+    *,
+    steps: Sequence[tuple[str, Any]] = (),
+    cv: Any = None,
+    groups: ArrayLike | None = None,
+    progress: Callable[[int, int], None] | None = None,
+) -> Comparison:
+    """Cross-validate classifiers side by side. Nothing that is fitted sees a test row.
+
+    Parameters
+    ----------
+    models : dict from name to classifier
+        They are copied, not fitted.
+    X : array or DataFrame of shape (rows, features)
+        The raw table: leave all scaling and selection to `steps`.
+    y : array of shape (rows,)
+    steps : list of (name, transformer)
+        Fitted anew on each fold's training rows, once for all the models.
+    cv : splitter or int, optional
+        By default five shuffled, stratified folds.
+    groups : array of shape (rows,), optional
+        For a `cv` that keeps related rows, such as one patient's, in one fold.
+    progress : callable, optional
+        Called with the folds that are done and their total.
+
+    Examples
+    --------
+    >>> models = {"Neighborly SOM": NeighborlySOM(), **tree_and_som()}
+    >>> compare(models, X, y, steps=[("select", AnovaSelector(200))]).table()
+    """
+    table, labels = pd.DataFrame(X), column_or_1d(y)
+    check_consistent_length(table, labels)
+    if pd.isna(labels).any():
+        raise ValueError("y has missing labels; leave those rows out")
+    if groups is not None and cv is None:
+        raise ValueError("groups need a cv that keeps them together, such as StratifiedGroupKFold")
+    splitter = make_splitter(labels) if cv is None else check_cv(cv, labels, classifier=True)
+    folds = splitter.get_n_splits(table, labels, groups)
+
+    tested, answers = [], defaultdict(list)
+    for train, test in splitter.split(table, labels, groups):
+        seen, unseen = table.iloc[train], table.iloc[test]
+        if steps:
+            preparation = clone(Pipeline(list(steps)))
+            seen = preparation.fit_transform(seen, labels[train])
+            unseen = preparation.transform(unseen)
+        for name, model in models.items():
+            fitted = clone(model).fit(seen, labels[train])
+            answers[name].append(fitted.predict(unseen))
+            if hasattr(fitted, "predict_or_abstain"):
+                answers[f"{name}, abstaining"].append(fitted.predict_or_abstain(unseen))
+        tested.append(test)
+        if progress:
+            progress(len(tested), folds)
+
+    rows = np.concatenate(tested)
+    predictions = pd.DataFrame({name: np.concatenate(p) for name, p in answers.items()}, rows)
+    return Comparison(predictions.sort_index(), pd.Series(labels).iloc[np.sort(rows)])
