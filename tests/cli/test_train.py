@@ -1,0 +1,122 @@
+import json
+
+import numpy as np
+import pandas as pd
+import pytest
+from click.testing import CliRunner
+from sklearn.datasets import load_wine
+
+import somics
+from somics.cli import main
+
+MODELS = ["neighborly", "mlmvn"]
+
+
+def somics_run(*words, status=0):
+    result = CliRunner().invoke(main, list(map(str, words)), catch_exceptions=False)
+    assert result.exit_code == status, result.output
+    return result.output
+
+
+def train(table, folder, *options, status=0):
+    table.to_csv(folder / "table.csv", index_label="id")
+    words = "train", folder / "table.csv", "--labels", "kind", "-o", folder / "out", *options
+    return somics_run(*words, status=status)
+
+
+def read(folder, name):
+    if name.endswith(".json"):
+        return json.loads((folder / "out" / name).read_text())
+    return pd.read_csv(folder / "out" / name, sep="\t", index_col=0)
+
+
+@pytest.fixture
+def wine():
+    X, y = load_wine(return_X_y=True, as_frame=True)
+    return X.assign(kind=y).rename("wine{}".format)
+
+
+@pytest.fixture
+def intensities():
+    """80 samples x 1,500 genes, of which 30 differ between the kinds."""
+    logs = np.random.default_rng(0).normal(7, 2, size=(80, 1500))
+    logs[::2, :30] += 3
+    table = pd.DataFrame(np.round(2**logs, 1)).rename("s{}".format).add_prefix("gene")
+    return table.assign(kind=["tumour", "normal"] * 40)
+
+
+@pytest.mark.parametrize(
+    ("model", "rows"),
+    [
+        (
+            "neighborly",
+            ["Neighborly SOM", "Neighborly SOM, abstaining", "entropy tree", "20-node SOM"],
+        ),
+        ("mlmvn", ["MLMVN", "1-NN", "3-NN", "5-NN"]),
+    ],
+)
+def test_train_and_then_predict(wine, tmp_path, model, rows):
+    wine.iloc[::7, 2] = np.nan
+    wine.loc[["wine3", "wine100"], "kind"] = np.nan
+    train(wine, tmp_path, "--model", model)
+    assert read(tmp_path, "cross_validation.tsv").index.tolist() == rows
+    trained, quality = read(tmp_path, "assignments.tsv"), read(tmp_path, "summary.json")["quality"]
+    labelled = trained.dropna(subset="label")
+    assert quality["accuracy"] == np.mean(labelled["cross_validated"] == labelled["label"]) > 0.9
+    assert read(tmp_path, "confusion.tsv").to_numpy().sum() == len(labelled) == 176
+    assert trained.loc[["wine3", "wine100"], "prediction"].tolist() == [0, 1]
+
+    new = tmp_path / "new.csv"
+    wine.iloc[:, -2::-1].to_csv(new, index_label="id")
+    somics_run("predict", tmp_path / "out", new, "-o", tmp_path / "new" / "out")
+    predicted = read(tmp_path / "new", "assignments.tsv")
+    pd.testing.assert_frame_equal(predicted, trained[predicted.columns])
+
+
+@pytest.mark.parametrize("model", MODELS)
+def test_shuffled_labels_score_at_chance(intensities, tmp_path, model):
+    assert "200 best features" in train(intensities, tmp_path, "--model", model)
+    assert read(tmp_path, "summary.json")["quality"]["accuracy"] > 0.85
+
+    intensities["kind"] = np.random.default_rng(1).permutation(intensities["kind"])
+    train(intensities, tmp_path, "--model", model)
+    assert 0.33 < read(tmp_path, "summary.json")["quality"]["accuracy"] < 0.67  # 3 standard errors
+    assert read(tmp_path, "cross_validation.tsv")["correct"].max() < 0.67
+
+
+def test_rules_are_in_the_files_units(intensities, tmp_path):
+    intensities.loc["s0", "kind"] = np.nan
+    assert "log2" in train(intensities, tmp_path, "--scale", "features", "--networks", 3)
+    written = read(tmp_path, "rules.tsv")
+    for region, rule in somics.load(tmp_path / "out" / "model.somics")[-1].rules().iterrows():
+        assert written["rule"][region] == rule["rule"]
+        members = intensities.loc[written["members"][region].split(", ")]
+        for gene, span in rule["ranges"].items():
+            assert span == (members[gene].min(), members[gene].max())
+
+
+@pytest.mark.parametrize(("protocol", "folds"), [("subsampling", 10), ("leave-one-out", 12)])
+def test_the_chapters_protocols(wine, tmp_path, protocol, folds):
+    train(wine[53:65], tmp_path, "--protocol", protocol, "--radius", 0.5, "--positive", 0)
+    validation = read(tmp_path, "summary.json")["cross_validation"]
+    assert (validation["folds"], validation["positive"]) == (folds, "0")
+
+
+@pytest.mark.parametrize("model", MODELS)
+def test_four_objects_are_enough(wine, tmp_path, model):
+    train(wine[57:61], tmp_path, "--model", model)
+    assert len(read(tmp_path, "assignments.tsv")) == 4
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        (["--labels", "proline"], "classes among 178 objects"),
+        (["--positive", "7"], "--positive 7 is none of the classes"),
+        (["--folds", "100"], "folds must be"),
+        (["--hidden", "8"], "--hidden is not an option of --model neighborly"),
+    ],
+)
+def test_bad_options_get_a_message(wine, tmp_path, options, message):
+    assert message in train(wine, tmp_path, *options, status=2)
+    assert not (tmp_path / "out").exists()

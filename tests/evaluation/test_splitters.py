@@ -1,0 +1,52 @@
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from sklearn.dummy import DummyClassifier
+from sklearn.model_selection import cross_val_predict
+
+from somics.evaluation import BalancedLeaveOneOut, BalancedSubsampling, make_splitter
+
+
+@pytest.mark.parametrize("splitter", [BalancedSubsampling(), BalancedLeaveOneOut()])
+@given(y=st.lists(st.sampled_from("abc"), min_size=10, max_size=30).map(np.array))
+def test_training_sets_are_the_largest_balanced_ones(splitter, y):
+    splits = list(splitter.split(y, y))
+    assert len(splits) == splitter.get_n_splits(y)
+    assert sorted(np.concatenate([test for _, test in splits])) == list(range(len(y)))
+    for train, test in splits:
+        assert len({*train, *test}) == len(train) + len(test)
+        available = np.unique(np.delete(y, test), return_counts=True)[1]
+        assert np.unique(y[train], return_counts=True)[1].tolist() == [min(available)] * len(
+            available
+        )
+
+
+def test_scikit_learn_takes_them():
+    y = np.repeat([0, 1], [40, 10])
+    cv = BalancedSubsampling()
+    assert (cross_val_predict(DummyClassifier(), y, y, cv=cv, method="predict_proba") == 0.5).all()
+
+
+def test_the_seed_decides_the_draws():
+    y = np.repeat([0, 1], [40, 10])
+    firsts = [next(BalancedLeaveOneOut(seed).split(y, y))[0].tolist() for seed in (1, 1, 2)]
+    assert firsts[0] == firsts[1] != firsts[2]
+
+
+def test_small_tables_get_fewer_folds():
+    assert make_splitter(list("aaabb")).get_n_splits() == 3
+
+
+@pytest.mark.parametrize(
+    ("y", "options", "message"),
+    [
+        ("aaaa", {}, "only one class"),
+        ("aabbcde", {}, "5 classes among 7"),
+        ("aabb", {"folds": 3}, "folds"),
+        ("aabb", {"protocol": "leave-one-out", "folds": 2}, "folds"),
+    ],
+)
+def test_impossible_protocols_are_refused(y, options, message):
+    with pytest.raises(ValueError, match=message):
+        make_splitter(list(y), **options)

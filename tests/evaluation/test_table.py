@@ -1,0 +1,44 @@
+import pytest
+
+from somics.evaluation import positive_class, prediction_table
+
+
+def test_the_chapters_figures():
+    y = [1, 1, 1, 1, 0, 0, 0, 0, 0, 0]
+    predicted = [1, 1, 0, None, 0, 0, 0, 1, 1, None]
+    assert prediction_table(y, predicted) == pytest.approx(
+        {
+            "correct": 0.5,
+            "false_negative": 0.1,
+            "false_positive": 0.2,
+            "sensitivity": 2 / 3,
+            "specificity": 3 / 5,
+            "failed": 0.2,
+            "balanced_accuracy": 0.5,
+        }
+    )
+    assert prediction_table(y, predicted, positive=0)["sensitivity"] == 3 / 5
+
+
+def test_more_classes_take_turns():
+    table = prediction_table(list("aabbcc"), list("abbbcb"))
+    assert table["sensitivity"] == pytest.approx(2 / 3)
+    assert table["specificity"] == pytest.approx(5 / 6)
+
+
+def test_a_model_may_never_answer():
+    table = prediction_table(["a", "b"], [None, None])
+    assert (table["failed"], table["correct"]) == (1, 0)
+
+
+@pytest.mark.parametrize(
+    ("negative", "positive"),
+    [(0, 1), (False, True), ("noninducer", "inducer"), ("Normal", "cancer"), ("no", "yes")],
+)
+def test_the_positive_class_goes_by_name(negative, positive):
+    assert positive_class([positive, negative]) == positive
+
+
+def test_an_unknown_positive_class_is_refused():
+    with pytest.raises(ValueError, match="positive"):
+        prediction_table([0, 1], [0, 1], positive=2)

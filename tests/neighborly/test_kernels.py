@@ -1,0 +1,105 @@
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from numpy.testing import assert_array_equal
+from reference import neighborly as reference
+from reference.draws import Draws
+
+from somics import _core
+
+FIRING = ["every", "differing", "mean"]
+
+
+def objects(seed, rows, attributes, *, whole=False):
+    random = np.random.default_rng(seed)
+    y = np.arange(rows, dtype=np.int32) % 3
+    X = random.normal(size=(rows, attributes)) + 0.7 * y[:, None]
+    X[:, 1:][random.random((rows, attributes - 1)) < 0.1] = np.nan
+    return (X.round() if whole else X).astype(np.float32), y
+
+
+def train(X, y, reach, firing="mean", memory="recent", rate=0.3, min_dilution=0.7, subset=None):
+    subsets = [subset or list(range(X.shape[1]))]
+    growth = reach, FIRING.index(firing), memory == "past", 3, rate, 1
+    return _core.neighborly.train(X, y, 3, subsets, *growth, min_dilution, 2, False, False, 5, 1)[0]
+
+
+def assert_follows_the_chapter(X, y, reach, firing, memory, rate=0.3, min_dilution=0.7):
+    network = train(X, y, reach, firing, memory, rate, min_dilution)
+    grown = reference.grow(X, y, np.float32(reach), firing, memory, 3, rate, 1, Draws(5))
+    nodes = reference.adjust(grown, y, min_dilution, 2)
+    assert len(network["classes"]) == len(nodes)
+    for node in nodes:
+        region = network["region_of_row"][node.region[0]]
+        assert_array_equal(np.flatnonzero(network["region_of_row"] == region), sorted(node.region))
+        assert_array_equal(network["weights"][region], node.weights)
+        assert_array_equal(network["counts"][region], np.bincount(y[node.region], minlength=3))
+        assert network["classes"][region] == node.decision
+
+
+@pytest.mark.parametrize(
+    ("firing", "memory", "reach"),
+    [("every", "recent", 1.8), ("differing", "past", 0.95), ("mean", "recent", 0.65)],
+)
+def test_growth_follows_the_chapter(instruction_set, firing, memory, reach):
+    assert_follows_the_chapter(*objects(0, 110, 11), reach, firing, memory)
+
+
+@given(
+    seed=st.integers(0, 99),
+    reach=st.sampled_from([0, 0.5, 1, 1.5]),
+    firing=st.sampled_from(FIRING),
+    memory=st.sampled_from(["recent", "past"]),
+    rate=st.sampled_from([0.5, 1]),
+    min_dilution=st.sampled_from([0, 0.5, 1]),
+)
+def test_ties_and_merges_follow_the_chapter(seed, reach, firing, memory, rate, min_dilution):
+    X, y = objects(seed, 40, 2, whole=True)
+    assert_follows_the_chapter(X, y, reach, firing, memory, rate, min_dilution)
+
+
+def test_the_memories_give_table_15_1():
+    """The tests above tie the kernel to this reference under either memory."""
+    epochs = [([5, 2, 9, 6], [8, 1, 4]), ([5, 1, 9, 6, 4], [8, 2])]
+    nodes = [reference.Node(None, 0), reference.Node(None, 0)]
+    for regions in epochs:
+        for node, rows in zip(nodes, regions, strict=True):
+            node.region = []
+            for row in rows:
+                node.add(row)
+    assert [node.cardinality("recent") for node in nodes] == [5, 2]
+    assert [node.cardinality("past") for node in nodes] == [6, 4]
+
+
+@pytest.mark.parametrize("attributes", [1, 3, 20])
+def test_matching_follows_the_chapter(instruction_set, attributes):
+    weights, classes = objects(1, 37, attributes)
+    X = 2 * objects(2, 40, attributes)[0]
+    X[0] = np.nan
+    nearest, gaps, verdicts = _core.neighborly.match(X, weights, classes, 3, 0.5, False, 2)
+    assert verdicts.tolist() == [reference.verdict(weights, classes, x, 0.5) for x in X]
+    assert_array_equal(nearest[0], -1)
+    for row in range(1, len(X)):
+        own = np.where(classes == [[0], [1], [2]], reference.mean_gaps(weights, X[row]), np.inf)
+        assert_array_equal(nearest[row], own.argmin(axis=1))
+        assert_array_equal(gaps[row], own.min(axis=1))
+
+
+@given(seed=st.integers(0, 999), whole=st.booleans())
+def test_reduction_is_greedy_on_the_conditional_entropy(seed, whole):
+    X, y = objects(seed, 50, 6, whole=whole)
+    found = _core.neighborly.reduce(X.astype(float), y, 3, 1, 99, 50, 6, 0, 1)
+    assert found == [reference.reduce(X, y)]
+
+
+def test_kernels_refuse_indices_out_of_range():
+    X, y = objects(0, 9, 2)
+    with pytest.raises(ValueError, match="attribute"):
+        train(X, y, 1, subset=[2])
+    with pytest.raises(ValueError, match="class"):
+        _core.neighborly.match(X, X, y, 2, 1, False, 1)
+    with pytest.raises(ValueError, match="widths"):
+        _core.neighborly.match(X[:, :1].copy(), X, y, 3, 1, False, 1)
+    with pytest.raises(ValueError, match="region"):
+        _core.neighborly.ranges(X.astype(float), y, 2)
