@@ -12,10 +12,10 @@ from scipy.spatial import cKDTree
 from sklearn.datasets import make_classification
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.model_selection import LeaveOneOut, cross_val_predict
-from timing import best_of, print_table
 
 from somics import NeighborlySOM
 from somics.neighborly import neighbors_within
+from timing import best_of, print_table
 
 THREADS = 2
 

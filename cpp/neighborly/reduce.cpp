@@ -10,24 +10,28 @@
 namespace somics::neighborly {
 namespace {
 
-constexpr int value_bins = 3;
-constexpr int bins = value_bins + 1;
+constexpr int bins = 3;
 
 // Attributes x rows. Equal values share the bin of their middle rank, so that the two values of a
-// bit always part.
+// bit always part. Missing values are scattered: matching ignores them, so they must not make an
+// attribute look informative.
 Matrix<std::uint8_t> bin_attributes(MatrixView<const double> values, Team& team) {
-  Matrix<std::uint8_t> binned(values.columns, values.rows, value_bins);
+  Matrix<std::uint8_t> binned(values.columns, values.rows);
   team.for_each(values.columns, [&](Index attribute, int) {
     std::vector<std::pair<double, Index>> sorted;
     sorted.reserve(values.rows);
     for (Index row = 0; row < values.rows; ++row) {
-      if (!std::isnan(values(row, attribute))) sorted.emplace_back(values(row, attribute), row);
+      if (std::isnan(values(row, attribute))) {
+        binned(attribute, row) = mix_bits(attribute * values.rows + row) % bins;
+      } else {
+        sorted.emplace_back(values(row, attribute), row);
+      }
     }
     std::ranges::sort(sorted, {}, &std::pair<double, Index>::first);
     const Index count = std::ssize(sorted);
     for (Index begin = 0, end = 0; begin < count; begin = end) {
       while (end < count && sorted[end].first == sorted[begin].first) ++end;
-      const auto bin = (begin + end) * value_bins / (2 * count);
+      const auto bin = (begin + end) * bins / (2 * count);
       for (Index i = begin; i < end; ++i) binned(attribute, sorted[i].second) = bin;
     }
   });

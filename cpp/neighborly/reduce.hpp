@@ -16,8 +16,8 @@ struct ReduceOptions {
   std::uint64_t seed;
 };
 
-// Cuts each attribute into thirds, with a fourth bin for missing values. A subset takes the
-// attribute that lowers the conditional entropy of the class most, for as long as that still falls.
+// Cuts each attribute into thirds. A subset takes the attribute that lowers the conditional entropy
+// of the class most, for as long as that still falls.
 std::vector<std::vector<Index>> reduce_attributes(const Labelled<double>& objects,
                                                   const ReduceOptions& options, Team& team);
 

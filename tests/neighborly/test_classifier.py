@@ -4,13 +4,13 @@ import numpy as np
 import pandas as pd
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
-from reference import neighborly as reference
 from sklearn.datasets import load_wine, make_classification
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 import somics
+from reference import neighborly as reference
 from somics import NeighborlySOM, _core
 from somics.neighborly.scale import to_quartiles
 
@@ -120,6 +120,14 @@ def test_one_network_reduces_to_a_planted_attribute():
     X = np.random.default_rng(0).normal(size=(90, 300))
     model = NeighborlySOM(n_networks=1).fit(X, X[:, 123].argsort().argsort() // 30)
     assert model.attributes_.tolist() == [123]
+
+
+def test_attributes_that_one_class_lacks_do_not_crowd_out_the_rest():
+    y = np.arange(120) % 2
+    X = np.random.default_rng(0).normal(size=(120, 20))
+    X[:, :10] += 1.5 * y[:, None]
+    X[y == 1, 10:] = np.nan
+    assert NeighborlySOM().fit(X[:80], y[:80]).score(X[80:], y[80:]) > 0.9
 
 
 def test_duplicates_count_once_and_contradictions_not_at_all():

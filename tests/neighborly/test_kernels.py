@@ -3,9 +3,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_array_equal
+
 from reference import neighborly as reference
 from reference.draws import Draws
-
 from somics import _core
 
 FIRING = ["every", "differing", "mean"]

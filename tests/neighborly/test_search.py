@@ -5,8 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 from numpy.testing import assert_array_equal
-from reference.neighborly import neighbors
 
+from reference.neighborly import neighbors
 from somics.neighborly import neighbors_within
 
 

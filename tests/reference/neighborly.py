@@ -5,6 +5,8 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from reference.draws import mix_bits
+
 
 def neighbors(X, queries, radius):
     return ~(np.abs(queries[:, None] - X) > radius).any(axis=2)
@@ -105,11 +107,12 @@ def mean_gaps(weights, x):
     return np.array([sum(gaps) / len(gaps) if len(gaps) else np.inf for gaps in observed])
 
 
-def thirds(column):
+def thirds(column, attribute):
     below = (column < column[:, None]).sum(axis=1)
     up_to = (column <= column[:, None]).sum(axis=1)
     count = max(np.count_nonzero(~np.isnan(column)), 1)
-    return np.where(np.isnan(column), 3, (below + up_to) * 3 // (2 * count))
+    scattered = [mix_bits(attribute * len(column) + row) % 3 for row in range(len(column))]
+    return np.where(np.isnan(column), scattered, (below + up_to) * 3 // (2 * count))
 
 
 def conditional_entropy(binned, y):
@@ -120,7 +123,7 @@ def conditional_entropy(binned, y):
 
 
 def reduce(X, y):
-    binned = np.column_stack([thirds(column) for column in X.T])
+    binned = np.column_stack([thirds(column, a) for a, column in enumerate(X.T)])
     chosen, lowest = [], np.inf
     while True:
         after = [conditional_entropy(binned[:, [*chosen, a]], y) for a in range(X.shape[1])]

@@ -69,7 +69,7 @@ def run(
         data,
         model,
         assignments,
-        figures.to_dict(),
+        {str(key): figure for key, figure in figures.items()},
         tables={"cross_validation": table, "confusion": comparison.confusion(name)},
         files=files,
         details={"cross_validation": validation | {"models": table.to_dict("index")}},

@@ -48,7 +48,7 @@ class Comparison:
 
 def compare(
     models: Mapping[str, Any],
-    X: ArrayLike,
+    X: pd.DataFrame | np.ndarray,
     y: ArrayLike,
     *,
     steps: Sequence[tuple[str, Any]] = (),

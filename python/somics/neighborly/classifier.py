@@ -19,6 +19,7 @@ from somics._options import (
     draw_seed,
     thread_count,
 )
+from somics.neighborly.attributes import choose_attributes
 from somics.neighborly.networks import TOLERANCE, Network, Poll, poll
 from somics.neighborly.radius import choose_radius
 from somics.neighborly.rules import member_ranges, named_ranges, region_table, rule_text
@@ -141,7 +142,9 @@ class NeighborlySOM(ClassifierMixin, BaseEstimator):
         self.classes_, codes = np.unique(labels, return_inverse=True)
         classes = codes.astype(np.int32)
 
-        self.attributes_, subsets = self._choose_attributes(values, classes, seed, threads)
+        self.attributes_, subsets = choose_attributes(
+            values, classes, self.n_networks, self.max_attributes, seed + 1, threads
+        )
         values = values.take(self.attributes_, axis=1)
         self.quantiles_ = column_quantiles(values)
         scaled = self._scale(values)
@@ -167,7 +170,7 @@ class NeighborlySOM(ClassifierMixin, BaseEstimator):
 
     def predict(self, X: ArrayLike) -> NDArray[Any]:
         """Return the most probable class of each row."""
-        best = self.predict_proba(X).argmax(axis=1)
+        best = self._poll(X).best
         return np.asarray(self.classes_[best])
 
     def predict_or_abstain(self, X: ArrayLike) -> NDArray[np.object_]:
@@ -178,10 +181,9 @@ class NeighborlySOM(ClassifierMixin, BaseEstimator):
         model answers where more networks name the predicted class than any other.
         """
         answers = self._poll(X)
-        best = answers.probabilities.argmax(axis=1)
-        backing = np.take_along_axis(answers.verdicts, best[:, None], axis=1)
+        backing = np.take_along_axis(answers.verdicts, answers.best[:, None], axis=1)
         backed = (backing[:, 0] > 0) & ((answers.verdicts >= backing).sum(axis=1) == 1)
-        classes: NDArray[np.object_] = self.classes_.astype(object)[best]
+        classes: NDArray[np.object_] = self.classes_.astype(object)[answers.best]
         classes[~backed] = None
         return classes
 
@@ -191,7 +193,7 @@ class NeighborlySOM(ClassifierMixin, BaseEstimator):
         The numbers index `regions_` and `rules()`. A row with no value to compare gets -1.
         """
         answers = self._poll(X)
-        return answers.regions[np.arange(len(answers.regions)), answers.probabilities.argmax(1)]
+        return np.take_along_axis(answers.regions, answers.best[:, None], axis=1)[:, 0]
 
     @property
     def regions_(self) -> pd.DataFrame:
@@ -212,7 +214,7 @@ class NeighborlySOM(ClassifierMixin, BaseEstimator):
         names = getattr(self, "feature_names_in_", None)
         used = [f"x{column}" if names is None else names[column] for column in self.attributes_]
         ranges = named_ranges(self.networks_, self.ranges_, used)
-        return table.assign(rule=list(map(rule_text, ranges)), ranges=ranges)
+        return table.assign(rule=list(map(rule_text, ranges)), ranges=pd.Series(ranges))
 
     def restate_rules(self, X: pd.DataFrame) -> Self:
         """Make the rules read in the units of `X`, the training rows before any preprocessing.
@@ -262,33 +264,6 @@ class NeighborlySOM(ClassifierMixin, BaseEstimator):
             "seed": draw_seed(self.random_state),
             "threads": thread_count(self.n_jobs),
         }
-
-    def _choose_attributes(
-        self, values: NDArray[np.float64], classes: NDArray[np.int32], seed: int, threads: int
-    ) -> tuple[NDArray[np.intp], list[list[int]]]:
-        """Return the columns in use, and each network's as positions among those."""
-        observed = np.flatnonzero(~np.isnan(values).all(axis=0))
-        if len(observed) == 0:
-            raise ValueError("X has no values: all are missing")
-        if self.max_attributes is None:
-            return observed, [list(range(len(observed)))] * self.n_networks
-
-        rows, candidates = len(values), len(observed)
-        if self.n_networks > 1:  # networks that see different evidence make different mistakes
-            rows, candidates = min(rows - rows // 3, 10_000), max(candidates // 2, 6)
-        subsets = _core.neighborly.reduce(
-            values.take(observed, axis=1),
-            classes,
-            len(self.classes_),
-            self.n_networks,
-            self.max_attributes,
-            rows,
-            candidates,
-            seed + 1,
-            threads,
-        )
-        used = np.unique(np.concatenate(subsets))
-        return observed[used], [used.searchsorted(subset).tolist() for subset in subsets]
 
     def _scale(self, values: NDArray[np.float64]) -> NDArray[np.float32]:
         return (to_quartiles if self.scaling else to_offsets)(values, self.quantiles_)

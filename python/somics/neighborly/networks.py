@@ -30,6 +30,11 @@ class Poll:
     verdicts: NDArray[np.intp]  # the networks whose degree of neighbourhood names the class
     regions: NDArray[np.intp]  # the class's nearest region, numbered through all networks; or -1
 
+    @property
+    def best(self) -> NDArray[np.intp]:
+        """The most probable class of each row."""
+        return np.asarray(self.probabilities.argmax(axis=1))
+
 
 def poll(
     networks: list[Network],

@@ -35,7 +35,7 @@ def choose_radius(
         return radii[0]
 
     folds = np.empty(len(classes), int)
-    folds[np.lexsort([random.random(len(classes)), classes])] = np.arange(len(classes)) % _FOLDS
+    folds[np.argsort(classes + random.random(len(classes)))] = np.arange(len(classes)) % _FOLDS
     weights = 1 / np.bincount(classes)[classes]
 
     def loss(radius: float) -> float:

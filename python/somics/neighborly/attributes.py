@@ -1,0 +1,30 @@
+"""Chooses each network's attributes."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from somics import _core
+
+
+def choose_attributes(
+    values: NDArray[np.float64],
+    classes: NDArray[np.int32],
+    networks: int,
+    most: int | None,
+    seed: int,
+    threads: int,
+) -> tuple[NDArray[np.intp], list[list[int]]]:
+    """Return the columns in use, and each network's as positions among those."""
+    observed = np.flatnonzero(~np.isnan(values).all(axis=0))
+    if len(observed) == 0:
+        raise ValueError("X has no values: all are missing")
+    if most is None:
+        return observed, [list(range(len(observed)))] * networks
+
+    rows, candidates = len(values), len(observed)
+    if networks > 1:  # networks that see different evidence make different mistakes
+        rows, candidates = min(rows - rows // 3, 10_000), max(candidates // 2, 6)
+    objects = values.take(observed, axis=1), classes, int(classes.max()) + 1
+    subsets = _core.neighborly.reduce(*objects, networks, most, rows, candidates, seed, threads)
+    used = np.unique(np.concatenate(subsets))
+    return observed[used], [used.searchsorted(subset).tolist() for subset in subsets]
