@@ -73,7 +73,8 @@ def load(name: str) -> tuple[np.ndarray, np.ndarray]:
         bunch = loader()
         return bunch.data, bunch.target_names[bunch.target]
     table = read_table(DATA / "tables" / f"{name}.tsv.gz", annotations=["class"])
-    return table.data.to_numpy(), table.row_info["class"].to_numpy(str)
+    labels = table.row_info["class"].astype(str).replace({"0": "no", "1": "yes"})
+    return table.data.to_numpy(), labels.to_numpy(str)
 
 
 def scores(models: dict[str, Any], name: str, repeats: int) -> "pd.Series[float]":

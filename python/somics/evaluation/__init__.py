@@ -1,4 +1,4 @@
-"""Cross-validation of classifiers beside their papers' baselines, with nothing learnt outside it."""
+"""Leak-free cross-validation of classifiers, beside their papers' baselines."""
 
 from somics.evaluation.baselines import LabelledSOM, nearest_neighbors, tree_and_som
 from somics.evaluation.comparison import Comparison, compare
