@@ -11,8 +11,7 @@ from somics.errors import InputError
 from somics.io.columns import fixed_table
 from somics.io.files import PathLike, read_lines, reading
 from somics.io.grid import Grid, split_lines
-
-MAX_NODES = 1_000_000
+from somics.som.lattice import MAX_NODES
 
 _SIZE = re.compile(r"\W*([XY])SIZE\s*=\s*(\d{1,18})\W*", re.IGNORECASE)
 _LEADING = ["name", "x", "y", "p-value"]
@@ -34,6 +33,8 @@ def read_clsom(path: PathLike) -> Clsom:
         lines = read_lines(path)
         shape, start = _read_shape(lines)
         grid = split_lines(lines[start:], first_line=start + 1)
+        if len(grid) == shape[0] * shape[1] and _lists_nodes(grid, shape):
+            raise InputError("this file holds the nodes' weights; the viewer needs CLSOM")
         width = grid.usual_width
         if all(row.endswith("\t") for row in grid.rows):
             width = max(row.rstrip("\t ").count("\t") + 1 for row in grid.rows)
@@ -45,17 +46,14 @@ def read_clsom(path: PathLike) -> Clsom:
         if [cell.lower() for cell in grid.cells(0)[1:3]] == ["x", "y"]:
             header, grid = grid.cells(0)[:width], grid[1:]
         table = fixed_table(grid, header, range(1, len(header))).data
-        if len(table) == shape[0] * shape[1] and _lists_nodes(grid):
-            raise InputError("this file holds the nodes' weights; the viewer needs CLSOM")
         winners = _winners(table.iloc[:, [1, 0]].fillna(-1).to_numpy(), shape, grid)
     return Clsom(shape, winners, table.iloc[:, 2].to_numpy(), table.iloc[:, 3:])
 
 
-def _lists_nodes(grid: Grid) -> bool:
-    """Say whether the lines start with different coordinates, as in WTSSOM and WTSPCA."""
-    places = set(zip(grid.column(0), grid.column(1), strict=True))
-    xs, ys = ({place[axis] for place in places} for axis in (0, 1))
-    return len(xs) * len(ys) == len(places) == len(grid) and all(map(str.isdecimal, xs | ys))
+def _lists_nodes(grid: Grid, shape: tuple[int, int]) -> bool:
+    """Say whether the lines start with every x and y, as in WTSSOM and WTSPCA."""
+    places = {f"{x}\t{y}" for y, x in np.ndindex(shape)}
+    return {"\t".join(row.split("\t", 2)[:2]) for row in grid.rows} == places
 
 
 def _winners(places: NDArray[np.float64], shape: tuple[int, int], grid: Grid) -> NDArray[np.intp]:

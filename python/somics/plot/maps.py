@@ -23,11 +23,11 @@ def counts(
     hits = _som(model).hits_.ravel() if X is None else _mapped(model, X).hits
     view = mapped.counts_view(hits)
     ax = _draw(model, view, outlines, ax)
-    lattice = mapped.lattice_of(_som(model))
+    lattice = _som(model).lattice
     if max(lattice.rows, lattice.columns) <= MAX_NUMBERED_COLUMNS:
-        inches = ax.get_window_extent().size / ax.figure.dpi
-        cell = 0.8 * 72 * min(inches / (lattice.columns, lattice.rows))  # In points.
-        size = min(9, cell * min(0.55, 1.5 / len(str(hits.max()))))
+        box = ax.get_window_extent()
+        cell = 72 / ax.figure.dpi * min(box.width / lattice.columns, box.height / lattice.rows)
+        size = min(9, cell * min(0.45, 1.2 / len(str(hits.max()))))  # Both in points.
         positions = lattice.positions()
         for node in np.flatnonzero(hits):
             ink = "white" if view.codes[node] > colors.NO_VALUE / 2 else INK
@@ -47,7 +47,7 @@ def clusters(model: Any, *, ax: Axes | None = None) -> Axes:
     if som.n_clusters is None:
         raise ValueError("this map has no clusters of nodes; fit it with n_clusters")
     ax = _draw(model, mapped.clusters_view(som), True, ax)
-    lattice = mapped.lattice_of(som)
+    lattice = som.lattice
     anchors = mapped.cluster_anchors(lattice, som.node_clusters_.ravel())
     badge = {"boxstyle": "circle", "facecolor": "white", "linewidth": 0.5}
     for cluster, (x, y) in enumerate(lattice.positions()[anchors]):
@@ -131,12 +131,14 @@ def _states(model: Any, X: ArrayLike, *features: str | int) -> tuple[list[str], 
 
 def _draw(model: Any, view: View, outlines: bool, ax: Axes | None) -> Axes:
     som = _som(model)
-    lattice = mapped.lattice_of(som)
+    lattice = som.lattice
     centers, corners = lattice.positions(), mapped.cell_corners(lattice)
     cells = centers[:, None] + corners
     low, high = cells.min(axis=(0, 1)) - 0.05, cells.max(axis=(0, 1)) + 0.05
     width, height = 5 * (high - low) / max(high - low)
-    ax = axes(ax, (width + 2.8, max(height, 2) + 0.5))
+    labels = view.scale.labels or [""]
+    legend_width, legend_height = 1 + 0.075 * max(map(len, labels)), 0.2 * len(labels)
+    ax = axes(ax, (max(width, 2) + legend_width, max(height, legend_height, 1.5) + 0.6))
     faces = paint(view.codes, view.scale)
     # A slightly darker edge parts white cells, and leaves no seams between small ones.
     edges = faces[:, :3] * (0.88 if max(lattice.rows, lattice.columns) <= 60 else 1)

@@ -18,7 +18,7 @@ def axes(ax: Axes | None, size: tuple[float, float]) -> Axes:
         return ax
     from matplotlib import pyplot
 
-    return pyplot.subplots(figsize=size, layout="constrained")[1]
+    return pyplot.subplots(figsize=size, layout="compressed")[1]
 
 
 def literal(text: str) -> str:
@@ -58,5 +58,4 @@ def add_legend(ax: Axes, scale: Scale, codes: Codes) -> None:
             fontsize="small",
             handlelength=1,
             handleheight=1.1,
-            ncols=1 + len(entries) // 16,
         )

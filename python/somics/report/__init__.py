@@ -10,6 +10,8 @@ from numpy.typing import ArrayLike
 from somics.io.files import PathLike
 from somics.report.classifier_page import classifier_page
 from somics.report.cluster_page import cluster_page
+from somics.report.map_page import map_page, som_page
+from somics.report.mapped import Mapped
 from somics.report.page import Report, with_enrichment
 from somics.report.subject import Context, Subject, final_step, is_map
 
@@ -59,8 +61,6 @@ def make_report(
     """
     estimator = final_step(model)
     if is_map(estimator):
-        from somics.report.map_page import som_page
-
         page = som_page
     elif hasattr(estimator, "dependency_") and hasattr(estimator, "cluster_centers_"):
         page = cluster_page
@@ -84,8 +84,6 @@ def clsom_report(path: PathLike, *, missing_above: float | None = None) -> Repor
     SimpleSOM takes values above 10,000 as missing; `missing_above=10_000` does the same.
     """
     from somics.io.clsom import read_clsom
-    from somics.report.map_page import map_page
-    from somics.report.mapped import Mapped
 
     clsom = read_clsom(path)
     profiles = clsom.profiles

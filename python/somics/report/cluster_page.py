@@ -4,8 +4,10 @@ from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 
+from somics._metric import normalized
 from somics.report import colors, figures, heatmap
 from somics.report.figures import count_of
 from somics.report.heatmap import Clustered
@@ -23,9 +25,7 @@ MAX_PROJECTED_FEATURES = 2000
 def cluster_page(subject: Subject, context: Context) -> Report:
     clustered = Clustered.of(subject)
     clusters, count = clustered.clusters, len(clustered.ranking)
-    results: list[Column] = [("cluster", clusters)]
-    if clustered.certainty is not None:
-        results.append(("certainty", clustered.certainty))
+    results: list[Column] = [("cluster", clusters), ("certainty", clustered.certainty)]
     listed, listing = list_rows(subject.names, clusters, results, context)
     if unassigned := int((clusters < 0).sum()):
         context.notes.append(f"{count_of(unassigned, 'row')} could not be given a cluster.")
@@ -50,7 +50,7 @@ def cluster_page(subject: Subject, context: Context) -> Report:
         "colorings": colorings,
         "heatmap": {
             "rows": order,
-            "certainty": None if clustered.certainty is None else clustered.certainty[listed],
+            "certainty": clustered.certainty[listed].astype(np.float32),
             "names": [subject.features[feature] for feature in features],
             "codes": clustered.heat_codes(listed[order], features),
             "scale": heatmap.SCALE,
@@ -66,7 +66,8 @@ def cluster_page(subject: Subject, context: Context) -> Report:
         context,
         [*facts, *figures.subject_facts(subject)],
         data,
-        heatmap=f"{columns} rows side by side, by cluster, and {lines}, as z-scores.",
+        heatmap=f"{columns} rows side by side, by cluster, and {lines}, as z-scores. "
+        "Certainty is 1 at a cluster's centre and 0 on its border.",
         figures=figures.quality_figures(_quality(clustered, context)),
         confusion=figures.cluster_confusion(clusters, context),
         counts=figures.comparison_table(context.tables.get("counts"), count),
@@ -78,7 +79,7 @@ def _markers(clustered: Clustered, cluster: int) -> list[tuple[str, bool, str]]:
     subject = clustered.subject
     shifts, dependency = clustered.shifts[cluster], subject.estimator.dependency_[cluster]
     return [
-        (subject.features[feature], bool(shifts[feature] >= 0), f"{dependency[feature]:.2f}")
+        (subject.features[feature], bool(shifts[feature] >= 0), f"{dependency[feature]:.3f}")
         for feature in clustered.ranking[cluster, :MARKERS]
     ]
 
@@ -86,13 +87,14 @@ def _markers(clustered: Clustered, cluster: int) -> list[tuple[str, bool, str]]:
 def _projection(
     subject: Subject, listed: NDArray[np.intp], shown: NDArray[np.intp]
 ) -> dict[str, Any]:
-    """Project some of the listed rows on their first two principal components."""
+    """Project some of the listed rows on their first two principal components, in the metric."""
     from sklearn.utils.extmath import randomized_svd
 
     features = subject.most_variable(MAX_PROJECTED_FEATURES)
-    values = subject.values[np.ix_(listed[shown], features)] - subject.moments[0][features]
-    values = np.nan_to_num(values)
-    values -= values.mean(axis=0)
+    table = pd.DataFrame(
+        normalized(subject.estimator.metric, subject.values[np.ix_(listed[shown], features)])
+    )
+    values = np.nan_to_num(table.to_numpy() - table.mean().to_numpy())
     values /= abs(values).max() or 1
     left, lengths, _ = randomized_svd(values, 2, n_iter=4, random_state=0)
     scores = np.zeros((2, len(shown)))

@@ -100,7 +100,7 @@ def categories(values: ArrayLike) -> tuple[NDArray[np.intp], list[str]]:
 
     Few values are sorted; of many, the most frequent come first, so that they get the colours.
     """
-    numbers, levels = pd.factorize(pd.Series(values), sort=True)  # type: ignore[arg-type]
+    numbers, levels = pd.factorize(pd.Series(values), sort=True)
     if len(levels) > len(CATEGORIES):
         order = np.argsort(-np.bincount(numbers[numbers >= 0]), kind="stable")
         numbers, levels = np.append(order.argsort(), -1)[numbers], levels[order]

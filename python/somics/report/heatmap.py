@@ -21,7 +21,7 @@ class Clustered:
 
     subject: Subject
     clusters: NDArray[np.integer]
-    certainty: NDArray[np.floating] | None  # Known only for the rows that were fitted.
+    certainty: NDArray[np.floating]  # All 1 for a map, which does not measure it.
     shifts: NDArray[np.float64]  # Each cluster's mean, in deviations from the feature's mean.
     ranking: NDArray[np.intp]  # Each cluster's features, those that mark it best first.
 
@@ -29,14 +29,14 @@ class Clustered:
     def of(cls, subject: Subject) -> "Clustered":
         model = subject.estimator
         clusters = model.predict(subject.prepared)
-        fitted = np.array_equal(clusters, getattr(model, "labels_", None))
         dependency = getattr(model, "dependency_", None)
         count = max(1, clusters.max() + 1) if dependency is None else len(dependency)
         means = pd.DataFrame(subject.values, copy=False).groupby(clusters).mean()
         shifts = standardized(subject, means.reindex(range(count)).to_numpy())
         strength = abs(shifts) if dependency is None else dependency
         ranking = np.argsort(-strength, axis=1, kind="stable")
-        certainty = getattr(model, "certainty_", None) if fitted else None
+        measured = hasattr(model, "certainty")
+        certainty = model.certainty(subject.prepared) if measured else np.ones(len(clusters))
         return cls(subject, clusters, certainty, shifts, ranking)
 
     def heat_features(self, limit: int) -> NDArray[np.intp]:
@@ -51,8 +51,7 @@ class Clustered:
 
     def heat_order(self, rows: NDArray[np.intp]) -> NDArray[np.intp]:
         """Order some rows by cluster and then by certainty, and return positions among them."""
-        doubt = np.zeros(len(rows)) if self.certainty is None else -self.certainty[rows]
-        order = np.lexsort((doubt, self.clusters[rows]))
+        order = np.lexsort((-self.certainty[rows], self.clusters[rows]))
         order = order[self.clusters[rows[order]] >= 0]
         return order[np.linspace(0, len(order) - 1, min(len(order), MAX_COLUMNS)).astype(np.intp)]
 

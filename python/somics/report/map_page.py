@@ -32,11 +32,11 @@ def som_page(subject: Subject, context: Context) -> Report:
 
 def map_page(mapped: Mapped, context: Context, subject: Subject | None = None) -> Report:
     """Make the page. Without a `subject` there is no model, only the nodes of the rows."""
-    som = subject.estimator if subject else None
+    som: Any = subject.estimator if subject else None
     lattice, rows = mapped.lattice, mapped.rows
     hits = _hits(mapped, som, context.notes)
     grouped = som is not None and som.n_clusters is not None
-    of_node = som.node_clusters_.ravel() if grouped else np.arange(mapped.nodes)
+    of_node = som.node_clusters_.ravel() if grouped else np.arange(mapped.lattice.nodes)
     clusters = np.append(of_node, -1)[mapped.winners]
 
     views = {"counts": counts_view(hits)}
@@ -133,7 +133,8 @@ def _quality(subject: Subject | None, context: Context) -> Any:
 
 def _annotations(mapped: Mapped, context: Context) -> list[View]:
     """Colour by the known classes, and by each annotation that is not a name of its own per row."""
-    views, left_out = [], []
+    views: list[View] = []
+    left_out = []
     for name, column in context.columns:
         known = column.dropna()
         distinct = known.unique()
@@ -141,7 +142,7 @@ def _annotations(mapped: Mapped, context: Context) -> list[View]:
         classes = column is context.labels
         if naming and not classes and as_numbers(distinct) is None:
             continue
-        if views and mapped.nodes * (len(views) + 1) > MAX_ANNOTATION_CELLS:
+        if views and mapped.lattice.nodes * (len(views) + 1) > MAX_ANNOTATION_CELLS:
             left_out.append(name)
         else:
             views.append(annotation_view(mapped, name, column, classes=classes and not naming))
@@ -154,7 +155,9 @@ def _features(mapped: Mapped, som: Any, room: int, notes: list[str]) -> dict[str
     """Encode the feature map and the component plane of as many features as fit."""
     rows = mapped.rows
     # A feature takes two bytes a node, its name, and four figures.
-    size = 2 * mapped.nodes + len("".join(rows.features).encode()) // len(rows.features) + 27
+    size = (
+        2 * mapped.lattice.nodes + len("".join(rows.features).encode()) // len(rows.features) + 27
+    )
     kept = rows.most_variable(max(2, room // size))
     if len(kept) < len(rows.features):
         notes.append(
@@ -164,7 +167,7 @@ def _features(mapped: Mapped, som: Any, room: int, notes: list[str]) -> dict[str
     if som is None:
         weights = mapped.per_node(rows.values[:, kept], "mean")
     else:
-        weights = som.weights_.reshape(mapped.nodes, -1)[:, kept]
+        weights = som.weights_.reshape(mapped.lattice.nodes, -1)[:, kept]
     planes, low, high = colors.plane_codes(weights)
     mean, deviation = rows.moments
     return {

@@ -16,15 +16,12 @@ from somics.som.lattice import Lattice
 MAX_NUMBERED_CLASSES = 12  # Up to this many different numbers in an annotation are its classes.
 
 
-def lattice_of(som: Any) -> Lattice:
-    return Lattice(*som.weights_.shape[:2], som.topology == "hexagonal", som.toroidal)
-
-
 def cell_corners(lattice: Lattice) -> NDArray[np.float64]:
     """Return the corners of a cell around its centre; neighbours' centres are 1 apart."""
     sides = 6 if lattice.hexagonal else 4
     angles = np.pi * (2 * np.arange(sides) + 1) / sides
-    return np.column_stack([np.cos(angles), np.sin(angles)]) * 0.5 / np.cos(np.pi / sides)
+    radius = 0.5 / np.cos(np.pi / sides)
+    return np.column_stack([radius * np.cos(angles), radius * np.sin(angles)])
 
 
 @dataclass(frozen=True)
@@ -39,28 +36,23 @@ class Mapped:
     @classmethod
     def of(cls, subject: Subject) -> Self:
         som = subject.estimator
-        return cls(subject, lattice_of(som), *som.match(subject.prepared))
+        return cls(subject, som.lattice, *som.match(subject.prepared))
 
     @classmethod
     def from_winners(
         cls, table: pd.DataFrame, winners: NDArray[np.integer], shape: tuple[int, int]
     ) -> Self:
         rows = Rows(table.to_numpy(np.float64), table.index, list(table.columns))
-        return cls(rows, Lattice(*shape, False, False), winners)
-
-    @property
-    def nodes(self) -> int:
-        return self.lattice.rows * self.lattice.columns
+        return cls(rows, Lattice(*shape), winners)
 
     @cached_property
     def hits(self) -> NDArray[np.intp]:
-        return np.bincount(self.winners + 1, minlength=self.nodes + 1)[1:]
+        return np.bincount(self.winners + 1, minlength=self.lattice.nodes + 1)[1:]
 
     def per_node(self, values: NDArray[Any], statistic: str) -> NDArray[np.float64]:
         """Return a statistic of each node's observed values, or NaN, as (nodes, columns)."""
-        nodes = pd.Categorical.from_codes(self.winners, pd.RangeIndex(self.nodes))  # type: ignore[arg-type]
-        grouped = pd.DataFrame(values, copy=False).groupby(nodes, observed=False)
-        return grouped.agg(statistic).to_numpy(np.float64)
+        grouped = pd.DataFrame(values, copy=False).groupby(self.winners).agg(statistic)
+        return np.asarray(grouped.reindex(range(self.lattice.nodes)), np.float64)
 
     def feature_states(self, features: NDArray[np.intp]) -> Codes:
         """Return the feature maps of some features, as (nodes, features)."""
@@ -134,7 +126,7 @@ def annotation_view(
     nodes, choices = np.divmod(ballots, max(1, len(levels)))
     order = np.argsort(-votes, kind="stable")
     best = order[np.unique(nodes[order], return_index=True)[1]]
-    majority, shares = np.full(mapped.nodes, -1), np.zeros(mapped.nodes, np.float32)
+    majority, shares = np.full(mapped.lattice.nodes, -1), np.zeros(mapped.lattice.nodes, np.float32)
     majority[nodes[best]] = choices[best]
     shares[nodes[best]] = votes[best] / np.bincount(winners)[nodes[best]]
     caption = "The commonest value among each node's members."

@@ -1,6 +1,7 @@
 """What a page or a figure is about: a fitted estimator, its rows, and what is known of them."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, Self
@@ -8,12 +9,13 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike, NDArray
+from sklearn.utils.validation import check_is_fitted
+
+from somics.blocks import column_moments
 
 
 def final_step(model: Any) -> Any:
     """Return a Pipeline's estimator, or the estimator itself, which must be fitted."""
-    from sklearn.utils.validation import check_is_fitted
-
     if hasattr(model, "steps"):
         return final_step(model[-1])
     if not hasattr(model, "fit"):
@@ -29,12 +31,9 @@ def is_map(estimator: Any) -> bool:
 def feature_names(model: Any, count: int) -> list[str]:
     """Name the features that a model's estimator sees; without names, number them from 0."""
     names = getattr(final_step(model), "feature_names_in_", None)
-    steps = model[:-1] if hasattr(model, "steps") else []
-    if names is None and len(steps) > 0:
-        try:
-            names = steps.get_feature_names_out()
-        except AttributeError:
-            names = None  # A step may not say what it makes.
+    if names is None and len(getattr(model, "steps", [])) > 1:
+        with suppress(AttributeError):  # A step may not say what it makes.
+            names = model[:-1].get_feature_names_out()
     return [str(name) for name in (range(count) if names is None else names)]
 
 
@@ -49,8 +48,6 @@ class Rows:
     @cached_property
     def moments(self) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
         """Each feature's mean and standard deviation, over its observed values."""
-        from somics.blocks import column_moments
-
         _, mean, variance = column_moments(self.values)
         return mean, np.sqrt(variance)
 
@@ -70,7 +67,7 @@ class Subject(Rows):
     @classmethod
     def of(cls, model: Any, X: ArrayLike) -> Self:
         steps = getattr(model, "steps", [])[:-1]
-        prepared = model[:-1].transform(X) if steps else X
+        prepared: Any = model[:-1].transform(X) if steps else X
         values = np.asarray(prepared)
         if values.ndim != 2 or values.size == 0:
             raise ValueError(f"X must be a table of rows and features; its shape is {values.shape}")

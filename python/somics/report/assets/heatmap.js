@@ -60,10 +60,9 @@ class HeatMap {
   paint(context) {
     const { rows: order, certainty, codes, scale } = data.heatmap;
     const label = (text, y) => drawText(context, text, this.right + 7, y, "left", INK);
-    if (certainty) {
-      this.band(context, 0, (row) => ["#9aa4b2", 36 * (1 - certainty[row]), 36 * certainty[row]]);
-      label("Certainty", 26);
-    }
+    this.band(context, 0, () => ["#eef0f3", 0, 36]);
+    this.band(context, 0, (row) => ["#7f8a99", 36 * (1 - certainty[row]), 36 * certainty[row]]);
+    label("Certainty", 18);
     data.colorings.forEach((coloring, i) => {
       const color = (row) => colorOf(coloring.scale, coloring.codes[row]);
       this.band(context, 40 + 18 * i, (row) => [color(row), 0, 15]);
