@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cmath>
 #include <mutex>
-#include <numeric>
 
+#include "granular/condense.hpp"
 #include "granular/partition.hpp"
 
 namespace somics::granular {
@@ -13,49 +13,54 @@ namespace {
 // A wide neighbourhood leads every start to the same clusters, and a narrow one keeps what chance
 // gave it. So the starts range from the full width down to this fraction of it.
 constexpr double most_narrowing = 8;
+// A node's last few hundred rows decide where it ends, so more than this would add nothing.
+constexpr Index rows_per_cluster = 1000;
 constexpr int final_rounds = 10;
 
-Matrix<double> draw_rows(MatrixView<const double> table, Index count, Random& random) {
-  std::vector<RowIndex> order(table.rows);
-  std::iota(order.begin(), order.end(), 0);
-  random.shuffle(std::span(order));
-  Matrix<double> drawn(count, table.columns);
-  for (Index i = 0; i < count; ++i) std::ranges::copy(table.row(order[i]), &drawn(i, 0));
-  return drawn;
+// Nodes at the features' means, where they stay in any feature that their rows lack.
+som::OnlineNodes blank_nodes(MatrixView<const double> table, const Options& options, Team& team) {
+  const std::vector<double> means = feature_means(table, team);
+  Matrix<double> weights(options.clusters, table.columns);
+  for (Index k = 0; k < weights.rows; ++k) std::ranges::copy(means, &weights(k, 0));
+  return {weights, options.unit};
 }
 
-Matrix<double> best_start(MatrixView<const double> table, const Options& options, Team& team) {
+// Returns the cluster of each row.
+std::vector<std::int32_t> best_start(MatrixView<const double> table, const Options& options,
+                                     Team& team) {
   const fuzzy_rough::ScaledTable scaled(table, team);
-  // A node that starts at a row with missing values has the features' means there.
-  const auto mean = cluster_means(table, std::vector<std::int32_t>(table.rows), 1, team);
-  Matrix<double> blank(options.clusters, table.columns);
-  for (Index k = 0; k < blank.rows; ++k) {
-    std::ranges::transform(mean.values, &blank(k, 0), fuzzy_rough::or_zero);
-  }
-
+  const som::OnlineNodes blank = blank_nodes(table, options, team);
   std::mutex lock;
-  std::pair<double, Index> best{fuzzy_rough::infinity, options.starts};
-  Matrix<double> centres = blank;
+  std::pair<double, Index> least{fuzzy_rough::infinity, options.starts};
+  std::vector<std::int32_t> labels;
   team.for_each(options.starts, [&](Index start, int) {
     Random random(options.seed, start + 1);
-    som::OnlineNodes nodes(blank, options.unit);
+    som::OnlineNodes nodes = blank;
     nodes.place(draw_rows(table, options.clusters, random));
     const double narrowing = std::pow(most_narrowing, start / std::max(1.0, options.starts - 1.0));
     learn(scaled, nodes, options.learning, narrowing, random, team);
-    const std::pair result{settle(table, nodes, 1, team).error, start};
+    Partition partition = settle(table, nodes, 1, team);
     const std::scoped_lock guard(lock);
-    if (result < best) best = result, centres = nodes.weights();
+    if (!labels.empty() && least < std::pair(partition.squared_error, start)) return;
+    least = {partition.squared_error, start};
+    labels = std::move(partition.labels);
   });
-  return centres;
+  return labels;
 }
 
 }  // namespace
 
 Matrix<double> find_centres(MatrixView<const double> table, const Options& options, Team& team) {
   Random random(options.seed);
-  const bool sampled = options.sample_size < table.rows;
-  const auto sample = sampled ? draw_rows(table, options.sample_size, random) : Matrix<double>();
-  som::OnlineNodes nodes(best_start(sampled ? sample.view() : table, options, team), options.unit);
+  const Index enough = rows_per_cluster * options.clusters;
+  const bool sampled = options.condense && table.rows > enough;
+  const Matrix<double> sample = draw_rows(table, sampled ? enough : 0, random);
+  const MatrixView<const double> rows = sampled ? sample.view() : table;
+  const auto folded = options.condense ? fold_features(rows, options.unit, team) : std::nullopt;
+  const auto labels = best_start(folded ? folded->view() : rows, options, team);
+
+  som::OnlineNodes nodes = blank_nodes(rows, options, team);
+  nodes.place(cluster_means(rows, labels, options.clusters, team));
   settle(table, nodes, final_rounds, team);
   return nodes.weights();
 }

@@ -1,4 +1,4 @@
-// SOMGCL from several starts, of which the one with the least quantization error wins.
+// SOMGCL from several starts, of which the one with the least squared error wins.
 #pragma once
 
 #include <cstdint>
@@ -10,7 +10,7 @@ namespace somics::granular {
 struct Options {
   Index clusters = 2;
   Index starts = 10;
-  Index sample_size = 0;  // the most rows that the starts learn from
+  bool condense = true;  // let the starts learn from a smaller stand-in for a large table
   LearningOptions learning;
   bool unit = false;  // the rows have length 1
   std::uint64_t seed = 0;

@@ -1,7 +1,6 @@
 #include "granular/partition.hpp"
 
 #include <algorithm>
-#include <cmath>
 #include <utility>
 
 #include "core/require.hpp"
@@ -18,7 +17,7 @@ Partition divide(MatrixView<const double> table, som::OnlineNodes& nodes, Team& 
     double error = 0;
     for (Index row = 0; row < table.rows; ++row) {
       ++sizes[labels[row]];
-      error += nodes.unit() ? squares[row] / 2 : std::sqrt(squares[row]);
+      error += squares[row];
     }
     const Index empty = std::ranges::find(sizes, 0) - sizes.begin();
     if (empty == nodes.count() || error == 0 || moves == 2 * nodes.count()) {
@@ -43,12 +42,18 @@ Matrix<double> cluster_means(MatrixView<const double> table, std::span<const std
   return sums;
 }
 
+std::vector<double> feature_means(MatrixView<const double> table, Team& team) {
+  auto means = cluster_means(table, std::vector<std::int32_t>(table.rows), 1, team).values;
+  std::ranges::transform(means, means.begin(), fuzzy_rough::or_zero);
+  return means;
+}
+
 Partition settle(MatrixView<const double> table, som::OnlineNodes& nodes, int rounds, Team& team) {
   Partition partition = divide(table, nodes, team);
   for (int round = 0; round < rounds; ++round) {
     nodes.place(cluster_means(table, partition.labels, nodes.count(), team));
     const Partition before = std::exchange(partition, divide(table, nodes, team));
-    if (partition.labels == before.labels) break;
+    if (partition.labels == before.labels || partition.squared_error > (1 - 1e-5) * before.squared_error) break;
   }
   return partition;
 }

@@ -13,7 +13,7 @@ inline Rows as_rows(MatrixView<const double> table) {
 
 struct Partition {
   std::vector<std::int32_t> labels;
-  double error;  // the sum of the distances to the nodes
+  double squared_error;
 };
 
 // Gives each row to its nearest node. A node that gets none moves to the row that is farthest from
@@ -24,7 +24,10 @@ Partition divide(MatrixView<const double> table, som::OnlineNodes& nodes, Team& 
 Matrix<double> cluster_means(MatrixView<const double> table, std::span<const std::int32_t> labels,
                              Index count, Team& team);
 
-// Moves the nodes to the means of their rows, until no row changes node or for `rounds` times.
+// The mean of each feature's observed values, or 0.
+std::vector<double> feature_means(MatrixView<const double> table, Team& team);
+
+// Moves the nodes to the means of their rows, up to `rounds` times while that still gains anything.
 Partition settle(MatrixView<const double> table, som::OnlineNodes& nodes, int rounds, Team& team);
 
 }  // namespace somics::granular

@@ -79,14 +79,20 @@ void OnlineBlocks::catch_up(NodeRange range) {
 
 // One pass over the nodes ends a block and begins the next.
 void OnlineBlocks::advance(bool then_measure, Team& team) {
-  const Index count = nodes_.count();
-  team.for_ranges(count, round_up(ceil_div(count, 4 * team.size()), tile), [&](Index begin, Index end, int) {
+  const auto visit = [&](Index begin, Index end, int) {
     for (; begin < end; begin += tile) {
       const NodeRange range{begin, std::min(begin + tile, end)};
       catch_up(range);
       if (then_measure) measure(range);
     }
-  });
+  };
+  const Index count = nodes_.count();
+  if (then_measure) {
+    const Index grain = round_up(ceil_div(count, 4 * team.size()), tile);
+    pacer_.run([&](bool shared) { team.for_ranges(count, shared ? grain : count, visit); });
+  } else {
+    visit(0, count, 0);
+  }
   std::ranges::fill(moved_, NodeRange{});
 }
 

@@ -9,6 +9,7 @@
 #pragma once
 
 #include "som/online_nodes.hpp"
+#include "som/online_pacer.hpp"
 
 namespace somics::som {
 
@@ -40,6 +41,7 @@ class OnlineBlocks {
   double constants_[block_size];     // the terms of each row's distances that hold no node
   PaddedMatrix squares_, shares_;    // rows x nodes
   NodeRange moved_[block_size];
+  Pacer pacer_;
 };
 
 }  // namespace somics::som

@@ -13,7 +13,7 @@ def find_centres(
     *,
     clusters: int,
     starts: int,
-    sample_size: int,
+    condense: bool,
     epochs: int,
     learning_rate: float,
     fuzzy_init: bool,

@@ -48,9 +48,10 @@ class GranularSOM(ClusterMixin, BaseEstimator):
         What makes nodes neighbours: their clusters' lower approximations and boundaries; the lower
         approximations alone, which is GSOM; or their places on the map, which without `fuzzy_init`
         is an ordinary SOM.
-    rows_per_cluster : int or None
-        In a larger table the starts learn from a random sample of this many rows per cluster. All
-        rows count in the final means. None takes every row throughout.
+    condense : bool
+        Let the starts learn from a smaller stand-in for a large table: 1,000 random rows per
+        cluster, or the 2,000 most variable features and the principal coordinates of all others,
+        which keeps every distance. The final means and all attributes come from the whole table.
     random_state : int, RandomState or None
     n_jobs : int, optional
         Threads. By default all that OpenMP allows. The result is the same for any number.
@@ -83,7 +84,7 @@ class GranularSOM(ClusterMixin, BaseEstimator):
         learning_rate: float = 0.3,
         fuzzy_init: bool = True,
         node_distance: str = "fuzzy",
-        rows_per_cluster: int | None = 1000,
+        condense: bool = True,
         random_state: RandomStateLike = 0,
         n_jobs: int | None = None,
     ) -> None:
@@ -94,7 +95,7 @@ class GranularSOM(ClusterMixin, BaseEstimator):
         self.learning_rate = learning_rate
         self.fuzzy_init = fuzzy_init
         self.node_distance = node_distance
-        self.rows_per_cluster = rows_per_cluster
+        self.condense = condense
         self.random_state = random_state
         self.n_jobs = n_jobs
 
@@ -116,7 +117,7 @@ class GranularSOM(ClusterMixin, BaseEstimator):
             blocks.threads,
             clusters=count,
             starts=self.n_init,
-            sample_size=min(len(table), count * (self.rows_per_cluster or len(table))),
+            condense=self.condense,
             epochs=self.epochs,
             learning_rate=self.learning_rate,
             fuzzy_init=self.fuzzy_init,
@@ -167,8 +168,7 @@ class GranularSOM(ClusterMixin, BaseEstimator):
         check_real("learning_rate", self.learning_rate, 0, 1, above=True)
         check_choice("fuzzy_init", self.fuzzy_init, (False, True))
         check_choice("node_distance", self.node_distance, tuple(NodeDistance.__members__))
-        if self.rows_per_cluster is not None:
-            check_integer("rows_per_cluster", self.rows_per_cluster, 1)
+        check_choice("condense", self.condense, (False, True))
 
     def _blocks(self, X: ArrayLike, reset: bool) -> Blocks:
         return validate_blocks(self, X, reset=reset, metric=self.metric, n_jobs=self.n_jobs)
