@@ -19,14 +19,18 @@ from somics.io.output import Content, staging_folder
 _NOT_RECORDED = ("output", "threads")
 
 
-def check_output(folder: Path, *inputs: Path) -> None:
-    """Fail before the work if its result could not be written, or would replace an input."""
+def check_output(folder: Path, model: Path | None = None) -> None:
+    """Fail before the work if its result could not be written, or would replace an input.
+
+    `model` is the file that the command applies, if it fits none of its own.
+    """
     with staging_folder(next(path for path in (folder, *folder.parents) if path.exists())):
         pass
     owned = result.owned_files(folder)
-    result.refuse_to_overwrite(folder, [result.SUMMARY, result.ASSIGNMENTS], owned)
+    fitted = [] if model else [result.MODEL, result.REPORT]
+    result.refuse_to_overwrite(folder, [result.SUMMARY, result.ASSIGNMENTS, *fitted], owned)
     replaced = {(folder / name).resolve() for name in owned}
-    for value in (inputs, *click.get_current_context().params.values()):
+    for value in (model, *click.get_current_context().params.values()):
         for path in value if isinstance(value, tuple) else [value]:
             if isinstance(path, str | Path) and Path(path).resolve() in replaced:
                 raise InputError(

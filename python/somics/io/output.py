@@ -71,7 +71,8 @@ def staging_folder(folder: Path) -> Iterator[Path]:
         with tempfile.TemporaryDirectory(prefix=".somics-", dir=folder) as staging:
             yield Path(staging)
     except OSError as error:
-        reason = f"cannot write here ({error.strerror or error}); nothing was changed"
+        cause = os.strerror(error.errno) if error.errno else error
+        reason = f"cannot write here ({cause}); nothing was changed"
         raise OSError(error.errno, reason, str(folder)) from error
 
 
