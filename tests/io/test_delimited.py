@@ -80,6 +80,7 @@ def test_every_way_to_save_a_table_gives_the_same_table(read, name):
     ("text", "warning", "notes"),
     [
         (CSV.replace("\n", "\n,mg,mg\n", 1), "line 2", {"note": ["mg", "mg"]}),
+        (CSV.replace("\n", "\n,-,-\n", 1), "line 2", {"note": ["-", "-"]}),
         (CSV.replace("\n", "\nclass,0,1\n", 1), "line 2", {"class": ["0", "1"]}),
         (",treated,treated\n" + CSV, "line 1", {"note": ["treated", "treated"]}),
         (CSV + "Total,6.5,6002.75\n", "line 5 holds totals", {}),
@@ -205,6 +206,12 @@ def test_no_header(read, text, names):
         table = read(text)
     assert table.data.index.tolist() == names
     assert table.data.to_numpy().tolist() == [[1, 2, 3], [4, 9, 6], [3, 2, 7]]
+
+
+def test_a_value_does_not_depend_on_the_cells_around_it(read):
+    values = np.random.default_rng(0).random(200).tolist()
+    text = "id,a\n" + "".join(f"g{i},{value}\n" for i, value in enumerate(values))
+    assert read(text + "odd,1 000\n").data.iloc[:-1].equals(read(text).data)
 
 
 def test_blanks_in_names_are_no_separator(read):

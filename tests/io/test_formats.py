@@ -95,7 +95,8 @@ def write_fcs(path, events, channels, **keywords):
 
 ROWS = [["id", *FRAME], *FRAME.reset_index().to_numpy().tolist()]
 WRITERS = {
-    "a.XLSX": lambda path: write_workbook(path, notes=[["Read me"]], data=[["Title"], [], *ROWS]),
+    "a.XLSX": lambda path: write_workbook(path, data=[["Title"], [], *ROWS], notes=[["Read me"]]),
+    "text.xls": FRAME.to_csv,
     "index.parquet": FRAME.to_parquet,
     "column.parquet": FRAME.reset_index(names="what").to_parquet,
     "dense.h5ad": lambda path: anndata.AnnData(FRAME).write_h5ad(path),
@@ -160,12 +161,14 @@ def test_a_missing_file_or_extra_is_named(tmp_path, monkeypatch):
 
 
 def test_sheets(tmp_path):
-    path = write_workbook(tmp_path / "a.xlsx", raw=ROWS, bad=[[], *ROWS, ["g3", 5, "oops"]])
-    with pytest.warns(UserWarning, match="read sheet 'raw', and not 'bad'"):
+    path = write_workbook(
+        tmp_path / "a.xlsx", notes=[["x"]], raw=ROWS, bad=[[], *ROWS, ["g3", 5, "oops"]]
+    )
+    with pytest.warns(UserWarning, match="read sheet 'raw', and not 'notes', 'bad'"):
         assert_frame(read_table(path))
     with pytest.raises(InputError, match="line 5, column 3"):
         read_table(path, sheet="bad")
-    with pytest.raises(InputError, match="no sheet 'x', only 'raw', 'bad'"):
+    with pytest.raises(InputError, match="no sheet 'x', only 'notes', 'raw', 'bad'"):
         read_table(path, sheet="x")
 
 

@@ -119,9 +119,9 @@ def _checked(body: Grid, width: int) -> Grid:
 
 def _is_text(cells: list[str], notation: Notation, first: bool) -> bool:
     """Tell a column of text, which may hold some numbers, from numbers with stray words."""
-    parsed = {cell: notation.parse(cell) for cell in set(map(str.strip, cells))}
+    parsed = {cell: notation.plain(cell) for cell in set(map(str.strip, cells))}
     words = {cell for cell, number in parsed.items() if number is None}
-    numbers = {cell for cell, number in parsed.items() if number is not None and number == number}
+    numbers = {cell for cell, number in parsed.items() if number not in (None, "nan")}
     if not numbers:
         return not all(map(AMBIGUOUS.fullmatch, words))
     words = {word for word in words if not NEARLY_A_NUMBER.fullmatch(word)}

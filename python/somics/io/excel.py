@@ -1,6 +1,7 @@
 """Workbooks: a sheet becomes the grid that its text would give."""
 
 import warnings
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -11,7 +12,14 @@ from somics.io.files import PathLike, decoding, import_extra
 from somics.io.grid import Grid, join_cells
 from somics.io.numbers import Notation
 
-SUFFIXES = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
+
+def is_workbook(path: PathLike) -> bool:
+    suffix = Path(path).suffix.lower()
+    if suffix != ".xls":
+        return suffix in (".xlsx", ".xlsm", ".xlsb", ".ods")
+    # Many pipelines call their text .xls, so that Excel opens it.
+    with decoding("a workbook"), Path(path).open("rb") as file:
+        return file.read(4) in (b"\xd0\xcf\x11\xe0", b"PK\x03\x04")
 
 
 def read_sheet(path: PathLike, sheet: str | None = None) -> Grid:
@@ -28,8 +36,9 @@ def read_sheet(path: PathLike, sheet: str | None = None) -> Grid:
         raise InputError("the file holds no values")
     sizes = {name: _count_numbers(grid) for name, grid in grids.items()}
     tables = [name for name, size in sizes.items() if 4 * size >= max(sizes.values())]
-    if len(tables) > 1:
-        warnings.warn(f"read sheet {tables[0]!r}, and not {some(tables[1:])}", stacklevel=2)
+    if len(tables) > 1 or tables[0] != next(iter(grids)):
+        others = some(name for name in grids if name != tables[0])
+        warnings.warn(f"read sheet {tables[0]!r}, and not {others}", stacklevel=2)
     return grids[tables[0]]
 
 

@@ -13,7 +13,7 @@ from somics.io.headings import CLASS, heads_names
 from somics.io.numbers import NEARLY_A_NUMBER, Notation
 
 _MOST_LEADING_ROWS = 200
-_UNITS = re.compile(r"\W*(units?)?\W*", re.IGNORECASE)
+_NO_NAME = re.compile(r"\W*(units?)?\W*", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -115,10 +115,8 @@ class _DataRows:
         return [cell for cell, wanted in zip(cells, self.numeric, strict=False) if wanted and cell]
 
     def words(self, cells: list[str]) -> list[str]:
-        parse = self.notation.parse
-        return [
-            cell for cell in cells if parse(cell) is None and not NEARLY_A_NUMBER.fullmatch(cell)
-        ]
+        unread = (cell for cell in cells if self.notation.plain(cell) is None)
+        return [cell for cell in unread if not NEARLY_A_NUMBER.fullmatch(cell)]
 
     def is_title(self, cells: list[str]) -> bool:
         filled = sum(map(bool, cells))
@@ -156,9 +154,12 @@ class _DataRows:
         shown = self.over_numbers(cells)
         if CLASS.fullmatch(cells[0]):
             return True
-        if shown and self.words(shown) == shown:
+        if shown and np.isnan(self.notation.values(shown)).all():
             # One word again and again, after a name, is more likely "n.d." than a heading.
-            return len(set(shown)) > 1 or heads_names(cells[0]) or bool(_UNITS.fullmatch(cells[0]))
+            words = set(self.words(shown))
+            names = [cell for cell, wanted in zip(cells, self.numeric, strict=False) if not wanted]
+            nameless = bool(names) and all(map(_NO_NAME.fullmatch, names))
+            return len(words) > 1 or nameless or (bool(words) and heads_names(cells[0]))
         under_groups = len(set(self.over_numbers(above))) < self.numeric.sum()
         return under_groups and not (above[0] and heads_names(above[0])) and self.has_heading(cells)
 

@@ -32,8 +32,8 @@ def heads_annotation(heading: str, annotations: Collection[str]) -> bool:
 def headed_as_text(header: Sequence[str], annotations: Collection[str]) -> NDArray[np.bool_]:
     """Mark the columns whose heading alone shows that they are not data."""
     aside = np.array([heads_annotation(heading, annotations) for heading in header])
-    aside[0] |= heads_names(header[0])
-    # Further in, "Protein" or "Index" may well be a measurement.
+    # "Protein" may well be a measurement and, further in, so may "Index" or "Sample".
+    aside[0] |= heads_names(header[0]) and header[0].lower() != "protein"
     for i in {*range(len(header))[:3], len(header) - 1}:
         aside[i] |= heads_names(header[i]) and header[i].lower().endswith(("id", "idx"))
     return aside

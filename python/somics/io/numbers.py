@@ -2,8 +2,8 @@
 
 import csv
 import io
-import math
 import re
+import warnings
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
@@ -17,13 +17,14 @@ from somics.io.grid import Grid
 
 # What is missing in any column, and what is missing only among numbers.
 MISSING_TEXT = frozenset(["", "NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "null", "NULL"])
-_MISSING = MISSING_TEXT | {"None", "n.a.", "-", "--", ".", "?"}
+_MISSING = MISSING_TEXT | {"None", "n.a.", "-nan", "-", "--", ".", "?"}
 _MISSING_IN_ANY_CASE = frozenset(spelling.lower() for spelling in _MISSING)
 
 AMBIGUOUS = re.compile(r"[-+\u2212]?[1-9]\d{0,2}[.,]\d{3}")
 # Cells that belong in a column of numbers, though they cannot be read: 1,234, <0.5 and #DIV/0!
 NEARLY_A_NUMBER = re.compile(AMBIGUOUS.pattern + r"|[<>\u2264\u2265~]=? ?[\d.,]+|#.*[!?]")
 
+_PLAIN = re.compile(r"[-+]?(?:(?:\d+(?:\.\d*)?|\.\d+)(?:e[-+]?\d+)?|inf|infinity)", re.A | re.I)
 _CHUNK_CELLS = 100_000
 _MOST_THREADS = 4  # more would wait for the interpreter's lock
 _SPACERS = " \u00a0\u202f'\u2019"
@@ -35,7 +36,7 @@ class _Style:
     def __init__(self, decimal: str, group: str) -> None:
         whole = rf"(?:\d+|[1-9]\d{{0,2}}(?:[{group}{_SPACERS}]\d{{3}})+)"
         digits = rf"(?:{whole}(?:[{decimal}]\d*)?|[{decimal}]\d+)"
-        self.fits = re.compile(rf"[-+\u2212]?{digits}(?:[eE][-+]?\d+)? ?%?").fullmatch
+        self.fits = re.compile(rf"[-+\u2212]?{digits}(?:[eE][-+]?\d+)? ?%?", re.A).fullmatch
         self.to_plain = str.maketrans(decimal + "\u2212", ".-", group + _SPACERS + "%")
 
 
@@ -62,28 +63,23 @@ class Notation:
         doubt = any(cell.isdigit() or "," in cell for cell in cells)
         return cls("," if sample.separator == ";" and doubt else ".")
 
-    def parse(self, cell: str) -> float | None:
-        """Return the cell's number, NaN if it is missing, or None if it is a word."""
-        if "_" in cell:
-            return None  # Python would read the name 1_2 as 12
-        if self.decimal == "." or "." not in cell:
-            try:
-                return float(cell)
-            except ValueError:
-                pass
+    def plain(self, cell: str) -> str | None:
+        """Rewrite a number with a point and no groups. A missing one is "nan", a word is None."""
         cell = cell.strip()
+        if _PLAIN.fullmatch(cell) and (self.decimal == "." or "." not in cell):
+            return cell
         if cell.lower() in _MISSING_IN_ANY_CASE:
-            return math.nan
+            return "nan"
         if not self.groups and self.decimal not in cell and AMBIGUOUS.fullmatch(cell):
             return None
         for style in (_STYLES[self.decimal], *_STYLES.values()):
             if style.fits(cell):
-                return float(cell.translate(style.to_plain))
+                return cell.translate(style.to_plain)
         return None
 
     def values(self, cells: Sequence[str]) -> NDArray[np.float64]:
         """Parse a few cells; words become NaN."""
-        return np.array([self.parse(cell) for cell in cells], dtype=float)
+        return np.array([float(self.plain(cell) or "nan") for cell in cells])
 
 
 def parse_numbers(
@@ -94,29 +90,29 @@ def parse_numbers(
     words = np.zeros(values.shape, dtype=bool)
 
     def parse_chunk(chunk: slice) -> None:
-        text = "\t".join(["0", *grid[chunk].select(columns), ""])
+        rows = grid[chunk].select(columns)
         try:
-            numbers = _parse_plain(text, notation.decimal)
+            numbers = _parse_plain(rows, notation.decimal)
         except ValueError:
-            cells = text.split("\t")[1:-1]
-            meaning = {cell: notation.parse(cell) for cell in set(cells)}
-            parsed = [meaning[cell] for cell in cells]
-            words[chunk].flat = [number is None for number in parsed]
-            numbers = np.array(parsed, dtype=float)
+            # Through the same parser, so that no value depends on the cells around it.
+            cells = [notation.plain(cell) for row in rows for cell in row.split("\t")]
+            words[chunk].flat = [cell is None for cell in cells]
+            numbers = _parse_plain([cell or "" for cell in cells], ".")
         values[chunk] = numbers.reshape(-1, len(columns))
 
     step = _CHUNK_CELLS // len(columns) + 1
     chunks = [slice(start, start + step) for start in range(0, len(grid), step)]
-    with ThreadPoolExecutor(min(_core.available_threads(), _MOST_THREADS)) as pool:
+    threads = min(_core.available_threads(), _MOST_THREADS)
+    # pandas saves and restores the warning filters, which threads would leave in disorder.
+    with warnings.catch_warnings(), ThreadPoolExecutor(threads) as pool:
         list(pool.map(parse_chunk, chunks))
     return values, words
 
 
-def _parse_plain(text: str, decimal: str) -> NDArray[np.float64]:
-    """Parse cells that each end in a tab, after a first that serves as a header."""
+def _parse_plain(rows: list[str], decimal: str) -> NDArray[np.float64]:
     # As one long column, since pandas spends more on each column of a wide table than on its cells.
     column = pd.read_csv(
-        io.BytesIO(text.encode()),
+        io.BytesIO("\t".join(["header", *rows, ""]).encode()),
         sep="\r",
         lineterminator="\t",
         dtype=np.float64,

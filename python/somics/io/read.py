@@ -84,7 +84,7 @@ def _suffix(path: PathLike) -> str:
 def _read_file(path: PathLike, annotations: Collection[str], sheet: str | None) -> Table:
     suffix = _suffix(path)
     with reading(path):
-        if suffix in excel.SUFFIXES:
+        if excel.is_workbook(path):
             return _parse_grid(excel.read_sheet(path, sheet), annotations)
         if sheet is not None:
             raise InputError("a sheet was named, but this is not a workbook")
