@@ -5,7 +5,15 @@ from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
+import pandas as pd
+
 DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
+
+
+def labelled(name: str) -> tuple[Any, Any]:
+    """Return the values and the classes of a public table, as arrays."""
+    table = pd.read_csv(DATA / "tables" / f"{name}.tsv.gz", sep="\t", index_col="id")
+    return table.drop(columns="class").to_numpy(float), table["class"].to_numpy(str)
 
 
 def best_of(job: Callable[[], Any], repeats: int = 3) -> tuple[float, Any]:

@@ -15,7 +15,8 @@ Complex times_i(Complex z) { return {-z.imag(), z.real()}; }
 
 void Multiplier::combine_rows(std::span<const Complex> factors, const Complex* rows, Index step,
                               std::span<Complex> sums) {
-  row_kernels_.combine_rows({std::ssize(factors), std::ssize(sums), step}, parts(factors.data()), parts(rows), parts(sums.data()));
+  row_kernels_.combine_rows({std::ssize(factors), std::ssize(sums), step}, parts(factors.data()),
+                            parts(rows), parts(sums.data()));
 }
 
 void Multiplier::multiply(ComplexView a, ComplexView b, MatrixView<Complex> c) {
@@ -31,8 +32,9 @@ void Multiplier::multiply(ComplexView a, ComplexView b, MatrixView<Complex> c) {
 
 void Multiplier::add_adjoint_product(ComplexView a, ComplexView b, MatrixView<Complex> c) {
   if (a.rows == 1) {
- return row_kernels_.add_outer_product({c.rows, c.columns, c.columns}, parts(a.data), parts(b.data), parts(c.data));
-}
+    return row_kernels_.add_outer_product({c.rows, c.columns, c.columns}, parts(a.data),
+                                          parts(b.data), parts(c.data));
+  }
   // conj(a) b = Re(a) b + Im(a) (-i b)
   scratch_.resize(2 * b.size());
   for (Index j = 0; j < b.size(); ++j) {

@@ -4,33 +4,43 @@
 #include <limits>
 #include <utility>
 
+#include "core/require.hpp"
+
 namespace somics::mlmvn {
 namespace {
 
 // Lowers the learning rate as the error levels off, and says when training has converged.
 class Schedule {
  public:
-  explicit Schedule(const TrainOptions& options)
-      : rate_(options.learning_rate), tolerance_(options.tolerance) {}
+  // An epoch of a few rows is too short to judge, so the verdict waits for enough of them.
+  Schedule(const TrainOptions& options, Index rows)
+      : rate_(options.learning_rate),
+        tolerance_(options.tolerance),
+        patience_(
+            options.least_squares ? 1 : std::min(ceil_div(rows_per_verdict, rows), max_patience)) {}
 
   double rate() const { return rate_; }
 
   bool converged(double loss) {
-    if (tolerance_ && !(loss < (1 - *tolerance_) * best_)) {
+    if (!tolerance_ || loss < (1 - *tolerance_) * best_) {
+      best_ = loss;
+      stalls_ = 0;
+    } else if (++stalls_ == patience_) {
+      best_ = std::min(best_, loss);
+      stalls_ = 0;
       rate_ /= 2;
       ++halvings_;
     }
-    best_ = std::min(best_, loss);
     return loss == 0 || halvings_ == max_halvings;
   }
 
  private:
-  static constexpr int max_halvings = 6;
+  static constexpr Index rows_per_verdict = 300, max_patience = 20, max_halvings = 6;
 
   double rate_;
   std::optional<double> tolerance_;
+  Index patience_, stalls_ = 0, halvings_ = 0;
   double best_ = std::numeric_limits<double>::infinity();
-  int halvings_ = 0;
 };
 
 ComplexMatrix gather(ComplexView matrix, std::span<const Index> rows) {
@@ -56,7 +66,7 @@ class Learner {
 
   Trained run() && {
     Trained result;
-    Schedule schedule(options_);
+    Schedule schedule(options_, std::ssize(rows_));
     while (!result.converged && std::ssize(result.losses) < options_.max_iterations) {
       const double error = options_.least_squares
                                ? solve_layers(schedule.rate(), result.losses.empty())
@@ -191,6 +201,7 @@ std::vector<Trained> train(MatrixView<const double> values, const Encoding& enco
     for (Index row = 0; row < values.rows; ++row) {
       if (held_out_by[row] != member) rows.push_back(row);
     }
+    require(!rows.empty(), "a network has no rows");
     const Random random(options.seed, member);
     Trained& trained = committee[member];
     trained = Learner(basis.inputs(), targets, std::move(rows), options, random, team).run();

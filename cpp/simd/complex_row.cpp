@@ -10,7 +10,8 @@ namespace {
 // (re, im) becomes (-im, re).
 template <class V, int... Lane>
 V times_i(V pairs, std::integer_sequence<int, Lane...>) {
-  return __builtin_shufflevector(pairs, -pairs, Lane % 2 ? Lane - 1 : sizeof...(Lane) + Lane + 1 ...);
+  return __builtin_shufflevector(pairs, -pairs,
+                                 Lane % 2 ? Lane - 1 : sizeof...(Lane) + Lane + 1 ...);
 }
 
 template <class V>

@@ -68,7 +68,7 @@ class BaseMLMVN(BaseEstimator):
         margin: float,
     ) -> None:
         options = self._options(X, targets.shape[1], output_sectors, margin)
-        self.input_center_, self.input_scale_ = _input_scaling(X, self._arc() is not None)
+        self.input_center_, self.input_scale_ = center_and_scale(X, self._arc() is not None)
         committee = _core.mlmvn.train(
             X, self._encoding(), targets, held_out_by, options, thread_count(self.n_jobs)
         )
@@ -116,7 +116,9 @@ class BaseMLMVN(BaseEstimator):
             rule=_core.mlmvn.RuleOptions(paper, output_sectors, margin, init_scale),
             least_squares=least_squares,
             ridge=check_real("alpha", self.alpha, 0, above=True),
-            learning_rate=check_real("learning_rate", rate, 0, 1000, above=True),
+            learning_rate=check_real(
+                "learning_rate", rate, 0, 100 if least_squares else 2, above=True
+            ),
             tolerance=None if self.tol is None else check_real("tol", self.tol, 0, 1),
             max_iterations=check_integer("max_iter", self.max_iter, 1, 10**9),
             networks=networks,
@@ -156,11 +158,14 @@ class BaseMLMVN(BaseEstimator):
         return tags
 
 
-def _input_scaling(X: Floats, by_range: bool) -> tuple[Floats, Floats]:
-    """Each feature's centre and scale. A constant or empty feature gets an infinite scale."""
+def center_and_scale(X: Floats, by_range: bool) -> tuple[Floats, Floats]:
+    """Each column's mean and twice its standard deviation, or its midpoint and half its range.
+
+    A constant or empty column gets an infinite scale, so that any value in it comes to 0.
+    """
     low, high = np.fmin.reduce(X), np.fmax.reduce(X)
     varies = high > low
-    center = np.where(varies, low / 2 + high / 2, 0)
+    center = np.nan_to_num(low / 2 + high / 2)
     scale = np.where(varies, high / 2 - low / 2, np.inf)
     if by_range:
         return center, scale

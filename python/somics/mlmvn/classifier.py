@@ -180,7 +180,7 @@ class MLMVNClassifier(ClassifierMixin, BaseMLMVN):
         held_out_by: NDArray[np.int64],
         order: NDArray[np.intp],
     ) -> None:
-        """Fit the softmax to each row's score from the network that never saw it."""
+        """Fit the softmax to each row's score from a network that never saw it, if there is one."""
         held_out = order[held_out_by[order] >= 0]
         rows = (held_out if held_out.size else order)[:_CALIBRATION_ROWS]
         scores = self._scores(self._output_sums(X[rows])[np.arange(len(rows)), held_out_by[rows]])

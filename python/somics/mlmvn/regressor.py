@@ -8,9 +8,7 @@ from numpy.typing import ArrayLike
 from sklearn.base import RegressorMixin
 
 from somics._options import RandomStateLike, check_real
-from somics.mlmvn.base import BaseMLMVN, Floats
-
-_RADIANS_PER_DEVIATION = 0.25
+from somics.mlmvn.base import BaseMLMVN, Floats, center_and_scale
 
 
 class MLMVNRegressor(RegressorMixin, BaseMLMVN):
@@ -41,10 +39,10 @@ class MLMVNRegressor(RegressorMixin, BaseMLMVN):
         margin: float = 0.0,
         n_networks: int = 8,
         init_scale: float = 0.3,
-        learning_rate: float | None = None,
+        learning_rate: float | None = 1.0,
         alpha: float = 1.0,
         max_iter: int = 300,
-        tol: float | None = 0.05,
+        tol: float | None = 0.01,
         random_state: RandomStateLike = 0,
         n_jobs: int | None = None,
     ) -> None:
@@ -67,18 +65,15 @@ class MLMVNRegressor(RegressorMixin, BaseMLMVN):
         """Train the networks on rows `X` with targets `y`, of shape (rows,) or (rows, targets)."""
         margin = check_real("margin", self.margin, 0, 1)
         values, targets = self._validate_training_data(X, y, multi_output=True, y_numeric=True)
-        targets = np.asarray(targets, dtype=np.float64, order="C")
-        self.target_center_ = np.asarray(targets.mean(axis=0))
-        offsets = targets - self.target_center_
-        # Every target stays within a quarter turn of the mean, far from where the circle closes.
-        self.target_scale_ = np.asarray(
-            np.maximum(
-                offsets.std(axis=0) / _RADIANS_PER_DEVIATION, abs(offsets).max(axis=0) / (np.pi / 2)
-            )
-        )
-        angles = offsets / np.where(self.target_scale_ > 0, self.target_scale_, 1)
+        columns = np.asarray(targets, dtype=np.float64, order="C").reshape(len(values), -1)
+        center, two_deviations = center_and_scale(columns, by_range=False)
+        # A deviation is a quarter of a radian, or less, so that every target stays within a
+        # quarter turn of the mean and far from where the circle closes.
+        scale = np.maximum(2 * two_deviations, abs(columns - center).max(axis=0) / (np.pi / 2))
+        self.target_center_ = center.reshape(targets.shape[1:])
+        self.target_scale_ = np.where(np.isinf(scale), 0, scale).reshape(targets.shape[1:])
         seen_by_all = np.full(len(values), -1, np.int64)
-        self._train(values, np.exp(1j * angles).reshape(len(values), -1), seen_by_all, 0, margin)
+        self._train(values, np.exp(1j * ((columns - center) / scale)), seen_by_all, 0, margin)
         return self
 
     def predict(self, X: ArrayLike) -> Floats:
