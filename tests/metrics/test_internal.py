@@ -25,9 +25,9 @@ def test_indices_of_a_case_worked_on_paper():
 
 @given(
     seed=st.integers(0, 1000),
-    rows=st.sampled_from([12, 100, 1800]),
+    rows=st.sampled_from([80, 300, 1800]),
     features=st.sampled_from([1, 3, 40]),
-    count=st.integers(2, 6),
+    count=st.sampled_from([2, 3, 6, 11, 70]),
     layout=st.sampled_from(["random", "nearest", "apart", "whole numbers"]),
     scale=st.sampled_from([1e-30, 1, 1e30]),
     offset=st.sampled_from([0, 1e9]),

@@ -5,6 +5,7 @@ and only pairs that could set a record are measured in float64. So the results a
 not depend on the BLAS or its threads.
 """
 
+from itertools import combinations
 from typing import TypeAlias
 
 import numpy as np
@@ -14,6 +15,7 @@ from scipy.spatial.distance import cdist
 Floats: TypeAlias = NDArray[np.float64]
 
 _TILE = 768
+_BUNDLES = 8
 _ROUNDING = 1e-9  # the relative room that a float64 bound leaves for its own error
 
 
@@ -38,28 +40,26 @@ def largest_diameter(groups: list[Floats], centers: Floats) -> float:
     return float(best)
 
 
-def smallest_separation(groups: list[Floats], centers: Floats) -> float:
-    """The least distance between rows of two groups."""
-    best = np.inf
-    for index, rows in enumerate(groups[:-1]):
-        center = centers[index]
-        # Rows are at least as far apart as their shadows on the line through the two centres.
-        axes = centers[index + 1 :] - center
-        axes /= np.maximum(np.linalg.norm(axes, axis=1), np.finfo(float).tiny)[:, None]
-        fronts = np.max(
-            [((rows[i : i + _TILE] - center) @ axes.T).max(axis=0) for i in _tiles(rows)], axis=0
-        )
-        for other, axis, front in zip(groups[index + 1 :], axes, fronts, strict=True):
-            theirs = other @ axis - center @ axis
-            if theirs.min() - front < best * (1 + _ROUNDING):
-                best = _closest(rows, rows @ axis - center @ axis, other, theirs, best)
-            if best == 0:
-                return 0.0
+def smallest_separation(groups: list[Floats], best: float = np.inf) -> float:
+    """The least distance between rows of two groups, if it is below `best`."""
+    if len(groups) > _BUNDLES and sum(map(len, groups)) < _TILE * len(groups):
+        # Many small groups make too many pairs: search within bundles of them, then between.
+        size = -(-len(groups) // _BUNDLES)
+        bundles = [groups[first : first + size] for first in range(0, len(groups), size)]
+        for bundle in bundles:
+            best = smallest_separation(bundle, best)
+        groups = [np.concatenate(bundle) for bundle in bundles]
+    centered = [(rows, rows.mean(axis=0)) for rows in groups]
+    for (left, start), (right, end) in combinations(centered, 2):
+        best = _closest(left, right, start, end, best)
     return float(best)
 
 
-def _closest(left: Floats, left_at: Floats, right: Floats, right_at: Floats, best: float) -> float:
-    """Lower `best` to the least distance between two groups, given their places on a line."""
+def _closest(left: Floats, right: Floats, start: Floats, end: Floats, best: float) -> float:
+    """Lower `best` to the least distance between two groups, whose centres are given."""
+    # Rows are at least as far apart as their shadows on the line through the centres.
+    axis = (end - start) / (np.linalg.norm(end - start) or 1)
+    left_at, right_at = (left - start) @ axis, (right - start) @ axis
     best = min(best, cdist(left[None, left_at.argmax()], right[None, right_at.argmin()])[0, 0])
     reach = best * (1 + _ROUNDING)
     ours = np.flatnonzero(right_at.min() - left_at <= reach)
@@ -88,17 +88,20 @@ class _Screen:
     def __init__(self, rows: Floats, origin: Floats, scale: float) -> None:
         self.rows = rows
         self.scale = scale
-        self.coarse = ((rows - origin) / scale).astype(np.float32)
-        self.squares = np.einsum("ij,ij->i", self.coarse, self.coarse)
+        # With a column of ones and one of squared lengths, a single product gives the distances.
+        self.coarse = np.ones((len(rows), rows.shape[1] + 2), np.float32)
+        moved = self.coarse[:, :-2]
+        np.divide(rows - origin, scale, out=moved, casting="same_kind")
+        self.coarse[:, -1] = np.einsum("ij,ij->i", moved, moved)
 
     def record(self, first: int, other: "_Screen", second: int, best: float, sign: int) -> float:
         """Improve `best` over a tile of each: downwards for `sign` 1, upwards for -1."""
         ours, theirs = slice(first, first + _TILE), slice(second, second + _TILE)
-        estimates = (-2 * sign * self.coarse[ours]) @ other.coarse[theirs].T
-        estimates += sign * other.squares[theirs]
-        per_row = estimates.min(axis=1) + sign * self.squares[ours]
-        lengths = self.squares[ours].max() + other.squares[theirs].max()
-        error = (self.rows.shape[1] + 8) * np.finfo(np.float32).eps * lengths
+        left, right = self.coarse[ours], other.coarse[theirs]
+        factors = sign * np.column_stack([-2 * left[:, :-2], left[:, -1], left[:, -2]])
+        per_row = (right @ factors.T).min(axis=0)
+        lengths = left[:, -1].max() + right[:, -1].max()
+        error = 2 * (left.shape[1] + 8) * np.finfo(np.float32).eps * lengths
         limit = min(sign * (best / self.scale) ** 2, per_row.min() + error) + error
         close = self.rows[ours][per_row <= limit]
         return sign * float((sign * cdist(close, other.rows[theirs])).min(initial=sign * best))

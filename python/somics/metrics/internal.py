@@ -104,7 +104,7 @@ class _Partition:
         if len(self.groups) < 2:
             return np.nan
         return _ratio(
-            smallest_separation(self.groups, self.centers),
+            smallest_separation(self.groups),
             largest_diameter(self.groups, self.centers),
         )
 
