@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -11,9 +12,10 @@ from scipy.stats import false_discovery_control, hypergeom
 
 from somics._clusters import encode_clusters
 from somics._options import check_integer
+from somics.io.annotations import some
 from somics.io.gene_sets import GeneSets, gene_key, read_gene_sets
 
-__all__ = ["Enrichment", "GeneSets", "enrich", "read_gene_sets"]
+__all__ = ["Enrichment", "GeneSets", "best_identifiers", "enrich", "read_gene_sets"]
 
 
 @dataclass(frozen=True)
@@ -73,7 +75,7 @@ def enrich(
     """
     check_integer("min_size", min_size, 1)
     largest = np.inf if max_size is None else check_integer("max_size", max_size, min_size)
-    sets = gene_sets if isinstance(gene_sets, GeneSets) else GeneSets(gene_sets)
+    sets = _as_gene_sets(gene_sets)
     names = ["" if pd.isna(gene) else str(gene).strip() for gene in genes]
     codes, cluster_names = encode_clusters(clusters, len(names))
     rows = pd.DataFrame({"cluster": codes, "name": names, "gene": map(sets.resolve, names)})
@@ -81,8 +83,8 @@ def enrich(
     matched = sum(map(sets.knows, rows["name"]))
     if not matched:
         raise ValueError(
-            f"none of the {len(rows):,} identifiers (such as {_some(rows['name'])}) is in the gene "
-            f"sets, which name genes such as {_some(next(iter(sets.values()), ()))}"
+            f"none of the identifiers ({some(rows['name'])}) is in the gene sets, "
+            f"of which the first has {some(next(iter(sets.values()), ()))}"
         )
 
     measured = rows.drop_duplicates(["cluster", "gene"])
@@ -99,24 +101,38 @@ def enrich(
     return Enrichment(table, len(rows), matched)
 
 
+def best_identifiers(annotations: pd.DataFrame, gene_sets: Mapping[str, Iterable[str]]) -> Any:
+    """Name the column that holds the most genes of `gene_sets`; in a tie, the first.
+
+    This finds the gene symbols of a table whose rows are probes.
+    """
+    sets = _as_gene_sets(gene_sets)
+    known = [sum(map(sets.knows, column.dropna().unique())) for _, column in annotations.items()]
+    return annotations.columns[int(np.argmax(known))]
+
+
+def _as_gene_sets(gene_sets: Mapping[str, Iterable[str]]) -> GeneSets:
+    return gene_sets if isinstance(gene_sets, GeneSets) else GeneSets(gene_sets)
+
+
 def _test(
     hits: pd.DataFrame, sizes: "pd.Series[int]", cluster_sizes: "pd.Series[int]", background: int
 ) -> pd.DataFrame:
     """Turn a row per cluster, term and shared gene into a row per test."""
-    groups = hits.groupby(["cluster", "term"])["name"]
-    table = groups.size().reset_index(name="overlap")
+    hits = hits.sort_values(["cluster", "term"], kind="stable")
+    table = hits.groupby(["cluster", "term"], sort=False).size().reset_index(name="overlap")
     table["size"] = table["term"].map(sizes).astype(int)
     table["cluster_size"] = table["cluster"].map(cluster_sizes).astype(int)
     table["fold"] = table["overlap"] * background / (table["size"] * table["cluster_size"])
+    # Many tests have the same three counts, and a tail is slow to sum.
+    same = table.groupby(["overlap", "size", "cluster_size"]).ngroup().to_numpy()
+    distinct = table.iloc[np.unique(same, return_index=True)[1]]
     table["p_value"] = hypergeom.sf(
-        table["overlap"] - 1, background, table["size"], table["cluster_size"]
-    )
+        distinct["overlap"] - 1, background, distinct["size"], distinct["cluster_size"]
+    )[same]
     # The tests with no overlap have p = 1. They get no row, but they count in the correction.
     share_listed = len(table) / max(len(sizes) * len(cluster_sizes), 1)
     table["fdr"] = np.minimum(false_discovery_control(table["p_value"]) / share_listed, 1)
-    table["genes"] = groups.agg(", ".join).to_numpy()
+    names = iter(hits["name"].tolist())
+    table["genes"] = [", ".join(islice(names, overlap)) for overlap in table["overlap"]]
     return table.sort_values(["cluster", "p_value", "term"], ignore_index=True)
-
-
-def _some(names: Iterable[str]) -> str:
-    return ", ".join(map(repr, list(names)[:3]))

@@ -1,14 +1,12 @@
 """Gene sets, from a GMT file or from the GO-slim mapping of the Saccharomyces Genome Database."""
 
-import csv
-import gzip
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
-from os import PathLike
-from pathlib import Path
 
 from somics.errors import InputError
+from somics.io.files import PathLike, read_lines, reading
+from somics.io.grid import split_lines
 
 # SGD files a gene under the root of an ontology to say that nothing is known of it.
 _GO_ROOTS = {"GO:0003674", "GO:0005575", "GO:0008150"}
@@ -50,29 +48,42 @@ class GeneSets(Mapping[str, tuple[str, ...]]):
         return len(self._members)
 
 
-def read_gene_sets(path: str | PathLike[str]) -> GeneSets:
-    """Read a GMT file or SGD's `go_slim_mapping.tab`, plain or gzipped. The content tells which."""
-    opener = gzip.open if Path(path).suffix == ".gz" else open
-    with opener(path, "rt", encoding="utf-8-sig", newline="") as file:
-        lines = [[cell.strip() for cell in cells] for cells in csv.reader(file, delimiter="\t")]
-    sets = _go_slim(lines) if any(map(_is_go_slim, lines)) else _gmt(lines)
-    if not sets:
-        raise InputError(f"{path}: no gene sets; expected a GMT file or SGD's GO-slim mapping")
+def read_gene_sets(path: PathLike) -> GeneSets:
+    """Read a GMT file or SGD's `go_slim_mapping.tab`, compressed or not. The content tells which.
+
+    In SGD's mapping a gene is known by its ORF, its name and its SGD id.
+    """
+    with reading(path):
+        grid = split_lines(read_lines(path))
+        rows = {line: grid.filled_cells(i) for i, line in enumerate(grid.lines)}
+        rows = {line: cells for line, cells in rows.items() if not cells[0].startswith("#")}
+        mapping = [cells for cells in rows.values() if _is_go_slim(cells)]
+        sets = _go_slim(mapping) if mapping else _gmt(rows)
+        if not sets or grid.separator == " ":
+            raise InputError(
+                "no gene sets; expected SGD's GO-slim mapping or a GMT file, which has a line per "
+                "set: a name, a description and the genes, with tabs between"
+            )
     return sets
 
 
 def _is_go_slim(cells: list[str]) -> bool:
-    return len(cells) > 5 and bool(re.fullmatch(r"GO:\d+", cells[5]))
+    return len(cells) > 5 and bool(re.fullmatch(r"GO:\d+", cells[5].upper()))
 
 
-def _go_slim(lines: list[list[str]]) -> GeneSets:
+def _go_slim(rows: list[list[str]]) -> GeneSets:
     members, aliases = defaultdict(list), {}
-    for orf, gene, sgd_id, _, term, go_id, *_ in filter(_is_go_slim, lines):
+    for orf, gene, sgd_id, _, term, go_id, *_ in rows:
         aliases |= {gene: orf, sgd_id: orf, orf: orf}
-        if go_id not in _GO_ROOTS:
+        if go_id.upper() not in _GO_ROOTS:
             members[f"{term} ({go_id})"].append(orf)
     return GeneSets(members, aliases)
 
 
-def _gmt(lines: list[list[str]]) -> GeneSets:
-    return GeneSets({cells[0]: filter(None, cells[2:]) for cells in lines if any(cells[2:])})
+def _gmt(rows: dict[int, list[str]]) -> GeneSets:
+    members: dict[str, list[str]] = {}
+    for line, cells in rows.items():
+        genes = [gene for gene in cells[2:] if gene]
+        if genes and members.setdefault(cells[0], genes) != genes:
+            raise InputError(f"line {line} repeats the set {cells[0]!r} with other genes")
+    return GeneSets(members)
