@@ -5,6 +5,7 @@
 
 #include "bindings/convert.hpp"
 #include "core/rows.hpp"
+#include "stats/exact_sum.hpp"
 #include "stats/sums.hpp"
 
 namespace somics::bindings {
@@ -31,6 +32,18 @@ inline stats::FixedPoint fixed_point(const Array<double>& centre, const Array<do
                                      Index features) {
   require(centre.size() == features && scale.size() == features, "expected one value per feature");
   return {vector_view(centre), vector_view(scale)};
+}
+
+// The sum in units of 2^-1074.
+inline py::object to_integer(const stats::ExactSum& sum) {
+  py::object total = py::int_(0);
+  for (std::size_t k = 0; k < sum.digits.size(); ++k) {
+    if (sum.digits[k] == 0) continue;
+    const py::int_ high(static_cast<std::uint64_t>(sum.digits[k] >> 64));
+    const py::int_ low(static_cast<std::uint64_t>(sum.digits[k]));
+    total = total + (((high << py::int_(64)) + low) << py::int_(32 * k));
+  }
+  return total;
 }
 
 }  // namespace somics::bindings

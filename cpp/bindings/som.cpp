@@ -1,9 +1,19 @@
 #include "bindings/rows.hpp"
+#include "som/batch_totals.hpp"
 #include "som/batch_update.hpp"
 #include "som/node_clusters.hpp"
 #include "som/search/search.hpp"
 
 namespace somics::bindings {
+namespace {
+
+MatrixView<const double> nodes_for(const TableRows& rows, const Array<double>& weights) {
+  const auto nodes = matrix_view(weights);
+  require(nodes.rows > 0 && nodes.columns == rows.view.features, "the weights do not fit the rows");
+  return nodes;
+}
+
+}  // namespace
 
 void bind_som(py::module_ module) {
   using namespace py::literals;
@@ -19,8 +29,7 @@ void bind_som(py::module_ module) {
       "find_winners",
       [](const TableRows& rows, const Array<double>& weights, int threads, const Nodes& hints,
          const Nodes& excluded) {
-        const auto nodes = matrix_view(weights);
-        require(nodes.rows > 0 && nodes.columns == rows.view.features, "bad weights");
+        const auto nodes = nodes_for(rows, weights);
         const som::SearchOptions options{indices(hints, rows.view.count, nodes.rows),
                                          indices(excluded, rows.view.count, nodes.rows)};
         auto matches = run(threads, [&](Team& team) {
@@ -31,6 +40,19 @@ void bind_som(py::module_ module) {
       },
       "rows"_a, "weights"_a, "threads"_a, py::kw_only(), "hints"_a = py::none(),
       "excluded"_a = py::none());
+
+  module.def("batch_totals", [](const TableRows& rows, const Array<double>& weights,
+                                const Nodes& hints, const Array<double>& centre,
+                                const Array<double>& scale, bool missing, int threads) {
+    const auto nodes = nodes_for(rows, weights);
+    const auto near = indices(hints, rows.view.count, nodes.rows);
+    const auto fixed = fixed_point(centre, scale, nodes.columns);
+    auto totals = run(threads, [&](Team& team) {
+      return som::batch_totals(rows.view, nodes, near, fixed, missing, team);
+    });
+    return py::make_tuple(to_array(std::move(totals.winners)), to_array(std::move(totals.sums)),
+                          to_integer(totals.squared_distances));
+  });
 
   module.def(
       "batch_update",

@@ -29,17 +29,6 @@ stats::CentredRows centred_rows(const TableRows& rows, const Array<RowIndex>& or
   return {rows.view, picks, fixed_point(centre, centre, rows.view.features).centre};
 }
 
-py::object to_integer(const stats::ExactSum& digits) {
-  py::object total = py::int_(0);
-  for (std::size_t k = 0; k < digits.size(); ++k) {
-    if (digits[k] == 0) continue;
-    const py::int_ high(static_cast<std::uint64_t>(digits[k] >> 64));
-    const py::int_ low(static_cast<std::uint64_t>(digits[k]));
-    total = total + (((high << py::int_(64)) + low) << py::int_(32 * k));
-  }
-  return total;
-}
-
 }  // namespace
 
 void bind_stats(py::module_ module) {
@@ -66,21 +55,14 @@ void bind_stats(py::module_ module) {
                           extent.observed_rows, extent.missing);
   });
 
-  module.def(
-      "group_sums",
-      [](const TableRows& rows, const Array<double>& centre, const Array<double>& scale,
-         int threads, bool missing, const std::optional<Array<std::int32_t>>& group_of,
-         Index groups, bool squared) {
-        require(groups > 0, "expected at least one group");
-        const auto fixed = fixed_point(centre, scale, rows.view.features);
-        const stats::GroupOptions options{indices(group_of, rows.view.count, groups), groups,
-                                          missing, squared};
-        return to_array(run(threads, [&](Team& team) {
-          return stats::group_sums(rows.view, fixed, options, team);
-        }));
-      },
-      "rows"_a, "centre"_a, "scale"_a, "threads"_a, py::kw_only(), "missing"_a,
-      "group_of"_a = py::none(), "groups"_a = 1, "squared"_a = false);
+  module.def("column_sums",
+             [](const TableRows& rows, const Array<double>& centre, const Array<double>& scale,
+                bool missing, bool squared, int threads) {
+               const auto fixed = fixed_point(centre, scale, rows.view.features);
+               return to_array(run(threads, [&](Team& team) {
+                 return stats::group_sums(rows.view, fixed, {1, missing, squared}, {}, team).values;
+               }));
+             });
 
   module.def("product_sums", [](const TableRows& rows, const Array<double>& centre,
                                 const Array<double>& scale, int threads) {
@@ -89,9 +71,10 @@ void bind_stats(py::module_ module) {
         run(threads, [&](Team& team) { return stats::product_sums(rows.view, fixed, team); }));
   });
 
-  module.def("exact_sum", [](const Array<double>& values, int threads) {
-    const auto view = vector_view(values);
-    return to_integer(run(threads, [&](Team& team) { return stats::exact_sum(view, team); }));
+  module.def("exact_sum", [](const Array<double>& values) {
+    stats::ExactSum sum;
+    sum.add(vector_view(values));
+    return to_integer(sum);
   });
 
   module.def("gram_matrix", [](const TableRows& rows, const Array<RowIndex>& order,

@@ -71,7 +71,8 @@ void Team::run_in_parallel(Index tasks, const std::function<void(Index, int)>& b
     const auto start = Clock::now();
     while (finished_tasks < tasks) {
       checkpoint();
-      if (Clock::now() - start > 10ms) std::this_thread::sleep_for(200us);
+      // The worker that is waited for may need this very core.
+      Clock::now() - start < 2ms ? std::this_thread::yield() : std::this_thread::sleep_for(100us);
     }
   };
 

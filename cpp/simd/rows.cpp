@@ -22,44 +22,39 @@ void add_integers(std::int64_t* sums, Vector<std::uint64_t, Lanes> terms) {
   store(sums, load<Lanes>(sums) + reinterpret_cast<Vector<std::int64_t, Lanes>>(terms));
 }
 
-template <class T>
-ValuesFound read_as(const Rows& rows, const Window& window, double* out, Index stride) {
-  const auto source = [&](Index i) -> Index {
-    return window.picks ? window.picks[window.first_row + i] : window.first_row + i;
-  };
-  const T* values = static_cast<const T*>(rows.values) + window.first_feature;
+template <class T, bool Scaled>
+ValuesFound read_as(const Rows& table, const Window& shared, double* out, Index stride) {
+  const Rows rows = table;  // local copies cannot alias the stores
+  const Window window = shared;
   const Index features = window.features;
-  if (window.picks) {
-    // Scattered rows: start all their cache misses at once.
-    const Index ahead = min<Index>(features, 512 / sizeof(T));
-    for (Index i = 0; i < window.count; ++i) {
-      const T* row = values + source(i) * rows.features;
-      for (Index j = 0; j < ahead; j += 64 / sizeof(T)) __builtin_prefetch(row + j);
-      __builtin_prefetch(row + ahead - 1);
-    }
-  }
+  // Bytes to prefetch ahead: the next slice of a row, or the next page of consecutive rows.
+  const Index ahead = features < rows.features ? features * sizeof(T) : window.picks ? 0 : 4096;
   Doubles largest{}, total{};  // the total is NaN as soon as one value is
-  for (Index i = 0; i < window.count; ++i) {
-    const T* from = values + source(i) * rows.features;
-    double* to = out + i * stride;
-    sweep<width>(features, [&]<int L>(Index j) { store(to + j, to_doubles<L>(from + j)); });
-    if (!rows.scaling) continue;
-    const double offset = rows.scaling[2 * source(i)], scale = rows.scaling[2 * source(i) + 1];
-    sweep<width>(features,
-                 [&]<int L>(Index j) { store(to + j, (load<L>(to + j) - offset) * scale); });
-  }
-  for (Index i = 0; i < window.count; ++i) {
-    const double* row = out + i * stride;
+  for (Index i = 0; i < window.count; ++i, out += stride) {
+    const Index row = window.picks ? window.picks[window.first_row + i] : window.first_row + i;
+    const T* from = static_cast<const T*>(rows.values) + row * rows.features + window.first_feature;
+    const double offset = Scaled ? rows.scaling[2 * row] : 0;
+    const double scale = Scaled ? rows.scaling[2 * row + 1] : 1;
+    const auto copy = [&]<int L>(Index j) {
+      __builtin_prefetch(
+          reinterpret_cast<const void*>(reinterpret_cast<std::uintptr_t>(from + j) + ahead));
+      auto value = to_doubles<L>(from + j);
+      if (Scaled) value = (value - offset) * scale;
+      store(out + j, value);
+      return value;
+    };
     Doubles row_largest{}, row_total{};
     const auto include = [&](Doubles value) {
       row_largest = max(max(value, -value), row_largest);
       row_total += value;
     };
-    for (Index j = 0; j + width <= features; j += width) include(load(row + j));
     if (features < width) {
-      for (Index j = 0; j < features; ++j) include(broadcast(row[j]));
-    } else if (features % width != 0) {
-      include(load(row + features - width));
+      for (Index j = 0; j < features; ++j) include(broadcast(copy.template operator()<1>(j)[0]));
+    } else {
+      // The last vector may overlap the one before.
+      for (Index j = 0; j + width < features; j += width)
+        include(copy.template operator()<width>(j));
+      include(copy.template operator()<width>(features - width));
     }
     largest = max(row_largest, largest);
     total += row_total;
@@ -69,7 +64,9 @@ ValuesFound read_as(const Rows& rows, const Window& window, double* out, Index s
 }
 
 ValuesFound read(const Rows& rows, const Window& window, double* out, Index stride) {
-  return (rows.single_precision ? read_as<float> : read_as<double>)(rows, window, out, stride);
+  const auto plain = rows.single_precision ? read_as<float, false> : read_as<double, false>;
+  const auto scaled = rows.single_precision ? read_as<float, true> : read_as<double, true>;
+  return (rows.scaling ? scaled : plain)(rows, window, out, stride);
 }
 
 void widen(const Batch& batch, double* low, double* high) {
@@ -85,27 +82,31 @@ void widen(const Batch& batch, double* low, double* high) {
   });
 }
 
+template <class V>
+V standardized(V value, V centre, V scale) {
+  return value == value ? (value - centre) * scale : 0.0;
+}
+
 void standardize(const Batch& shared, const double* centre, const double* scale) {
   const Batch batch = shared;  // a local copy cannot alias the stores
   sweep<width>(batch.features, [&]<int L>(Index j) {
     const auto shift = load<L>(centre + j), factor = load<L>(scale + j);
     for (Index i = 0; i < batch.rows; ++i) {
       double* at = batch.values + i * batch.stride + j;
-      const auto value = (load<L>(at) - shift) * factor;
-      store(at, value == value ? value : 0.0);
+      store(at, standardized(load<L>(at), shift, factor));
     }
   });
 }
 
-void add_rounded(const Batch& shared, const std::int32_t* targets, bool squared, std::int64_t* sums,
-                 Index sums_stride) {
+void add_rounded(const Batch& shared, const double* centre, const double* scale,
+                 const std::int32_t* targets, bool squared, std::int64_t* sums, Index sums_stride) {
   const Batch batch = shared;
   for (Index i = 0; i < batch.rows; ++i) {
     if (targets[i] < 0) continue;
     const double* row = batch.values + i * batch.stride;
     std::int64_t* sum = sums + targets[i] * sums_stride;
     sweep<width>(batch.features, [&]<int L>(Index j) {
-      const auto value = load<L>(row + j);
+      const auto value = standardized(load<L>(row + j), load<L>(centre + j), load<L>(scale + j));
       add_integers<L>(sum + j, biased_integers<L>(squared ? value * value : value) - rounder_bits);
     });
   }

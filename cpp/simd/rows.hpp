@@ -33,9 +33,10 @@ struct RowKernels {
   // value = (value - centre) * scale, or 0 where missing.
   void (*standardize)(const Batch&, const double* centre, const double* scale);
 
-  // Adds each value (or its square), rounded to an integer, to row targets[i] of `sums`. A negative
-  // target skips the row. What is rounded must be below 2^51 in size.
-  void (*add_rounded)(const Batch&, const std::int32_t* targets, bool squared, std::int64_t* sums,
+  // Adds each standardized value (or its square), rounded to an integer, to row targets[i] of
+  // `sums`. A negative target skips the row. What is rounded must be below 2^51 in size.
+  void (*add_rounded)(const Batch&, const double* centre, const double* scale,
+                      const std::int32_t* targets, bool squared, std::int64_t* sums,
                       Index sums_stride);
 
   // Adds 1 to row targets[i] of `counts` for each value that is not missing.

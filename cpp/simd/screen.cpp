@@ -51,10 +51,21 @@ void pack(const Batch& shared, const double* centre, double scale, float* block)
         const Floats values =
             narrow((load(row) - centre_low) * scale, (load(row + width / 2) - centre_high) * scale,
                    std::make_integer_sequence<int, width>{});
-        square[i] = max(min(values, broadcast(1e15f)), broadcast(-1e15f));
+        square[i] = max(broadcast(-1e15f), min(broadcast(1e15f), values));
       }
       transpose(square);
       for (int i = 0; i < width; ++i) store(block + (j + i) * block_rows + first, square[i]);
+    }
+  }
+}
+
+void find_gaps(const float* block, Index features, std::int32_t* counts, std::int32_t* lists) {
+  for (Index j = 0; j < features; ++j, block += block_rows) {
+    const Floats low = load(block), high = load(block + width);
+    std::uint32_t mask = lane_bits(low != low) | lane_bits(high != high) << width;
+    for (; mask != 0; mask &= mask - 1) {
+      const int lane = __builtin_ctz(mask);
+      lists[lane * features + counts[lane]++] = j;
     }
   }
 }
@@ -70,9 +81,16 @@ void squared_norms(const float* block, Index features, float* norms) {
   for (int v = 0; v < 2; ++v) store(norms + v * width, totals[v]);
 }
 
+inline Floats adjustment(const Scoring& job, std::int32_t node, int lane) {
+  const Floats change =
+      job.discounts ? -load(job.discounts + Index{node} * block_rows + lane) : Floats{};
+  if (!job.excluded) return change;
+  return load(job.excluded + lane) == node ? __builtin_nanf("") : change;
+}
+
 // The block against `Group` nodes at a time, with all their scores in registers.
 template <int Group>
-void score_groups(const Scoring& shared, NodeList list, float* scores) {
+void score_groups(const Scoring& shared, NodeList list, float* scores, Floats (&best)[2]) {
   const Scoring job = shared;
   for (; list.count >= Group;
        list.nodes += Group, list.count -= Group, scores += Group * block_rows) {
@@ -81,6 +99,11 @@ void score_groups(const Scoring& shared, NodeList list, float* scores) {
     for (int k = 0; k < Group; ++k) {
       nodes[k] = job.nodes + list.nodes[k] * job.features;
       totals[k][0] = totals[k][1] = broadcast(job.bias[list.nodes[k]]);
+    }
+    if (job.discounts || job.excluded) {
+      for (int k = 0; k < Group; ++k) {
+        for (int v = 0; v < 2; ++v) totals[k][v] += adjustment(job, list.nodes[k], v * width);
+      }
     }
     for (Index j = 0; j < job.features; ++j) {
       const float* rows = job.block + j * block_rows;
@@ -91,45 +114,25 @@ void score_groups(const Scoring& shared, NodeList list, float* scores) {
         totals[k][1] = multiply_add(high, weight, totals[k][1]);
       }
     }
+    Floats least[2] = {best[0], best[1]};
     for (int k = 0; k < Group; ++k) {
-      for (int v = 0; v < 2; ++v) store(scores + k * block_rows + v * width, totals[k][v]);
+      const float slack = job.slack[list.nodes[k]];
+      for (int v = 0; v < 2; ++v) {
+        store(scores + k * block_rows + v * width, totals[k][v]);
+        least[v] = min(totals[k][v] + slack, least[v]);
+      }
     }
+    best[0] = least[0], best[1] = least[1];
   }
   if constexpr (Group > 1) {
-    if (list.count > 0) score_groups<Group / 2>(job, list, scores);
+    if (list.count > 0) score_groups<Group / 2>(job, list, scores, best);
   }
 }
 
-void score(const Scoring& job, NodeList list, float* scores) {
-  score_groups<target == Target::avx512 ? 8 : 6>(job, list, scores);
-  if (!job.discounts && !job.excluded) return;
-  for (Index k = 0; k < list.count; ++k) {
-    const std::int32_t node = list.nodes[k];
-    for (int lane = 0; lane < block_rows; lane += width) {
-      Floats value = load(scores + k * block_rows + lane);
-      if (job.discounts) value -= load(job.discounts + Index{node} * block_rows + lane);
-      if (job.excluded) value = load(job.excluded + lane) == node ? __builtin_nanf("") : value;
-      store(scores + k * block_rows + lane, value);
-    }
-  }
-}
-
-void lowest(const float* scores, NodeList list, const float* slack, float* best,
-            std::int32_t* best_nodes) {
+void score(const Scoring& job, NodeList list, float* scores, float* best) {
   Floats least[2] = {load(best), load(best + width)};
-  Ints where[2] = {load(best_nodes), load(best_nodes + width)};
-  for (Index k = 0; k < list.count; ++k) {
-    const std::int32_t node = list.nodes[k];
-    for (int v = 0; v < 2; ++v) {
-      const Floats value = load(scores + k * block_rows + v * width) + slack[node];
-      where[v] = value < least[v] ? broadcast(node) : where[v];
-      least[v] = min(value, least[v]);
-    }
-  }
-  for (int v = 0; v < 2; ++v) {
-    store(best + v * width, least[v]);
-    store(best_nodes + v * width, where[v]);
-  }
+  score_groups<target == Target::avx512 ? 8 : 6>(job, list, scores, least);
+  for (int v = 0; v < 2; ++v) store(best + v * width, least[v]);
 }
 
 Index within(const float* scores, NodeList list, const float* limit, std::int32_t* nodes,
@@ -138,7 +141,7 @@ Index within(const float* scores, NodeList list, const float* limit, std::int32_
   Index found = 0;
   for (Index k = 0; k < list.count; ++k, scores += block_rows) {
     const std::uint32_t mask =
-        lane_bits(load(scores) <= low) | lane_bits(load(scores + width) <= high) << width;
+        lanes_at_most(load(scores), low) | lanes_at_most(load(scores + width), high) << width;
     nodes[found] = list.nodes[k];
     lane_masks[found] = mask;
     found += mask != 0;
@@ -183,7 +186,7 @@ Index reachable(const float* block, const float* reach, const Tiles& shared,
                                                          2 * load(largest_discounts + first + lane))
                                   : broadcast(farthest);
         // The factor covers the rounding in this function, for up to a thousand features.
-        mask |= std::uint64_t{lane_bits(squares[v] <= 1.001f * radius * radius)} << lane;
+        mask |= std::uint64_t{lanes_at_most(squares[v], 1.001f * radius * radius)} << lane;
       }
     }
     if (tiles.nodes - first < tile_nodes) mask &= (std::uint64_t{1} << (tiles.nodes - first)) - 1;
@@ -204,8 +207,8 @@ void discount_gaps(const float* block, const Gaps& gaps, const Tiles& tiles, flo
       for (int i = 0; i < width; ++i) {
         const int lane = first_lane + i;
         Floats totals[4] = {};
-        for (Index k = gaps.starts[lane]; k < gaps.starts[lane + 1]; ++k) {
-          const Index j = gaps.features[k];
+        for (Index k = 0; k < gaps.counts[lane]; ++k) {
+          const Index j = gaps.features[lane * tiles.features + k];
           for (int v = 0; v < 4; ++v) {
             const Floats gap =
                 load(tile + j * tile_nodes + v * width) - block[j * block_rows + lane];
@@ -232,7 +235,7 @@ void discount_gaps(const float* block, const Gaps& gaps, const Tiles& tiles, flo
 
 template <>
 ScreenKernels kernels_for<ScreenKernels, target>() {
-  return {block_rows, pack, squared_norms, score, lowest, within, reachable, discount_gaps};
+  return {block_rows, pack, find_gaps, squared_norms, score, within, reachable, discount_gaps};
 }
 
 }  // namespace somics::simd

@@ -26,14 +26,15 @@ struct Scoring {
   const float* block;
   const float* nodes;  // negated, a row each
   const float* bias;
+  const float* slack;
   Index features;
   const float* discounts = nullptr;        // [node * block_rows + lane], subtracted from the scores
   const std::int32_t* excluded = nullptr;  // per lane, a node that scores NaN
 };
 
-// The missing features of lane i are features[starts[i]] up to features[starts[i + 1]].
+// Lane i lacks counts[i] features, which are listed from features[i * the row's length] on.
 struct Gaps {
-  const std::int32_t* starts;
+  const std::int32_t* counts;
   const std::int32_t* features;
 };
 
@@ -45,16 +46,17 @@ struct Tiles {
 struct ScreenKernels {
   Index block_rows;
 
-  // Fills a block with (value - centre) * scale, clamped to +-1e15. The batch has block_rows rows.
+  // Fills a block with (value - centre) * scale, clamped to +-1e15; NaN stays. The batch has
+  // block_rows rows.
   void (*pack)(const Batch&, const double* centre, double scale, float* block);
+
+  // Fills the two arrays of Gaps. The counts must start at 0.
+  void (*find_gaps)(const float* block, Index features, std::int32_t* counts, std::int32_t* lists);
 
   void (*squared_norms)(const float* block, Index features, float* norms);
 
-  void (*score)(const Scoring&, NodeList, float* scores);
-
-  // Lowers each lane of `best` to the least score + slack[node], and notes that node.
-  void (*lowest)(const float* scores, NodeList, const float* slack, float* best,
-                 std::int32_t* best_nodes);
+  // Also lowers each lane of `best` to the least score + slack[node].
+  void (*score)(const Scoring&, NodeList, float* scores, float* best);
 
   // Lists the nodes that score at most `limit` in some lane, with a bit for each such lane.
   Index (*within)(const float* scores, NodeList, const float* limit, std::int32_t* nodes,

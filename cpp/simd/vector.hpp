@@ -132,5 +132,14 @@ inline unsigned lane_bits(Ints mask) {
 #endif
 }
 
+// The same for a <= b, which GCC would otherwise move out of a mask register and back.
+inline unsigned lanes_at_most(Floats a, Floats b) {
+#if defined(__AVX512F__)
+  return _mm512_cmp_ps_mask(a, b, _CMP_LE_OQ);
+#else
+  return lane_bits(a <= b);
+#endif
+}
+
 }  // namespace
 }  // namespace somics::simd

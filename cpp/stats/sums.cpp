@@ -1,6 +1,5 @@
 #include "stats/sums.hpp"
 
-#include <bit>
 #include <cmath>
 #include <limits>
 
@@ -37,17 +36,17 @@ Extent measure_extent(const Rows& rows, Team& team) {
   const auto widen = simd::kernels<simd::RowKernels>().widen;
   Extent total{std::vector(rows.features, infinity), std::vector(rows.features, -infinity)};
   std::vector<Extent> parts(team.size(), total);
-  const Index grain = std::max<Index>(8, rows_per_task(rows.features));
-  team.for_ranges(rows.count, grain, [&](Index begin, Index end, int worker) {
-    Extent part = parts[worker];  // neighbours in `parts` share cache lines
-    for_batches(rows, {begin, end - begin, 0, rows.features},
-                [&](const simd::Batch& batch, Index, bool missing) {
-                  widen(batch, part.low.data(), part.high.data());
-                  part.observed_rows += missing ? count_observed_rows(batch) : batch.rows;
-                  part.missing |= missing;
-                });
-    parts[worker] = std::move(part);
-  });
+  team.for_ranges(rows.count, std::max<Index>(16, rows_per_task(rows.features)),
+                  [&](Index begin, Index end, int worker) {
+                    Extent& part = parts[worker];
+                    for_batches(rows, {begin, end - begin, 0, rows.features},
+                                [&](const simd::Batch& batch, Index, bool missing) {
+                                  widen(batch, part.low.data(), part.high.data());
+                                  part.observed_rows +=
+                                      missing ? count_observed_rows(batch) : batch.rows;
+                                  part.missing |= missing;
+                                });
+                  });
   for (const Extent& part : parts) {
     for (Index j = 0; j < rows.features; ++j) {
       total.low[j] = std::min(total.low[j], part.low[j] + 0.0);  // adding 0 turns -0 into 0
@@ -59,45 +58,56 @@ Extent measure_extent(const Rows& rows, Team& team) {
   return total;
 }
 
-Matrix<std::int64_t> group_sums(const Rows& rows, FixedPoint fixed, const GroupOptions& options,
-                                Team& team) {
-  const auto kernels = simd::kernels<simd::RowKernels>();
-  const Index features = rows.features;
-  const Index width = features + (options.missing ? features : 1);
+GroupSums::GroupSums(FixedPoint fixed, GroupOptions options, Index parts)
+    : fixed_(fixed),
+      options_(options),
+      width_(std::ssize(fixed.centre) + (options.missing ? std::ssize(fixed.centre) : 1)),
+      parts_(parts),
+      allocated_(parts) {}
 
+void GroupSums::add(Index part, const simd::Batch& batch, const std::int32_t* group_of,
+                    Index first_feature) {
+  std::call_once(allocated_[part], [&] { parts_[part] = {options_.groups, width_}; });
+  const auto kernels = simd::kernels<simd::RowKernels>();
+  std::int64_t* sums = &parts_[part](0, first_feature);
+  std::int64_t* counts = sums + fixed_.centre.size();
+  kernels.add_rounded(batch, &fixed_.centre[first_feature], &fixed_.scale[first_feature], group_of,
+                      options_.squared, sums, width_);
+  if (options_.missing) return kernels.count_observed(batch, group_of, counts, width_);
+  if (first_feature > 0) return;
+  for (const std::int32_t group : std::span(group_of, batch.rows)) {
+    if (group >= 0) ++counts[group * width_];
+  }
+}
+
+Matrix<std::int64_t> GroupSums::total(Team& team) && {
+  std::erase_if(parts_, [](const auto& part) { return part.values.empty(); });
+  return parts_.empty() ? Matrix<std::int64_t>(options_.groups, width_) : merged(parts_, team);
+}
+
+Matrix<std::int64_t> group_sums(const Rows& rows, FixedPoint fixed, GroupOptions options,
+                                std::span<const std::int32_t> group_of, Team& team) {
   // Threads split the rows, each with totals of its own, while those stay small beside the table.
   // Beyond that they split the features.
+  const Index features = rows.features;
   const Index tasks = std::min<Index>(team.size(), ceil_div(rows.count * features, 1 << 16));
-  const Index part_count = std::max<Index>(1, std::min(rows.count / (16 * options.groups), tasks));
-  const Index slices_wanted = std::max<Index>(1, tasks / part_count);
-  const Index slice = std::min<Index>(1024, round_up(ceil_div(features, slices_wanted), 16));
+  const Index parts = std::max<Index>(1, std::min(rows.count / (16 * options.groups), tasks));
+  const Index slice = round_up(ceil_div(features, std::max<Index>(1, tasks / parts)), 16);
   const Index slices = ceil_div(features, slice);
-  std::vector<Matrix<std::int64_t>> parts(part_count);
-  team.for_each(part_count, [&](Index part, int) { parts[part] = {options.groups, width}; });
 
-  team.for_each(part_count * slices, [&](Index task, int) {
+  GroupSums sums(fixed, options, parts);
+  team.for_each(parts * slices, [&](Index task, int) {
     const Index part = task / slices, first = task % slices * slice;
-    const Index begin = rows.count * part / part_count, end = rows.count * (part + 1) / part_count;
-    std::int64_t* sums = parts[part].values.data() + first;
-    std::vector<std::int32_t> group_zero;
-    Index batches = 0;
-    const auto add = [&](const simd::Batch& batch, Index first_row, bool) {
-      if (++batches % 256 == 0) team.checkpoint();
-      if (options.group_of.empty()) group_zero.resize(batch.rows);
-      const auto* groups = group_zero.empty() ? &options.group_of[first_row] : group_zero.data();
-      if (options.missing) {
-        kernels.count_observed(batch, groups, sums + features, width);
-      } else if (first == 0) {
-        for (Index i = 0; i < batch.rows; ++i) {
-          if (groups[i] >= 0) ++sums[groups[i] * width + features];
-        }
-      }
-      kernels.standardize(batch, &fixed.centre[first], &fixed.scale[first]);
-      kernels.add_rounded(batch, groups, options.squared, sums, width);
-    };
-    for_batches(rows, {begin, end - begin, first, std::min(slice, features - first)}, add);
+    const Index begin = rows.count * part / parts, end = rows.count * (part + 1) / parts;
+    std::vector<std::int32_t> zeros;
+    for_batches(rows, {begin, end - begin, first, std::min(slice, features - first)},
+                [&](const simd::Batch& batch, Index row, bool) {
+                  team.checkpoint();
+                  if (group_of.empty()) zeros.resize(batch.rows);
+                  sums.add(part, batch, group_of.empty() ? zeros.data() : &group_of[row], first);
+                });
   });
-  return merged(parts, team);
+  return std::move(sums).total(team);
 }
 
 Matrix<std::int64_t> product_sums(const Rows& rows, FixedPoint fixed, Team& team) {
@@ -118,24 +128,6 @@ Matrix<std::int64_t> product_sums(const Rows& rows, FixedPoint fixed, Team& team
     for (Index j = 0; j <= i; ++j) sums(i, j) = sums(j, i) = lower(i, j);
   }
   return sums;
-}
-
-ExactSum exact_sum(std::span<const double> values, Team& team) {
-  std::vector<ExactSum> parts(team.size());
-  team.for_ranges(std::ssize(values), 1 << 16, [&](Index begin, Index end, int worker) {
-    for (const double value : values.subspan(begin, end - begin)) {
-      if (!(value > 0)) continue;
-      // value = significand * 2^(shift - 1074), for subnormal numbers too.
-      const auto bits = std::bit_cast<std::uint64_t>(value);
-      const std::uint64_t shift = std::max<std::uint64_t>(bits >> 52, 1) - 1;
-      parts[worker][shift / 32] += __uint128_t{bits - (shift << 52)} << (shift % 32);
-    }
-  });
-  ExactSum total{};
-  for (const ExactSum& part : parts) {
-    for (std::size_t k = 0; k < total.size(); ++k) total[k] += part[k];
-  }
-  return total;
 }
 
 }  // namespace somics::stats

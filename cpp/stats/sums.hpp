@@ -4,13 +4,14 @@
 // picks a FixedPoint under which each term is below 2^51 and each total below 2^63.
 #pragma once
 
-#include <array>
 #include <cstdint>
+#include <mutex>
 #include <span>
 #include <vector>
 
 #include "core/rows.hpp"
 #include "core/team.hpp"
+#include "simd/rows.hpp"
 
 namespace somics::stats {
 
@@ -19,7 +20,7 @@ struct FixedPoint {
   std::span<const double> centre, scale;
 };
 
-struct Extent {
+struct alignas(64) Extent {
   std::vector<double> low, high;  // +inf and -inf for a feature with no value
   Index observed_rows = 0;        // those with at least one value
   bool missing = false;
@@ -28,21 +29,36 @@ struct Extent {
 Extent measure_extent(const Rows& rows, Team& team);
 
 struct GroupOptions {
-  std::span<const std::int32_t> group_of;  // -1 skips a row; empty puts all rows in group 0
   Index groups = 1;
   bool missing = false;  // count the rows of each feature apart
   bool squared = false;
 };
 
-// A row per group: the features' sums, then one count, or with `missing` a count per feature.
-Matrix<std::int64_t> group_sums(const Rows& rows, FixedPoint fixed, const GroupOptions& options,
-                                Team& team);
+// A row per group: the features' sums, then one count, or with `missing` a count per feature. It is
+// kept in parts, so that threads can add at once.
+class GroupSums {
+ public:
+  GroupSums(FixedPoint fixed, GroupOptions options, Index parts);
+
+  // Adds row i of the batch, which starts at `first_feature`, to group_of[i] unless that is -1.
+  void add(Index part, const simd::Batch& batch, const std::int32_t* group_of,
+           Index first_feature = 0);
+
+  Matrix<std::int64_t> total(Team& team) &&;
+
+ private:
+  FixedPoint fixed_;
+  GroupOptions options_;
+  Index width_;
+  std::vector<Matrix<std::int64_t>> parts_;
+  std::vector<std::once_flag> allocated_;
+};
+
+// The same in a pass of its own. With no `group_of`, all rows are in group 0.
+Matrix<std::int64_t> group_sums(const Rows& rows, FixedPoint fixed, GroupOptions options,
+                                std::span<const std::int32_t> group_of, Team& team);
 
 // The features x features sums of products. A missing value stands at the centre.
 Matrix<std::int64_t> product_sums(const Rows& rows, FixedPoint fixed, Team& team);
-
-// The exact sum of the values that are above 0: the sum of digits[k] * 2^(32 k - 1074).
-using ExactSum = std::array<__uint128_t, 64>;
-ExactSum exact_sum(std::span<const double> values, Team& team);
 
 }  // namespace somics::stats

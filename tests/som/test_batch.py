@@ -127,11 +127,13 @@ def test_the_container_does_not_matter():
 @pytest.mark.parametrize("epochs", [1, 2, 5, 100])
 def test_the_defaults_train_well_for_any_number_of_epochs(neighborhood, epochs):
     X = table(1000)
-    start, trained, settled = (
-        BatchSOM(epochs=count, neighborhood=neighborhood).fit(X).quantization_error(X)
-        for count in (0, epochs, 30)
-    )
-    assert start - trained > 0.6 * (start - settled)
+
+    def error(**options):
+        som = BatchSOM(epochs=epochs, neighborhood=neighborhood, **options)
+        return som.fit(X).quantization_error(X)
+
+    rivals = [error(radius=r, learning_rate=a) for r in (1, 2, 4, 8) for a in (None, 0.5, 1)]
+    assert error() < 1.1 * min(rivals)
 
 
 def test_both_of_two_sorted_blobs_are_mapped():

@@ -22,7 +22,7 @@ def low_rank(random, rows, features, rank=4, noise=0.05):
 
 
 def assert_brute_force(X, nodes, hints=None, exact_ties=False):
-    """Check the best and the second-best node. Sums in another order may differ in the last bits."""
+    """Check the best and the second-best node. Another order of sums may change the last bits."""
     expected = reference.squared_distances(X, nodes)
     assigned = np.flatnonzero(~np.isnan(expected[:, 0]))
     excluded = None

@@ -28,35 +28,46 @@ BlockSearch::BlockSearch(SearchContext& context)
       finalists_(table_.nodes),
       lane_masks_(table_.nodes) {}
 
-void BlockSearch::load(std::span<const RowIndex> block) {
-  for (Index lane = 0; lane < lanes_; ++lane) {
-    // A short block repeats its last row.
-    const RowIndex row = rows_[lane] = block[std::min(lane, std::ssize(block) - 1)];
-    hints_[lane] = context_.hints ? std::max(context_.hints[row], 0) : 0;
-    if (context_.excluded) excluded_[lane] = context_.excluded[row];
+void BlockSearch::load(std::span<const RowIndex> rows) {
+  const Index count = std::min(lanes_, std::ssize(rows));
+  next_rows_ = rows.subspan(count, std::min(lanes_, std::ssize(rows) - count));
+  // A short block repeats its last row.
+  std::fill(std::copy_n(rows.begin(), count, rows_.begin()), rows_.end(), rows[count - 1]);
+  for (Index lane = 0; context_.hints && lane < lanes_; ++lane) {
+    hints_[lane] = std::max(context_.hints[rows_[lane]], 0);
+  }
+  for (Index lane = 0; context_.excluded && lane < lanes_; ++lane) {
+    excluded_[lane] = context_.excluded[rows_[lane]];
   }
   batch_ = reader_.read(context_.rows, {0, lanes_, 0, context_.rows.features, rows_.data()});
+  prefetch(0);
   screen_.pack(batch_, table_.centre.data(), table_.scale, block_.data());
-  gap_features_.clear();
-  gap_starts_.fill(0);
+  gap_counts_.fill(0);
   if (reader_.missing()) fill_gaps();
+  prefetch(1);
   screen_.squared_norms(block_.data(), batch_.features, norms_.data());
+  batch_.rows = count;
+}
+
+// A CPU follows few cache misses at a time, so these are spread between the stages.
+void BlockSearch::prefetch(int quarter) const {
+  const Rows& table = context_.rows;
+  const Index bytes = table.features * (table.single_precision ? 4 : 8), count = next_rows_.size();
+  for (Index k = count * quarter / 4; k < count * (quarter + 1) / 4; ++k) {
+    const char* row = static_cast<const char*>(table.values) + next_rows_[k] * bytes;
+    for (Index at = 0; at < std::min<Index>(bytes, 1024); at += 64)
+      __builtin_prefetch(row + at, 0, 2);
+    __builtin_prefetch(row + bytes - 1, 0, 2);
+  }
 }
 
 void BlockSearch::fill_gaps() {
   const Index features = batch_.features;
-  gap_features_.resize(lanes_ * features + 1);
-  Index found = 0;
+  gap_features_.resize(lanes_ * features);
+  screen_.find_gaps(block_.data(), features, gap_counts_.data(), gap_features_.data());
   for (Index lane = 0; lane < lanes_; ++lane) {
-    const double* row = batch_.values + lane * batch_.stride;
-    for (Index j = 0; j < features; ++j) {
-      gap_features_[found] = j;
-      found += std::isnan(row[j]);
-    }
-    gap_starts_[lane + 1] = found;
     const float* negated = &table_.full.negated[hints_[lane] * features];
-    for (Index k = gap_starts_[lane]; k < found; ++k) {
-      const Index j = gap_features_[k];
+    for (const Index j : std::span(&gap_features_[lane * features], gap_counts_[lane])) {
       block_[j * lanes_ + lane] = context_.hints ? -negated[j] : 0;
     }
   }
@@ -66,14 +77,16 @@ void BlockSearch::discount_gaps() {
   const Index padded = round_up(table_.nodes, simd::tile_nodes);
   discounts_.resize(padded * lanes_);
   largest_discounts_.resize(padded);
-  screen_.discount_gaps(block_.data(), {gap_starts_.data(), gap_features_.data()},
+  screen_.discount_gaps(block_.data(), {gap_counts_.data(), gap_features_.data()},
                         context_.full_tiles(), discounts_.data(), largest_discounts_.data());
 }
 
 void BlockSearch::sketch_rows() {
   const Index axes = table_.sketch.features - 1;
-  screen_.score({block_.data(), table_.axes.data(), table_.zeros.data(), batch_.features},
-                {table_.all.data(), axes}, sketches_.data());
+  const float* zeros = table_.zeros.data();
+  PerLane<float> unused{};
+  screen_.score({block_.data(), table_.axes.data(), zeros, zeros, batch_.features},
+                {table_.all.data(), axes}, sketches_.data(), unused.data());
   float* remainders = &sketches_[axes * lanes_];
   screen_.squared_norms(sketches_.data(), axes, remainders);
   for (Index lane = 0; lane < lanes_; ++lane) {
@@ -87,26 +100,34 @@ simd::Scoring BlockSearch::scoring(const ScreenNodes& nodes) const {
   return {&nodes == &table_.sketch ? sketches_.data() : block_.data(),
           nodes.negated.data(),
           nodes.bias.data(),
+          table_.slack.data(),
           nodes.features,
           reader_.missing() && !discounts_.empty() ? discounts_.data() : nullptr,
           context_.excluded ? excluded_.data() : nullptr};
 }
 
-// Scores the candidates coarsely into bounds_, and lists each row's best.
+// Scores the candidates coarsely into bounds_, and lists those that are some row's best, or nearly.
 simd::NodeList BlockSearch::likeliest(simd::NodeList candidates) {
-  screen_.score(scoring(table_.coarse()), candidates, bounds_.data());
   PerLane<float> least;
   least.fill(infinity);
-  screen_.lowest(bounds_.data(), candidates, table_.slack.data(), least.data(), hints_.data());
-  return {hints_.data(), lanes_};
+  screen_.score(scoring(table_.coarse()), candidates, bounds_.data(), least.data());
+  return {finalists_.data(), screen_.within(bounds_.data(), candidates, least.data(),
+                                            finalists_.data(), lane_masks_.data())};
 }
 
-void BlockSearch::guess(std::span<const RowIndex> block, std::span<const NodeIndex> landmarks,
-                        NodeIndex* hints) {
-  load(block);
+void BlockSearch::guess(std::span<const RowIndex> rows, std::span<const NodeIndex> landmarks,
+                        std::span<NodeIndex> hints) {
+  load(rows);
   discounts_.clear();  // a guess can do without
+  prefetch(2);
   if (table_.sketched()) sketch_rows();
-  std::copy_n(likeliest({landmarks.data(), std::ssize(landmarks)}).nodes, block.size(), hints);
+  prefetch(3);
+  const auto likely = likeliest({landmarks.data(), std::ssize(landmarks)});
+  for (Index k = 0; k < likely.count; ++k) {
+    for (std::uint32_t mask = lane_masks_[k]; mask != 0; mask &= mask - 1) {
+      hints[rows_[std::countr_zero(mask)]] = likely.nodes[k];
+    }
+  }
 }
 
 void BlockSearch::score_fully(simd::NodeList nodes) {
@@ -117,18 +138,17 @@ void BlockSearch::score_fully(simd::NodeList nodes) {
     count += !std::exchange(is_scored_[node], true);
   }
   scored_count_ = count;
-  const simd::NodeList fresh{scored_.data() + first, count - first};
-  float* scores = scores_.data() + first * lanes_;
-  screen_.score(scoring(table_.full), fresh, scores);
-  screen_.lowest(scores, fresh, table_.slack.data(), best_.data(), best_nodes_.data());
+  screen_.score(scoring(table_.full), {scored_.data() + first, count - first},
+                scores_.data() + first * lanes_, best_.data());
 }
 
 // The most that each row's winner can score, in scores that have this margin.
 BlockSearch::PerLane<float> BlockSearch::limits(float error) const {
+  const std::int32_t features = batch_.features;
   PerLane<float> limit;
   for (Index lane = 0; lane < simd::most_block_rows; ++lane) {
-    const bool empty = gap_starts_[lane + 1] - gap_starts_[lane] == batch_.features;
-    limit[lane] = empty ? -infinity : best_[lane] + error * norms_[lane] + table_.underflow;
+    const float margin = error * norms_[lane] + table_.underflow;
+    limit[lane] = best_[lane] + margin + (gap_counts_[lane] == features ? -infinity : 0);
   }
   return limit;
 }
@@ -147,39 +167,59 @@ Index BlockSearch::reachable_nodes() {
                            candidates_.data());
 }
 
-void BlockSearch::score_unless_pruned() {
+simd::NodeList BlockSearch::score_pruned() {
   score_fully({hints_.data(), lanes_});
   if (table_.sketched()) sketch_rows();
+  prefetch(2);
   const simd::NodeList reachable{candidates_.data(), reachable_nodes()};
-  if (!table_.sketched()) return score_fully(reachable);
-
-  score_fully(likeliest(reachable));
-  const Index kept = screen_.within(bounds_.data(), reachable, limits(table_.sketch.error).data(),
-                                    finalists_.data(), lane_masks_.data());
-  score_fully({finalists_.data(), kept});
+  prefetch(3);
+  if (table_.sketched()) {
+    score_fully(likeliest(reachable));
+    const auto limit = limits(table_.sketch.error);
+    score_fully({finalists_.data(), screen_.within(bounds_.data(), reachable, limit.data(),
+                                                   finalists_.data(), lane_masks_.data())});
+  } else {
+    score_fully(reachable);
+  }
+  const Index count = std::exchange(scored_count_, 0);
+  for (Index k = 0; k < count; ++k) is_scored_[scored_[k]] = false;
 
   // Work in multiply-adds per row. Each failure in a row doubles the rest, up to 63 blocks.
   const Index work = (reachable.count + batch_.features) * (table_.sketch.features + 4) +
-                     scored_count_ * batch_.features;
+                     count * batch_.features + table_.nodes;
   failures_ = work < table_.nodes * batch_.features ? 0 : std::min(failures_ + 1, 7);
-  resting_ = (1 << failures_) / 2 - (failures_ > 0);
+  resting_ = failures_ == 0 ? 0 : (1 << (failures_ - 1)) - 1;
+  return {scored_.data(), count};
 }
 
-void BlockSearch::decide(Index count, NodeIndex* winners, double* squared_distances) {
-  const Index finalists =
-      screen_.within(scores_.data(), {scored_.data(), scored_count_},
-                     limits(table_.full.error).data(), finalists_.data(), lane_masks_.data());
+simd::NodeList BlockSearch::score_all() {
+  const simd::NodeList all{table_.all.data(), table_.nodes};
+  resting_ = std::max(resting_ - 1, 0);
+  prefetch(2);
+  screen_.score(scoring(table_.full), all, scores_.data(), best_.data());
+  prefetch(3);
+  return all;
+}
+
+void BlockSearch::decide(simd::NodeList scored) {
+  const Index finalists = screen_.within(scores_.data(), scored, limits(table_.full.error).data(),
+                                         finalists_.data(), lane_masks_.data());
   Index pairs = 0;
   for (Index k = 0; k < finalists; ++k) {
-    if (std::ssize(pair_rows_) < pairs + lanes_) {
+    if (std::ssize(pair_rows_) < pairs + lanes_ + 2) {
       pair_rows_.resize(2 * (pairs + lanes_));
       pair_nodes_.resize(pair_rows_.size());
       pair_distances_.resize(pair_rows_.size());
     }
-    for (std::uint32_t mask = lane_masks_[k]; mask != 0; mask &= mask - 1, ++pairs) {
-      pair_rows_[pairs] = std::countr_zero(mask);
-      pair_nodes_[pairs] = finalists_[k];
-    }
+    // The first lane or two take no branch: a finalist seldom has more when rows are unsorted.
+    std::uint32_t mask = lane_masks_[k];
+    do {
+      for (int twice = 0; twice < 2; ++twice, mask &= mask - 1) {
+        pair_rows_[pairs] = std::countr_zero(mask);
+        pair_nodes_[pairs] = finalists_[k];
+        pairs += mask != 0;
+      }
+    } while (mask != 0);
   }
   simd::kernels<simd::RowKernels>().squared_distances(batch_, table_.exact.data(),
                                                       pair_rows_.data(), pair_nodes_.data(), pairs,
@@ -187,25 +227,19 @@ void BlockSearch::decide(Index count, NodeIndex* winners, double* squared_distan
   PerLane<Nearest> nearest{};
   for (Index k = 0; k < pairs; ++k)
     nearest[pair_rows_[k]].offer(pair_nodes_[k], pair_distances_[k]);
-  for (Index lane = 0; lane < count; ++lane) {
-    const Index gaps = gap_starts_[lane + 1] - gap_starts_[lane];
-    nearest[lane].report(batch_.features, gaps, winners[lane], squared_distances[lane]);
+  for (Index lane = 0; lane < lanes_; ++lane) {
+    nearest[lane].finish(batch_.features, gap_counts_[lane]);
+    winners_[lane] = nearest[lane].node;
+    squared_distances_[lane] = nearest[lane].square;
   }
 }
 
-void BlockSearch::search(std::span<const RowIndex> block, NodeIndex* winners,
-                         double* squared_distances) {
-  load(block);
+Found BlockSearch::search(std::span<const RowIndex> rows) {
+  load(rows);
   if (reader_.missing()) discount_gaps();
   best_.fill(infinity);
-  if (context_.hints && resting_ == 0) {
-    score_unless_pruned();
-  } else {
-    resting_ -= resting_ > 0;
-    score_fully({table_.all.data(), table_.nodes});
-  }
-  decide(std::ssize(block), winners, squared_distances);
-  for (; scored_count_ > 0; --scored_count_) is_scored_[scored_[scored_count_ - 1]] = false;
+  decide(context_.hints && resting_ == 0 ? score_pruned() : score_all());
+  return {batch_, rows_.data(), winners_.data(), squared_distances_.data()};
 }
 
 }  // namespace somics::som

@@ -17,6 +17,7 @@
 #include "core/batches.hpp"
 #include "core/dispatch.hpp"
 #include "som/search/node_table.hpp"
+#include "som/search/search.hpp"
 
 namespace somics::som {
 
@@ -42,7 +43,7 @@ class SearchContext {
   AlignedVector<float> full_tiles_;
 };
 
-// One thread's scratch. A block is up to block_rows() rows, given by their indices.
+// One thread's scratch. Each call takes a block from the front of `rows`, and prefetches the next.
 class BlockSearch {
  public:
   explicit BlockSearch(SearchContext& context);
@@ -50,16 +51,18 @@ class BlockSearch {
   static Index block_rows() { return simd::kernels<simd::ScreenKernels>().block_rows; }
 
   // A near node for each row, cheaply: the best of `landmarks` by the coarse score.
-  void guess(std::span<const RowIndex> block, std::span<const NodeIndex> landmarks,
-             NodeIndex* hints);
+  void guess(std::span<const RowIndex> rows, std::span<const NodeIndex> landmarks,
+             std::span<NodeIndex> hints);
 
-  void search(std::span<const RowIndex> block, NodeIndex* winners, double* squared_distances);
+  // The result lives until the next call.
+  Found search(std::span<const RowIndex> rows);
 
  private:
   template <class T>
   using PerLane = std::array<T, simd::most_block_rows>;
 
-  void load(std::span<const RowIndex> block);
+  void load(std::span<const RowIndex> rows);
+  void prefetch(int quarter) const;
   void fill_gaps();
   void discount_gaps();
   void sketch_rows();
@@ -68,8 +71,9 @@ class BlockSearch {
   void score_fully(simd::NodeList nodes);
   PerLane<float> limits(float error) const;
   Index reachable_nodes();
-  void score_unless_pruned();
-  void decide(Index count, NodeIndex* winners, double* squared_distances);
+  simd::NodeList score_pruned();
+  simd::NodeList score_all();
+  void decide(simd::NodeList scored);
 
   SearchContext& context_;
   const NodeTable& table_;
@@ -80,19 +84,21 @@ class BlockSearch {
   BatchReader reader_;
   simd::Batch batch_{};
   AlignedVector<float> block_, sketches_;
+  std::span<const RowIndex> next_rows_;
   PerLane<RowIndex> rows_{};
-  PerLane<NodeIndex> hints_{}, excluded_{}, best_nodes_{};
+  PerLane<NodeIndex> hints_{}, excluded_{}, winners_{};
   PerLane<float> norms_{}, best_{};
+  PerLane<double> squared_distances_{};
 
   // Its missing values.
-  std::array<std::int32_t, simd::most_block_rows + 1> gap_starts_{};
+  PerLane<std::int32_t> gap_counts_{};
   std::vector<std::int32_t> gap_features_;
   AlignedVector<float> discounts_, largest_discounts_;
 
   // The nodes scored in full so far, and scratch for lists of nodes.
   std::vector<NodeIndex> scored_;
   Index scored_count_ = 0;
-  std::vector<char> is_scored_;
+  std::vector<std::int32_t> is_scored_;
   AlignedVector<float> scores_, bounds_, centre_;
   std::vector<NodeIndex> candidates_, finalists_, pair_rows_, pair_nodes_;
   std::vector<std::uint32_t> lane_masks_;

@@ -19,16 +19,17 @@ struct Nearest {
   }
 
   // A row's distance is scaled up to all features, so that rows with gaps compare with the others.
-  void report(Index features, Index gaps, NodeIndex& winner, double& squared_distance) const {
-    winner = gaps < features ? node : no_node;
-    squared_distance = winner == no_node ? std::numeric_limits<double>::quiet_NaN()
-                       : gaps == 0       ? square
-                                         : square * features / (features - gaps);
+  void finish(Index features, Index gaps) {
+    if (gaps == features || node == no_node) {
+      *this = {no_node, std::numeric_limits<double>::quiet_NaN()};
+    } else if (gaps > 0) {
+      square = square * features / (features - gaps);
+    }
   }
 };
 
 // Every distance in float64. It is the fastest way when there are few nodes or few rows.
-Matches exact_search(const Rows& rows, MatrixView<const double> weights,
-                     std::span<const NodeIndex> excluded, Team& team);
+void exact_search(const Rows& rows, MatrixView<const double> weights,
+                  std::span<const NodeIndex> excluded, Team& team, const Visitor& visit);
 
 }  // namespace somics::som

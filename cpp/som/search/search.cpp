@@ -24,89 +24,85 @@ std::vector<RowIndex> rows_by_hint(const NodeIndex* hints, Index begin, Index en
   return order;
 }
 
-class Search {
+// Deals the rows out to the threads, in blocks.
+class BlockDealer {
  public:
-  Search(SearchContext& context, Team& team)
+  BlockDealer(SearchContext& context, Team& team)
       : context_(context), team_(team), searchers_(team.size()) {}
 
-  std::vector<NodeIndex> guess_hints() {
-    const Index nodes = context_.table.nodes;
-    std::vector<NodeIndex> landmarks, hints(context_.rows.count);
-    for (Index node = 0; node < nodes; node += nodes < 512 ? 3 : 7) landmarks.push_back(node);
-    for_slabs([&](std::span<const RowIndex> order, int outer) {
-      for_blocks(order, outer, [&](BlockSearch& searcher, auto block, Index) {
-        searcher.guess(block, landmarks, &hints[block.front()]);
-      });
-    });
-    return hints;
-  }
-
-  Matches find() {
-    Matches matches(context_.rows.count);
-    for_slabs([&](std::span<const RowIndex> order, int outer) {
-      // Written in block order first: threads that scattered results would share cache lines.
-      Matches sorted(std::ssize(order));
-      for_blocks(order, outer, [&](BlockSearch& searcher, auto block, Index first) {
-        searcher.search(block, &sorted.winners[first], &sorted.squared_distances[first]);
-      });
-      for (std::size_t k = 0; k < order.size(); ++k) {
-        matches.winners[order[k]] = sorted.winners[k];
-        matches.squared_distances[order[k]] = sorted.squared_distances[k];
-      }
-    });
-    return matches;
-  }
-
- private:
+  // Calls visit(searcher, rows, worker). The block is the front of `rows`; the rest comes next.
+  //
   // Rows are sorted within slabs, which are large enough to fill blocks with similar rows and may
   // stay in the cache. Threads take whole slabs if there are enough, and else share the one.
   template <class Visit>
-  void for_slabs(Visit visit) {
+  void deal(Visit visit) {
     const Index count = context_.rows.count, nodes = context_.table.nodes;
-    const Index slab = std::max<Index>(1 << 13, 128 * nodes);
-    team_.for_ranges(count, count >= 4 * team_.size() * slab ? slab : count,
-                     [&](Index begin, Index end, int worker) {
-                       visit(rows_by_hint(context_.hints, begin, end, nodes), worker);
-                     });
-  }
-
-  template <class Visit>
-  void for_blocks(std::span<const RowIndex> order, int outer, Visit visit) {
-    const Index size = BlockSearch::block_rows();
-    const Index work = (context_.table.nodes + 64) * (context_.rows.features + 8);
-    const Index grain = size * std::clamp<Index>((1 << 24) / (size * work), 1, 64);
-    team_.for_ranges(std::ssize(order), grain, [&](Index begin, Index end, int inner) {
-      auto& searcher = searchers_[outer + inner];  // only one of the two loops is parallel
-      if (!searcher) searcher = std::make_unique<BlockSearch>(context_);
-      for (Index first = begin; first < end; first += size) {
-        visit(*searcher, order.subspan(first, std::min(size, end - first)), first);
-      }
+    const Index slab = std::max<Index>(1 << 13, 128 * nodes), size = BlockSearch::block_rows();
+    const Index work = size * (nodes + 64) * (context_.rows.features + 8);
+    const Index grain = size * std::clamp<Index>((1 << 26) / work, 1, 16);
+    const bool slabs = count >= 4 * team_.size() * slab;
+    team_.for_ranges(count, slabs ? slab : count, [&](Index first, Index past, int outer) {
+      const auto order = rows_by_hint(context_.hints, first, past, nodes);
+      team_.for_ranges(past - first, grain, [&](Index begin, Index end, int inner) {
+        const int worker = outer + inner;  // only one of the two loops is parallel
+        auto& searcher = searchers_[worker];
+        if (!searcher) searcher = std::make_unique<BlockSearch>(context_);
+        for (; begin < end; begin += size)
+          visit(*searcher, std::span(order).subspan(begin), worker);
+      });
     });
   }
 
+ private:
   SearchContext& context_;
   Team& team_;
   std::vector<std::unique_ptr<BlockSearch>> searchers_;
 };
 
+// For rows that come without hints: the best of every few nodes.
+std::vector<NodeIndex> guess_hints(const SearchContext& context, BlockDealer& dealer) {
+  const Index nodes = context.table.nodes;
+  std::vector<NodeIndex> landmarks, hints(context.rows.count);
+  for (Index node = 0; node < nodes; node += nodes < 512 ? 3 : 7) landmarks.push_back(node);
+  dealer.deal([&](BlockSearch& searcher, std::span<const RowIndex> rows, int) {
+    searcher.guess(rows, landmarks, hints);
+  });
+  return hints;
+}
+
 }  // namespace
 
-Matches find_winners(const Rows& rows, MatrixView<const double> weights,
-                     const SearchOptions& options, Team& team) {
+void search(const Rows& rows, MatrixView<const double> weights, const SearchOptions& options,
+            Team& team, const Visitor& visit) {
   // These choices affect the time alone. The screen's set-up costs as much as a few rows.
   if (rows.count < 8 || (weights.rows <= 6 && rows.features > 256) ||
       rows.features > NodeTable::most_features) {
-    return exact_search(rows, weights, options.excluded, team);
+    return exact_search(rows, weights, options.excluded, team, visit);
   }
   const bool hinted = !options.hints.empty();
-  const bool prune = rows.count >= 512 && weights.rows >= (hinted ? 48 : 200);
+  const bool prune =
+      rows.count >= 512 && weights.rows >= 48 && weights.size() >= (hinted ? 2048 : 8192);
 
   SearchContext context(rows, weights, prune, team);
-  Search search(context, team);
-  const auto guessed = prune && !hinted ? search.guess_hints() : std::vector<NodeIndex>{};
+  BlockDealer dealer(context, team);
+  const auto guessed = prune && !hinted ? guess_hints(context, dealer) : std::vector<NodeIndex>{};
   if (prune) context.hints = hinted ? options.hints.data() : guessed.data();
   if (!options.excluded.empty()) context.excluded = options.excluded.data();
-  return search.find();
+  dealer.deal([&](BlockSearch& searcher, std::span<const RowIndex> block, int worker) {
+    visit(searcher.search(block), worker);
+  });
+}
+
+Matches find_winners(const Rows& rows, MatrixView<const double> weights,
+                     const SearchOptions& options, Team& team) {
+  Matches matches{std::vector<NodeIndex>(rows.count), std::vector<double>(rows.count)};
+  search(rows, weights, options, team, [&](const Found& found, int) {
+    for (Index k = 0; k < found.batch.rows; ++k) {
+      matches.winners[found.rows[k]] = found.winners[k];
+      matches.squared_distances[found.rows[k]] = found.squared_distances[k];
+    }
+  });
+  return matches;
 }
 
 }  // namespace somics::som

@@ -7,6 +7,7 @@
 
 #include "core/rows.hpp"
 #include "core/team.hpp"
+#include "simd/rows.hpp"
 #include "som/lattice.hpp"
 
 namespace somics::som {
@@ -16,10 +17,20 @@ struct SearchOptions {
   std::span<const NodeIndex> excluded;  // optional, per row: a node that may not win
 };
 
-// A row with no observed value has no_node and NaN.
-struct Matches {
-  explicit Matches(Index rows) : winners(rows), squared_distances(rows) {}
+// Some rows and their winners. A row with no observed value has no_node and NaN.
+struct Found {
+  simd::Batch batch;
+  const RowIndex* rows;
+  const NodeIndex* winners;
+  const double* squared_distances;
+};
+using Visitor = std::function<void(const Found&, int worker)>;
 
+// Shows each row to `visit` once, in no set order, while its values are still in the cache.
+void search(const Rows& rows, MatrixView<const double> weights, const SearchOptions& options,
+            Team& team, const Visitor& visit);
+
+struct Matches {
   std::vector<NodeIndex> winners;
   std::vector<double> squared_distances;
 };

@@ -13,6 +13,16 @@ def find_winners(
     hints: np.ndarray | None = None,
     excluded: np.ndarray | None = None,
 ) -> tuple[np.ndarray, np.ndarray]: ...
+def batch_totals(
+    rows: Rows,
+    weights: np.ndarray,
+    hints: np.ndarray | None,
+    centre: np.ndarray,
+    scale: np.ndarray,
+    missing: bool,
+    threads: int,
+    /,
+) -> tuple[np.ndarray, np.ndarray, int]: ...
 def batch_update(
     weights: np.ndarray,
     sums: np.ndarray,

@@ -27,7 +27,7 @@ class FixedPoint(NamedTuple):
 
 
 class Survey:
-    """What a first pass finds out about a table, and the sums that can be formed once that is known.
+    """The ranges that a first pass finds in a table, and the sums that they make possible.
 
     Attributes
     ----------
@@ -66,11 +66,9 @@ class Survey:
         """Return each feature's sum and count."""
         missing, features = self.missing, self.blocks.shape[1]
         totals = self.blocks.reduce(
-            lambda block: stats.group_sums(
-                block.rows, *fixed, block.threads, missing=missing, squared=squared
-            ),
+            lambda block: stats.column_sums(block.rows, *fixed, missing, squared, block.threads),
             np.add,
-        )[0]
+        )
         return totals[:features], totals[features:]
 
     @cached_property

@@ -14,7 +14,6 @@ from somics.blocks import Block, FixedPoint, Survey
 from somics.blocks.sample import fingerprint
 from somics.blocks.sums import EXACT_SUM_UNIT
 from somics.som import schedule
-from somics.som.search import search_block
 from somics.som.start import Shape
 from somics.som.trainable import Progress, TrainableSOM
 
@@ -184,11 +183,10 @@ class BatchSOM(TrainableSOM):
 
 
 def _totals(nodes: np.ndarray, fixed: FixedPoint, missing: bool, block: Block) -> _Totals:
-    winners, squares = search_block(nodes, block)
-    sums = _core.stats.group_sums(
-        block.rows, *fixed, block.threads, missing=missing, group_of=winners, groups=len(nodes)
+    block.memo["winners"], sums, squares = _core.som.batch_totals(
+        block.rows, nodes, block.memo.get("winners"), *fixed, missing, block.threads
     )
-    return sums, _core.stats.exact_sum(squares, block.threads)
+    return sums, squares
 
 
 def _merge(a: _Totals, b: _Totals) -> _Totals:

@@ -3,11 +3,16 @@
 import math
 
 _LEAST_RATE = 0.01
+_FASTEST_SHRINKING = 3  # per epoch
 
 
 def gaussian_radii(epochs: int, side: int, first: float | None, last: float) -> list[float]:
-    """Shrink geometrically, by default from a quarter of the map's long side."""
-    first = max(side / 4, last) if first is None else first
+    """Shrink geometrically, by default from a quarter of the map's long side.
+
+    A very short run starts narrower: the nodes cannot follow if the width drops too fast.
+    """
+    if first is None:
+        first = max(last, min(side / 4, last * _FASTEST_SHRINKING ** min(epochs - 1, 20)))
     return [last * (first / last) ** (left / max(1, epochs - 1)) for left in range(epochs)][::-1]
 
 

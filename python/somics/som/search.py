@@ -38,7 +38,7 @@ def quantization_error(blocks: Blocks, nodes: np.ndarray) -> float:
 
     def total_and_count(block: Block) -> tuple[int, int]:
         winners, squares = search_block(nodes, block)
-        total = stats.exact_sum(distances_from_squares(metric, squares), block.threads)
+        total = stats.exact_sum(distances_from_squares(metric, squares))
         return total, int(np.count_nonzero(winners != UNASSIGNED)) * EXACT_SUM_UNIT
 
     return _ratio(blocks.map(total_and_count))

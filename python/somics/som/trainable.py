@@ -121,7 +121,7 @@ class TrainableSOM(BaseSOM):
 
     @staticmethod
     def _directed(nodes: np.ndarray, metric: str) -> np.ndarray:
-        """Normalise nodes. The mean of opposite rows has no direction, and gets an arbitrary one."""
+        """Normalise nodes. The mean of opposite rows has no direction, and gets a fixed one."""
         if metric == "euclidean":
             return nodes
         return normalized(metric, nodes, normalized(metric, np.eye(1, nodes.shape[1])))
