@@ -21,7 +21,7 @@ def read_clustered_genes(
     folder: Path, sets: GeneSets, genes: str | None, table: Path | None
 ) -> tuple["pd.Series[Any]", "pd.Series[int]"]:
     """Return each row's gene, named after where it was found, and each row's cluster."""
-    source = result.read_summary(folder).get("options", {}).get("source", {})
+    source = result.read_summary(folder).get("options", {})
     rows = result.read_assignments(folder)
     if not {"id", "cluster"} <= set(rows.columns):
         raise InputError(f"{folder} holds no clusters; use a result of somics map or cluster")
