@@ -1,6 +1,5 @@
 """Choose the preprocessing for a table, and say why."""
 
-import re
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -9,6 +8,7 @@ import pandas as pd
 from sklearn.pipeline import Pipeline
 
 from somics._options import check_choice
+from somics.preprocessing.cytometry import usual_cofactor
 from somics.preprocessing.diagnose import BRIGHT, MANY, Diagnosis, diagnose, quantiles
 from somics.preprocessing.transformers import (
     Arcsinh,
@@ -27,7 +27,6 @@ _SCALERS = {
     "rows": ("zscore_rows", StandardizeRows, "z-score each row"),
     "center": ("center", CenterFeatures, "centre each feature"),
 }
-_METAL_TAG = re.compile(r"[A-Z][a-z]?\d{2,3}\)?D[id]\b|\b\d{2,3}[A-Z][a-z]_")
 
 
 @dataclass
@@ -131,7 +130,7 @@ def choose_preprocessing(
 
     why = found.evidence if transform == "auto" and cofactor is None else _ASKED
     if transform == "arcsinh" or (transform == "auto" and (kind == "fcs" or cofactor is not None)):
-        cofactor = _cofactor(X) if cofactor is None else cofactor
+        cofactor = usual_cofactor(X) if cofactor is None else cofactor
         choice._add("arcsinh", Arcsinh(cofactor), f"arcsinh(x / {cofactor:g})", why)
     elif kind == "counts" and transform != "none":
         choice._add("log2", Log2(floor=0.0, offset=1.0), "log2(x + 1)", why)
@@ -168,12 +167,6 @@ def _check_counts(values: np.ndarray, samples: str | None) -> None:
         )
     if (smallest := np.nanmin(values)) < 0:
         raise ValueError(f"counts cannot be negative, and the table holds {smallest:g}")
-
-
-def _cofactor(X: pd.DataFrame) -> float:
-    """Return 150 for an 18-bit flow cytometer; 5 for mass cytometry, and for 4-decade scales."""
-    metal_tags = sum(bool(_METAL_TAG.search(str(name))) for name in X.columns)
-    return 5.0 if metal_tags > X.shape[1] / 2 or np.nanmax(X) <= 10_000 else 150.0
 
 
 def _floor(values: np.ndarray) -> float:

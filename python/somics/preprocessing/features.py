@@ -11,8 +11,7 @@ import pandas as pd
 
 from somics.io.annotations import some
 from somics.io.table import Table
-
-_SCATTER = re.compile(r"(FSC|SSC)([-_. ].*)?")
+from somics.preprocessing.cytometry import is_cytometry, time_and_scatter
 
 
 def select_features(
@@ -49,10 +48,9 @@ def select_features(
         return table.set_aside(moved)
 
     table = _restore(table, keep)
-    scatter = list(filter(_SCATTER.fullmatch, table.data.columns))
-    if table.kind == "values" and {name[:3] for name in scatter} == {"FSC", "SSC"}:
-        time = [name for name in table.data.columns if name.lower() == "time"]
-        table = move(replace(table, kind="fcs", samples="rows"), "time and scatter", time + scatter)
+    if table.kind == "values" and is_cytometry(table.data.columns):
+        table = replace(table, kind="fcs")
+        table = move(table, "time and scatter", time_and_scatter(table.data.columns))
     table = move(table, "ignored", ignore)
     if transpose:
         table = move(table.transposed(), "ignored", ignore)
@@ -74,10 +72,8 @@ def match_features(table: Table, features: Sequence[str]) -> Table:
             f"it lacks {len(absent):,} of the model's {len(features):,} features: {some(absent)}"
         )
     # Each canonical k-mer has the name of a plain one, and about twice its frequency.
-    if table.kind == "kmers" and kmer_options(features) not in (
-        {},
-        kmer_options(table.data.columns),
-    ):
+    wanted = kmer_options(features)
+    if table.kind == "kmers" and wanted and wanted != kmer_options(table.data.columns):
         raise ValueError("it holds plain k-mers, and the model was fitted to canonical ones")
     data, info = table.data.iloc[:, positions], table.column_info.iloc[positions]
     return replace(table, data=data, column_info=info)
@@ -86,10 +82,8 @@ def match_features(table: Table, features: Sequence[str]) -> Table:
 def kmer_options(features: Collection[str]) -> dict[str, Any]:
     """Return the `k` and `canonical` of `kmer_profiles` that give these features, if any do."""
     k = len(next(iter(features)))
-    if (
-        not all(re.fullmatch(f"[ACGT]{{{k}}}", name) for name in features)
-        or 2 * len(features) < 4**k
-    ):
+    word = re.compile(f"[ACGT]{{{k}}}")
+    if not all(map(word.fullmatch, features)) or 2 * len(features) < 4**k:
         return {}
     return {"k": k, "canonical": len(features) < 4**k}
 
