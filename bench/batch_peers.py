@@ -1,0 +1,46 @@
+"""The other batch maps, each set to the same neighbourhood widths as BatchSOM's default."""
+
+import numpy as np
+
+from cases import Case
+
+LAST_WIDTH = 0.5
+
+
+def widths(case: Case) -> tuple[float, float]:
+    """Both peers aim at a width that they would reach one epoch after their last."""
+    first = max(max(case.shape) / 4, LAST_WIDTH)
+    return first, first * (LAST_WIDTH / first) ** (case.epochs / (case.epochs - 1))
+
+
+def fastersom(X: np.ndarray, case: Case) -> np.ndarray:
+    from fastersom import SOM
+
+    som = SOM(*case.shape, case.epochs, *widths(case), init="sample", random_state=0, device="cpu")
+    return som.fit(X).weights_.reshape(*case.shape, -1)
+
+
+def xpysom(X: np.ndarray, case: Case) -> np.ndarray:
+    from xpysom import XPySom
+
+    first, last = widths(case)
+    som = XPySom(*case.shape, X.shape[1], first, last, std_coeff=1, random_seed=0, xp=np)
+    som.train(X, case.epochs)
+    return som.get_weights()
+
+
+def bare_products(X: np.ndarray, case: Case) -> None:
+    """Only the float32 matrix products of such a fit, in cache-sized pieces."""
+    nodes = np.ascontiguousarray(np.resize(X, (np.prod(case.shape), X.shape[1])).T)
+    scores = np.empty((4096, nodes.shape[1]), dtype=np.float32)
+    for _ in range(case.epochs):
+        for piece in np.split(X, range(len(scores), len(X), len(scores))):
+            np.matmul(piece, nodes, out=scores[: len(piece)])
+
+
+def faiss_winners(X: np.ndarray, nodes: np.ndarray) -> np.ndarray:
+    import faiss
+
+    index = faiss.IndexFlatL2(nodes.shape[1])
+    index.add(nodes)
+    return index.search(X, 1)[1]
