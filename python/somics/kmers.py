@@ -2,9 +2,9 @@
 
 import os
 import warnings
-from collections import Counter
 from collections.abc import Iterable
 from itertools import product
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -15,6 +15,7 @@ from somics._options import check_choice, check_integer, thread_count
 from somics.errors import InputError
 from somics.io.fasta import read_records
 from somics.io.files import PathLike, name_files, reading
+from somics.io.genomes import PLACE
 from somics.io.table import check_size
 
 _COMPLEMENT = str.maketrans("ACGT", "TGCA")
@@ -70,11 +71,10 @@ def kmer_profiles(
     files = name_files(paths)
     words, columns = _vocabulary(k, canonical)
 
-    names: list[str] = []
     blocks, places = [], []
     rows = 0
-    left_out = Counter(records=0, windows=0, bases=0)
-    for file, path in enumerate(files.values()):
+    left_out = {"records": 0, "windows": 0, "bases": 0}
+    for file, path in files.items():
         for batch in read_records(path):
             lengths = np.array([len(sequence) for sequence in batch.sequences])
             counts = np.ones_like(lengths)
@@ -92,30 +92,26 @@ def kmer_profiles(
                 b"".join(batch.sequences), starts, ends, k, columns, threads
             )
             kept = (2 * valid >= ends - starts) & frequencies.any(axis=1)
-            left_out.update(
-                records=len(lengths) - np.count_nonzero(np.bincount(records[kept])),
-                windows=np.count_nonzero(~kept),
-                bases=lengths.sum() - _covered(starts[kept], ends[kept]),
-            )
+            left_out["records"] += len(lengths) - len(pd.unique(records[kept]))
+            left_out["windows"] += int((~kept).sum())
+            left_out["bases"] += int(lengths.sum()) - _covered(starts[kept], ends[kept])
             blocks.append(frequencies if kept.all() else frequencies[kept])
-            places.append(np.stack([np.full_like(records, file), records + len(names), positions]))
-            places[-1] = places[-1][:, kept]
-            names += batch.names
+            names = np.array(batch.names, dtype=object)[records[kept]]
+            places.append(
+                (np.array([file], dtype=object).repeat(len(names)), names, positions[kept])
+            )
 
-    summary = {what: int(count) for what, count in left_out.items()}
-    _report(summary, rows, window, list(files.values()))
-    file_of, record_of, position_of = np.concatenate(places, axis=1)
-    name_codes, distinct_names = pd.factorize(np.array(names, dtype=object))
-    position_codes, distinct_positions = pd.factorize(position_of, sort=True)
-    index = pd.MultiIndex(
-        levels=[list(files), distinct_names, distinct_positions],
-        codes=[file_of, name_codes[record_of], position_codes],
-        names=["file", "record", "position"],
-        verify_integrity=False,
-    )
+    _report(left_out, rows, window, list(files.values()))
+    index = _index([np.concatenate(level) for level in zip(*places, strict=True)])
     profiles = pd.DataFrame(np.concatenate(blocks), index=index, columns=words, copy=False)
-    profiles.attrs["left_out"] = summary
+    profiles.attrs["left_out"] = left_out
     return profiles
+
+
+def _index(arrays: list[NDArray[Any]]) -> pd.MultiIndex:
+    """Build the index without sorting its levels, which takes long for a million contigs."""
+    codes, levels = zip(*map(pd.factorize, arrays), strict=True)
+    return pd.MultiIndex(levels, codes, names=PLACE, verify_integrity=False)
 
 
 def _vocabulary(k: int, canonical: bool) -> tuple[list[str], NDArray[np.int64]]:

@@ -188,6 +188,7 @@ def test_dates_and_duplicates_are_kept_with_a_warning(read):
         ",0,10,20\na,1,2,3\nb,4,5,6\n",
         "0,10,20\na,1,2,3\nb,4,5,6\n",
         "what,0,10,20\na,1.5,2.5,3.5\nb,4.5,5.5,6.5\n",
+        "Time (min),0,10,20\na,1,2,3\nb,4,5,6\n",
         "what,0,10,20\ng1,9,2,3\ng2,4,9,6\n",
     ],
 )
@@ -212,6 +213,15 @@ def test_a_value_does_not_depend_on_the_cells_around_it(read):
     values = np.random.default_rng(0).random(200).tolist()
     text = "id,a\n" + "".join(f"g{i},{value}\n" for i, value in enumerate(values))
     assert read(text + "odd,1 000\n").data.iloc[:-1].equals(read(text).data)
+
+
+def test_a_first_row_that_is_mostly_missing_is_no_title(read):
+    with pytest.warns(UserWarning, match="line 2 is read as data"):
+        assert read("Title\na,1,,,\nb,1,2,3,4\nc,4,2,3,1\n").data.shape == (3, 4)
+
+
+def test_one_column_with_decimal_commas(read):
+    assert read("body mass\n1,5\n2\n3,25\n").data["body mass"].tolist() == [1.5, 2, 3.25]
 
 
 def test_blanks_in_names_are_no_separator(read):

@@ -32,7 +32,7 @@ def fixed_table(
         raise InputError("the file holds no column of values")
     values, words = parse_numbers(body, numeric, Notation.of(body.sample()))
     _require_numbers(body, header, numeric, values, words)
-    text = {i: body.column(i) for i in sorted({*range(len(header))} - {*numeric})}
+    text = body.columns(sorted({*range(len(header))} - {*numeric}))
     return replace(assemble(header, text, names, values, notes), samples="columns")
 
 
@@ -44,20 +44,20 @@ def inferred_table(
     sample = body.sample()
     notation = Notation.of(sample)
     aside = headed_as_text(header, annotations)
+    text = body.columns(np.flatnonzero(aside).tolist())
     # A sample finds most columns of text, and so keeps them from slowing down the parser.
     for rows in (sample, body):
         numeric = np.flatnonzero(~aside).tolist()
         if not numeric:
             break
         values, words = parse_numbers(rows, numeric, notation)
-        for column in np.compress(words.any(axis=0), numeric).tolist():
-            aside[column] = _is_text(body.select([column]), notation, first=column == 0)
-            if not aside[column]:
-                break  # a stray word, which is reported below
+        for column, cells in body.columns(np.compress(words.any(axis=0), numeric).tolist()).items():
+            if _is_text(cells, notation, first=column == 0):
+                aside[column], text[column] = True, cells
     if aside.all():
         raise InputError(f"no column holds numbers; line {body.lines[0]} has {body.cells(0)[:4]}")
 
-    text = {i: body.column(i) for i in np.flatnonzero(aside).tolist()}
+    text = dict(sorted(text.items()))
     names = name_column(header, text, annotations)
     if not aside[0] and not aside[1:].all() and _numbers_are_names(body, values, names is None):
         warnings.warn(f"column {header[0]!r} numbers the rows, so it is no feature", stacklevel=2)
@@ -80,9 +80,9 @@ def name_column(
         counts = cells[:3] in (["0", "1", "2"], ["1", "2", "3"])
         if COUNTER.fullmatch(heading) or (counts and not heading):
             counter = column if counter is None else counter
-        elif column == 0 and (IDENTIFIER.fullmatch(heading) or len(cells) < 5):
-            return column
-        elif 2 * len(set(cells) - {""}) > len(cells):
+        elif (column == 0 and (IDENTIFIER.fullmatch(heading) or len(cells) < 5)) or 2 * len(
+            set(cells) - {""}
+        ) > len(cells):
             return column
     return counter
 
@@ -119,7 +119,7 @@ def _checked(body: Grid, width: int) -> Grid:
 
 def _is_text(cells: list[str], notation: Notation, first: bool) -> bool:
     """Tell a column of text, which may hold some numbers, from numbers with stray words."""
-    parsed = {cell: notation.plain(cell) for cell in set(map(str.strip, cells))}
+    parsed = {cell: notation.plain(cell) for cell in set(cells)}
     words = {cell for cell, number in parsed.items() if number is None}
     numbers = {cell for cell, number in parsed.items() if number not in (None, "nan")}
     if not numbers:

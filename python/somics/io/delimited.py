@@ -16,7 +16,7 @@ _TOTAL = re.compile(r"(grand )?totals?:?|sum:?", re.IGNORECASE)
 
 
 def parse_delimited(grid: Grid, annotations: Collection[str], expect_header: bool = True) -> Table:
-    layout = find_layout(grid)
+    layout = find_layout(grid, expect_header)
     header, notes, body = layout.header, layout.notes, layout.body
     if not body:
         raise InputError("the file holds no values")
@@ -27,10 +27,6 @@ def parse_delimited(grid: Grid, annotations: Collection[str], expect_header: boo
     elif CLASS.fullmatch(last[0]):
         notes, body = [*notes, last], body[:-1]
     if header is None:
-        if expect_header:
-            warnings.warn(
-                f"found no header: line {layout.body.lines[0]} is read as data", stacklevel=2
-            )
         width = max(row.rstrip().count("\t") + 1 for row in layout.body.sample().rows)
         header = [f"column {number}" for number in numbered(min(width, layout.body.usual_width))]
     return inferred_table(body, header, notes, annotations)

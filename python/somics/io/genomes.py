@@ -17,7 +17,7 @@ from somics.io.files import PathLike, name_files
 from somics.io.output import escape_formula, write_file
 from somics.io.table import Table
 
-PLACE = ("file", "record", "position")
+PLACE = ["file", "record", "position"]
 _KMER = re.compile("[ACGT]{2,6}")
 _LINE_BASES = 80
 _ROWS_AT_ONCE = 2000
@@ -72,7 +72,7 @@ def contig_bins(row_info: pd.DataFrame, clusters: ArrayLike) -> pd.DataFrame:
     Returns a row per record, in their order: `file`, `record`, `bin`, its number of `windows`, and
     their `agreement`, the share of them that is in the bin. Unassigned windows (-1) have no vote.
     """
-    windows = pd.DataFrame({name: row_info[name].to_numpy() for name in PLACE[:2]})
+    windows = pd.DataFrame({name: row_info[name].to_numpy() for name in ("file", "record")})
     windows["bin"] = np.asarray(clusters)
     records = windows.groupby(["file", "record"], sort=False).size().rename("windows").reset_index()
     votes = windows[windows["bin"] >= 0].value_counts().rename("agreement").reset_index()

@@ -15,6 +15,8 @@ from somics.errors import InputError
 _SAMPLED_CELLS = 5000
 _SAMPLED_LINES = 30
 _SAMPLED_CHARACTERS = 2000
+_DECIMAL_COMMA = re.compile(r"-?\d+,\d+")
+_OPEN_CELL = re.compile(r'(^|\t)"[^"\t]*$')
 _NUMERIC = re.compile(r"[-+]?[\d.,]*\d([eE][-+]?\d+)?")
 
 
@@ -51,6 +53,11 @@ class Grid:
 
     def column(self, column: int) -> list[str]:
         return _tidy(self.select([column]))
+
+    def columns(self, columns: Sequence[int]) -> dict[int, list[str]]:
+        """Return some columns, in ascending order, for the cost of one pass over the rows."""
+        cells = _tidy("\t".join(self.select(columns)).split("\t")) if columns else []
+        return {column: cells[i :: len(columns)] for i, column in enumerate(columns)}
 
     def select(self, columns: Sequence[int]) -> list[str]:
         """Return the rows cut down to some columns, in ascending order. All rows must have them."""
@@ -135,10 +142,8 @@ def _unquote(line: str, following: Iterator[str], separator: str, start: int) ->
         following = iter(())
         if (end := line.find(separator, line.rindex('"'))) >= 0:
             line, tail = line[:end], "\t" + _retab(line[end + 1 :], separator)
-    elif separator == "\t" or line.startswith("#"):
-        # Here a lone quote is an inch or a prime, unless the next line closes it.
-        if not re.search(r'(^|\t)"[^"\t]*$', line):
-            return _retab(line, separator)
+    elif (separator == "\t" or line[0] == "#") and not _OPEN_CELL.search(line):
+        return _retab(line, separator)  # the lone quote is an inch or a prime
     parts = (part + "\n" for part in chain([line], following))
     reader = csv.reader(parts, delimiter=separator, skipinitialspace=True)
     try:
@@ -168,7 +173,9 @@ def _find_separator(lines: list[str]) -> str:
     sample += filled(lines, len(sample) == _SAMPLED_LINES)
     sample = [re.sub('"[^"]*"', "0", line[:_SAMPLED_CHARACTERS]) for line in sample]
     found = [s for s in "\t;,|" if 2 * sum(s in line for line in sample) >= len(sample)]
-    if "\t" in found:
+    with_comma = [line for line in sample if "," in line]
+    one_column = len(with_comma) < len(sample) and all(map(_DECIMAL_COMMA.fullmatch, with_comma))
+    if "\t" in found or (found == [","] and one_column):
         return "\t"
 
     def numbers(separator: str) -> int:

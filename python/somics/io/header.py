@@ -13,6 +13,7 @@ from somics.io.headings import CLASS, heads_names
 from somics.io.numbers import NEARLY_A_NUMBER, Notation
 
 _MOST_LEADING_ROWS = 200
+_AXIS = re.compile(r"(time|dose|day|hour|wavelength|ppm|m/z)s?( ?\(.*\))?", re.IGNORECASE)
 _NO_NAME = re.compile(r"\W*(units?)?\W*", re.IGNORECASE)
 
 
@@ -23,7 +24,7 @@ class Layout:
     body: Grid
 
 
-def find_layout(grid: Grid) -> Layout:
+def find_layout(grid: Grid, expect_header: bool) -> Layout:
     """Split a grid into its header, if it has one, and its data."""
     grid = _without_comments(grid)
     data = _DataRows.of(grid)
@@ -41,11 +42,18 @@ def find_layout(grid: Grid) -> Layout:
                 break
             heads[start] = cells
         elif not data.is_title(cells):
-            if not data.is_header(cells, grid.lines[start]):
+            line = grid.lines[start]
+            if not (data.is_header(cells) or (expect_header and data.is_axis(cells, line))):
                 break
             heads[start] = cells
         start += 1
     if not heads:
+        # What looked like a title may be a row that is mostly missing.
+        start = next((row for row in range(start) if data.has_numbers(grid.cells(row))), start)
+        if expect_header and start < len(grid):
+            warnings.warn(
+                f"found no header: line {grid.lines[start]} is read as data", stacklevel=2
+            )
         return Layout(None, [], grid[start:])
 
     def stands_apart(row: int) -> bool:
@@ -84,7 +92,7 @@ def _after_details(grid: Grid, data: "_DataRows") -> int:
     for row in range(min(len(grid), _MOST_LEADING_ROWS)):
         cells = grid.filled_cells(row)
         if len(cells) > 2:
-            return row if len(set(data.words(data.over_numbers(cells)))) > 1 else 0
+            return row if row and len(set(data.words(data.over_numbers(cells)))) > 1 else 0
     return 0
 
 
@@ -135,16 +143,17 @@ class _DataRows:
             return False  # a row of data that has lost a cell
         return self.numeric[0] or not (self.numeric[1] and heads_names(cells[0]))
 
-    def is_header(self, cells: list[str], line: int) -> bool:
+    def is_header(self, cells: list[str]) -> bool:
         shown = self.over_numbers(cells)
         words = self.words(shown)
         if len(set(words)) > 1 or 2 * len(words) > len(shown):
             return True
         if self.numeric[0] and self.words(cells[:1]) and not _has_digit(cells[0]):
             return True
-        if self.has_heading(cells) or any(map(CLASS.fullmatch, cells)):
-            return True
-        return len(cells) == len(self.numeric) and self.numbers_are_headings(cells, line)
+        return self.has_heading(cells) or any(map(CLASS.fullmatch, cells))
+
+    def has_numbers(self, cells: list[str]) -> bool:
+        return not np.isnan(self.notation.values(self.over_numbers(cells))).all()
 
     def has_heading(self, cells: list[str]) -> bool:
         return heads_names(cells[0]) and bool(cells[0] or all(self.rows.column(0)))
@@ -154,7 +163,7 @@ class _DataRows:
         shown = self.over_numbers(cells)
         if CLASS.fullmatch(cells[0]):
             return True
-        if shown and np.isnan(self.notation.values(shown)).all():
+        if shown and not self.has_numbers(cells):
             # One word again and again, after a name, is more likely "n.d." than a heading.
             words = set(self.words(shown))
             names = [cell for cell, wanted in zip(cells, self.numeric, strict=False) if not wanted]
@@ -163,8 +172,12 @@ class _DataRows:
         under_groups = len(set(self.over_numbers(above))) < self.numeric.sum()
         return under_groups and not (above[0] and heads_names(above[0])) and self.has_heading(cells)
 
-    def numbers_are_headings(self, cells: list[str], line: int) -> bool:
+    def is_axis(self, cells: list[str], line: int) -> bool:
         """Tell a header of numbers (times, doses, wavelengths) from a first row of data."""
+        if _AXIS.fullmatch(cells[0]):
+            return True
+        if len(cells) != len(self.numeric):
+            return False
         own = self.notation.values(cells)[self.numeric]
         values = self.values[:, self.numeric]
         if np.isnan(own).any() or len(set(own)) < 3:
@@ -172,12 +185,12 @@ class _DataRows:
         whole = values == values.round()
         if (own == own.round()).all() and whole.mean() < 0.2 and not whole.all(axis=1).any():
             return True
-        if not _is_ordered(own) or _is_ordered(values).mean() > 0.2:
+        if not _is_ordered(own) or _is_ordered(values).mean() > 0.5:
             return False
         unlike_names = not _has_digit(cells[0]) and all(map(_has_digit, self.rows.column(0)))
-        if len(own) >= 8 or unlike_names:
+        if len(own) >= 8 or unlike_names or cells == [str(i) for i in range(len(cells))]:
             return True
-        if len(own) >= 4 and own[0] == 0:
+        if own[0] == 0:
             raise InputError(
                 f"line {line} may be a header of numbers or a row of data; "
                 "write 'id' in its first cell, or add a header above it"

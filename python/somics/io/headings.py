@@ -16,7 +16,8 @@ IDENTIFIER = re.compile(
     re.IGNORECASE,
 )
 COUNTER = re.compile(r"#|idx|index|n[or]\.|unnamed: 0", re.IGNORECASE)
-CLASS = re.compile("class|label", re.IGNORECASE)
+CLASS = re.compile("class|label|group", re.IGNORECASE)
+_CODE = re.compile("idx?$|^entrez", re.IGNORECASE)
 _LOCATION = re.compile("chr|chrom|chromosome|strand", re.IGNORECASE)
 
 
@@ -35,5 +36,5 @@ def headed_as_text(header: Sequence[str], annotations: Collection[str]) -> NDArr
     # "Protein" may well be a measurement and, further in, so may "Index" or "Sample".
     aside[0] |= heads_names(header[0]) and header[0].lower() != "protein"
     for i in {*range(len(header))[:3], len(header) - 1}:
-        aside[i] |= heads_names(header[i]) and header[i].lower().endswith(("id", "idx"))
+        aside[i] |= heads_names(header[i]) and bool(_CODE.search(header[i]))
     return aside

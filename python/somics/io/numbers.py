@@ -91,13 +91,15 @@ def parse_numbers(
 
     def parse_chunk(chunk: slice) -> None:
         rows = grid[chunk].select(columns)
-        try:
-            numbers = _parse_plain(rows, notation.decimal)
-        except ValueError:
+        numbers = _parse_plain(rows, notation.decimal)
+        if numbers is None:
             # Through the same parser, so that no value depends on the cells around it.
             cells = [notation.plain(cell) for row in rows for cell in row.split("\t")]
             words[chunk].flat = [cell is None for cell in cells]
-            numbers = _parse_plain([cell or "" for cell in cells], ".")
+            rows = [cell or "nan" for cell in cells]
+            numbers = _parse_plain(rows, ".")
+        if numbers is None:
+            numbers = np.array(rows, dtype=float)  # pandas refuses what overflows, such as 1e999
         values[chunk] = numbers.reshape(-1, len(columns))
 
     step = _CHUNK_CELLS // len(columns) + 1
@@ -109,18 +111,22 @@ def parse_numbers(
     return values, words
 
 
-def _parse_plain(rows: list[str], decimal: str) -> NDArray[np.float64]:
+def _parse_plain(rows: list[str], decimal: str) -> NDArray[np.float64] | None:
     # As one long column, since pandas spends more on each column of a wide table than on its cells.
-    column = pd.read_csv(
-        io.BytesIO("\t".join(["header", *rows, ""]).encode()),
-        sep="\r",
-        lineterminator="\t",
-        dtype=np.float64,
-        decimal=decimal,
-        na_values=list(_MISSING),
-        keep_default_na=False,
-        skip_blank_lines=False,
-        quoting=csv.QUOTE_NONE,
-        low_memory=False,
-    )
+    try:
+        column = pd.read_csv(
+            io.BytesIO("\t".join(["header", *rows, ""]).encode()),
+            sep="\r",
+            lineterminator="\t",
+            dtype=np.float64,
+            decimal=decimal,
+            na_values=list(_MISSING),
+            keep_default_na=False,
+            skipinitialspace=True,
+            skip_blank_lines=False,
+            quoting=csv.QUOTE_NONE,
+            low_memory=False,
+        )
+    except ValueError:
+        return None
     return column.to_numpy().ravel()

@@ -8,8 +8,8 @@ import pandas as pd
 
 from somics.errors import InputError
 from somics.io.columns import assemble, name_column
-from somics.io.headings import headed_as_text
 from somics.io.files import PathLike, decoding, import_extra
+from somics.io.headings import headed_as_text
 from somics.io.table import Table, check_size
 
 

@@ -69,7 +69,7 @@ def read_tables(
 
         table = genomes.signature_table(kmer_profiles(files.values(), **kmer_options))
     elif len(files) == 1:
-        table = _read_file(*files.values(), annotations, sheet)
+        table = _read_file(next(iter(files.values())), annotations, sheet)
     elif all(_suffix(path) in fcs.SUFFIXES for path in files.values()):
         table = fcs.stack_files({name: _read_file(path, (), None) for name, path in files.items()})
     else:
