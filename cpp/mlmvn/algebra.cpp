@@ -11,11 +11,17 @@ double* parts(Complex* values) { return reinterpret_cast<double*>(values); }
 
 Complex times_i(Complex z) { return {-z.imag(), z.real()}; }
 
+// The rows of a triangular matrix end in zeros, which need no work.
+Index filled_length(std::span<const Complex> row) {
+  while (!row.empty() && row.back() == 0.0) row = row.first(row.size() - 1);
+  return std::ssize(row);
+}
+
 }  // namespace
 
 void Multiplier::combine_rows(std::span<const Complex> factors, const Complex* rows, Index step,
                               std::span<Complex> sums) {
-  row_kernels_.combine_rows({std::ssize(factors), std::ssize(sums), step}, parts(factors.data()),
+  row_kernels_.combine_rows({filled_length(factors), std::ssize(sums), step}, parts(factors.data()),
                             parts(rows), parts(sums.data()));
 }
 
@@ -32,8 +38,8 @@ void Multiplier::multiply(ComplexView a, ComplexView b, MatrixView<Complex> c) {
 
 void Multiplier::add_adjoint_product(ComplexView a, ComplexView b, MatrixView<Complex> c) {
   if (a.rows == 1) {
-    return row_kernels_.add_outer_product({c.rows, c.columns, c.columns}, parts(a.data),
-                                          parts(b.data), parts(c.data));
+    return row_kernels_.add_outer_product({filled_length(a.row(0)), c.columns, c.columns},
+                                          parts(a.data), parts(b.data), parts(c.data));
   }
   // conj(a) b = Re(a) b + Im(a) (-i b)
   scratch_.resize(2 * b.size());

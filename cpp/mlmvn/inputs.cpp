@@ -6,7 +6,7 @@
 namespace somics::mlmvn {
 namespace {
 
-constexpr Index feature_block = 128;
+constexpr Index feature_block = 64;
 
 Complex phasor(double u, std::optional<double> arc) {
   if (std::isnan(u)) return 1;

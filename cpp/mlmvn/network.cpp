@@ -16,7 +16,13 @@ Index sector_of(Complex z, Index sectors) {
 
 }  // namespace
 
-NetworkView view_of(const Network& network) { return {network.begin(), network.end()}; }
+AlignedNetwork::AlignedNetwork(const Network& network) {
+  for (const ComplexMatrix& layer : network) {
+    auto& lines = storage_.emplace_back(ceil_div(std::ssize(layer.values), 4));
+    layers.push_back({reinterpret_cast<Complex*>(lines.data()), layer.rows, layer.columns});
+    std::ranges::copy(layer.values, layers.back().data);
+  }
+}
 
 Pass::Pass(NetworkView network, int sectors) : network_(std::move(network)) {
   for (int j = 0; j < sectors; ++j) roots_.push_back(std::polar(1.0, turn * j / sectors));

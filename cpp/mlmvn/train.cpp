@@ -62,9 +62,9 @@ class Learner {
         team_(team),
         rule_(options.rule),
         network_(rule_.initial_network(layer_sizes(), random_)),
-        pass_(view_of(network_), options.hidden_sectors) {}
+        pass_({network_.layers.begin(), network_.layers.end()}, options.hidden_sectors) {}
 
-  Trained run() && {
+  Trained run() {
     Trained result;
     Schedule schedule(options_, std::ssize(rows_));
     while (!result.converged && std::ssize(result.losses) < options_.max_iterations) {
@@ -74,7 +74,7 @@ class Learner {
       result.losses.push_back(error / static_cast<double>(rows_.size()));
       result.converged = schedule.converged(result.losses.back());
     }
-    result.network = std::move(network_);
+    for (const ComplexView layer : network_.layers) result.network.emplace_back(layer);
     return result;
   }
 
@@ -113,7 +113,7 @@ class Learner {
       errors[j] *= rate / length;
     }
     multiplier_.add_adjoint_product(pass_.inputs(layer), pass_.errors[layer],
-                                    network_[layer].view());
+                                    network_.layers[layer]);
     if (layer < pass_.last()) pass_.activate(layer);
   }
 
@@ -130,7 +130,7 @@ class Learner {
   // A hidden layer gets the correction that best moves all its sums at once. The output layer is
   // solved afresh, so that the ridge bounds its weights and not only their change.
   void solve_layer(Index layer, double rate, bool first) {
-    ComplexMatrix& weights = network_[layer];
+    const MatrixView<Complex> weights = network_.layers[layer];
     const bool hidden = layer < pass_.last(), factored = layer == 0 && input_factor_;
     ComplexMatrix gram(factored ? 0 : weights.rows, weights.rows);
     ComplexMatrix solution(weights.rows, weights.columns);
@@ -156,9 +156,9 @@ class Learner {
     } else {
       Cholesky(std::move(gram), team_).solve(solution, team_);
     }
-    for (Index j = 0; j < std::ssize(weights.values); ++j) {
+    for (Index j = 0; j < weights.size(); ++j) {
       const Complex value = solution.values[j];
-      weights.values[j] = hidden ? weights.values[j] + value * rate : value;
+      weights.data[j] = hidden ? weights.data[j] + value * rate : value;
     }
   }
 
@@ -181,7 +181,7 @@ class Learner {
   Random random_;
   Team& team_;
   Rule rule_;
-  Network network_;
+  AlignedNetwork network_;
   Pass pass_;
   Multiplier multiplier_;
   std::optional<Cholesky> input_factor_;  // the first layer's inputs never change
@@ -193,8 +193,9 @@ std::vector<Trained> train(MatrixView<const double> values, const Encoding& enco
                            ComplexView targets, std::span<const std::int64_t> held_out_by,
                            const TrainOptions& options, Team& team) {
   const bool ours = !options.rule.paper;
-  const TrainingBasis basis(encode(values, encoding, team), ours, ours || options.least_squares,
-                            team);
+  // Row-by-row learning on many rows is done before their Gram matrix would pay for itself.
+  const bool compress = options.least_squares || (ours && values.rows <= 2000);
+  const TrainingBasis basis(encode(values, encoding, team), ours, compress, team);
   std::vector<Trained> committee(options.networks);
   team.for_each(options.networks, [&](Index member, int) {
     std::vector<Index> rows;

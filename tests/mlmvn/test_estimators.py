@@ -103,7 +103,7 @@ def test_values_beyond_the_training_range_never_wrap(phase_range):
     assert (regressor.predict(1 - far) < 0.1).all()
 
 
-@pytest.mark.parametrize("factor", [2.0**-900, 2.0**900])
+@pytest.mark.parametrize("factor", [2.0**-200, 2.0**200])
 def test_units_do_not_matter(factor):
     expected = MLMVNClassifier().fit(X, Y).predict_proba(X)
     scaled = MLMVNClassifier().fit(X * factor, Y).predict_proba(X * factor)

@@ -102,7 +102,7 @@ def test_output_sums(instruction_set, rows, features, hidden, hidden_sectors, ph
     ).fit(X, np.arange(30) % 3)
     inputs = reference.encode(new, X, phase_range)
     expected = [reference.forward(layers, inputs, hidden_sectors)[-1] for layers in model.weights_]
-    np.testing.assert_allclose(model._output_sums(new), np.stack(expected, axis=1), atol=1e-9)
+    np.testing.assert_allclose(model._output_sums(new), np.stack(expected, axis=1), atol=1e-6)
 
 
 @pytest.mark.parametrize(

@@ -22,14 +22,16 @@ from somics._options import (
     draw_seed,
     thread_count,
 )
+from somics.blocks import Blocks
+from somics.blocks.sums import Survey
 
 Floats: TypeAlias = NDArray[np.float64]
 Complexes: TypeAlias = NDArray[np.complex128]
 
 MAX_WEIGHTS = 2**28  # 4 GB
 MAX_NETWORKS = 1000
-MAX_SECTORS = 2**16
-MAX_SOLVED_INPUTS = 10_000  # least squares factors a square matrix of this side
+MAX_SECTORS = 4096
+MAX_SOLVED_INPUTS = 5000  # least squares factors a square matrix of this side
 
 _ARRAY_CHECKS: dict[str, Any] = {
     "dtype": np.float64,
@@ -68,10 +70,9 @@ class BaseMLMVN(BaseEstimator):
         margin: float,
     ) -> None:
         options = self._options(X, targets.shape[1], output_sectors, margin)
-        self.input_center_, self.input_scale_ = center_and_scale(X, self._arc() is not None)
-        committee = _core.mlmvn.train(
-            X, self._encoding(), targets, held_out_by, options, thread_count(self.n_jobs)
-        )
+        threads, by_range = thread_count(self.n_jobs), self._arc() is not None
+        self.input_center_, self.input_scale_ = center_and_scale(X, threads, by_range)
+        committee = _core.mlmvn.train(X, self._encoding(), targets, held_out_by, options, threads)
         self.weights_, self.loss_curves_, converged = map(list, zip(*committee, strict=True))
         self.n_iter_ = max(map(len, self.loss_curves_))
         self.converged_ = all(converged)
@@ -158,27 +159,14 @@ class BaseMLMVN(BaseEstimator):
         return tags
 
 
-def center_and_scale(X: Floats, by_range: bool) -> tuple[Floats, Floats]:
+def center_and_scale(X: Floats, threads: int, by_range: bool = False) -> tuple[Floats, Floats]:
     """Each column's mean and twice its standard deviation, or its midpoint and half its range.
 
     A constant or empty column gets an infinite scale, so that any value in it comes to 0.
     """
-    low, high = np.fmin.reduce(X), np.fmax.reduce(X)
-    varies = high > low
-    center = np.nan_to_num(low / 2 + high / 2)
-    scale = np.where(varies, high / 2 - low / 2, np.inf)
+    survey = Survey(Blocks([X], X.shape, n_jobs=threads))
     if by_range:
-        return center, scale
-    # Moments of the values scaled to [-1, 1] cannot overflow.
-    count, total, squares = np.zeros((3, X.shape[1]))
-    for batch in gen_batches(len(X), max(1, 2**18 // X.shape[1])):
-        unit = (X[batch] - center) / scale
-        gaps = np.isnan(unit)
-        unit[gaps] = 0
-        count += len(unit) - gaps.sum(axis=0)
-        total += unit.sum(axis=0)
-        squares += np.square(unit, out=unit).sum(axis=0)
-    mean = total[varies] / count[varies]
-    center[varies] += mean * scale[varies]
-    scale[varies] *= 2 * np.sqrt(squares[varies] / count[varies] - mean**2)
-    return center, scale
+        center, scale = (survey.low + survey.high) / 2, (survey.high - survey.low) / 2
+    else:
+        center, scale = survey.mean, 2 * np.sqrt(survey.counts_and_variances()[1])
+    return center, np.where(scale > 0, scale, np.inf)

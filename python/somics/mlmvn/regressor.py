@@ -66,7 +66,7 @@ class MLMVNRegressor(RegressorMixin, BaseMLMVN):
         margin = check_real("margin", self.margin, 0, 1)
         values, targets = self._validate_training_data(X, y, multi_output=True, y_numeric=True)
         columns = np.asarray(targets, dtype=np.float64, order="C").reshape(len(values), -1)
-        center, two_deviations = center_and_scale(columns, by_range=False)
+        center, two_deviations = center_and_scale(columns, threads=1)
         # A deviation is a quarter of a radian, or less, so that every target stays within a
         # quarter turn of the mean and far from where the circle closes.
         scale = np.maximum(2 * two_deviations, abs(columns - center).max(axis=0) / (np.pi / 2))
