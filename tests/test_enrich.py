@@ -55,6 +55,11 @@ def test_repeated_probes_blanks_and_unassigned_rows_change_nothing():
     pd.testing.assert_frame_equal(messy.table, plain.table)
 
 
+def test_a_gene_goes_with_most_of_its_probes():
+    table = enrich(list("AAAD"), [0, 1, 1, 0], SETS).table
+    assert table[["cluster", "genes", "cluster_size"]].to_numpy().tolist() == [[1, "A", 1]]
+
+
 def test_size_limits_choose_the_terms():
     genes, clusters = list("ABDE"), [0, 0, 1, 1]
     assert set(enrich(genes, clusters, SETS, min_size=2).table["term"]) == {"first"}

@@ -16,4 +16,4 @@ def encode_clusters(clusters: ArrayLike, rows: int) -> tuple[NDArray[np.intp], p
         groups = groups.cat.remove_categories([-1])
     if groups.cat.categories.empty:
         raise ValueError("no row is assigned to a cluster")
-    return groups.cat.codes.to_numpy(np.intp), groups.cat.categories
+    return np.asarray(groups.cat.codes, np.intp), groups.cat.categories

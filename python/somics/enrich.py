@@ -57,8 +57,8 @@ def enrich(
     Parameters
     ----------
     genes : iterable of shape (rows,)
-        An identifier per row. Padding and letter case do not matter. Several probes of one gene
-        count once in a cluster, and rows without an identifier are left out.
+        An identifier per row. Padding and letter case do not matter. A gene with several probes
+        counts once, in the cluster that has most of them. Rows with no identifier are left out.
     clusters : array-like of shape (rows,)
         The cluster of each row. Unassigned rows (-1) are left out.
     gene_sets : mapping
@@ -87,7 +87,9 @@ def enrich(
             f"of which the first has {some(next(iter(sets.values()), ()))}"
         )
 
-    measured = rows.drop_duplicates(["cluster", "gene"])
+    # Well-studied genes have more probes and more terms, so counting each probe finds false terms.
+    votes = rows.groupby(["gene", "cluster"])["name"].transform("size").to_numpy()
+    measured = rows.iloc[np.argsort(-votes, kind="stable")].drop_duplicates("gene").sort_index()
     background = set(measured["gene"])
     members = pd.DataFrame(
         [(term, key) for term in sets for key in background & set(map(gene_key, sets[term]))],
@@ -127,9 +129,10 @@ def _test(
     # Many tests have the same three counts, and a tail is slow to sum.
     same = table.groupby(["overlap", "size", "cluster_size"]).ngroup().to_numpy()
     distinct = table.iloc[np.unique(same, return_index=True)[1]]
-    table["p_value"] = hypergeom.sf(
+    tails = hypergeom.sf(
         distinct["overlap"] - 1, background, distinct["size"], distinct["cluster_size"]
-    )[same]
+    )
+    table["p_value"] = np.take(tails, same)
     # The tests with no overlap have p = 1. They get no row, but they count in the correction.
     share_listed = len(table) / max(len(sizes) * len(cluster_sizes), 1)
     table["fdr"] = np.minimum(false_discovery_control(table["p_value"]) / share_listed, 1)

@@ -72,7 +72,8 @@ def _is_go_slim(cells: list[str]) -> bool:
 
 
 def _go_slim(rows: list[list[str]]) -> GeneSets:
-    members, aliases = defaultdict(list), {}
+    members = defaultdict(list)
+    aliases: dict[str, str] = {}
     for orf, gene, sgd_id, _, term, go_id, *_ in rows:
         aliases |= {gene: orf, sgd_id: orf, orf: orf}
         if go_id.upper() not in _GO_ROOTS:

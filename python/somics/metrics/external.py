@@ -90,4 +90,5 @@ def _paired_codes(
     labels: ArrayLike, clusters: ArrayLike
 ) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
     pairs = _pairs(labels, clusters)
-    return pairs["class"].cat.codes.to_numpy(np.intp), pairs["cluster"].cat.codes.to_numpy(np.intp)
+    classes, groups = (np.asarray(pairs[name].cat.codes, np.intp) for name in pairs)
+    return classes, groups
