@@ -110,7 +110,10 @@ def decode(value: Any, read_array: Callable[[int], np.ndarray]) -> Any:
             return generator
         case "index", [np.ndarray() as values, name]:
             return pd.Index(values, name=name)
-        case "frame", [list(columns), pd.Index() as index, pd.Index() as names]:
+        case "frame", [list(columns), pd.Index() as index, pd.Index() as names] if all(
+            np.shape(column) == index.shape
+            for column in columns  # or pandas would broadcast
+        ):
             return pd.DataFrame(dict(enumerate(columns)), index=index).set_axis(names, axis=1)
         case "function", str(name):
             return _find(name)

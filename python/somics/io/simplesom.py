@@ -28,13 +28,13 @@ def node_p_values(som: Any, X: Any, draws: int = 10_000, seed: int = 0) -> np.nd
     observed = (~np.isnan(pools)).sum(axis=1)
     # Unlike Generator's, RandomState's stream stays the same in every NumPy.
     generator = np.random.RandomState(seed)
+    nameless = som.from_weights(som.weights_, metric=som.metric, n_jobs=som.n_jobs)
     hits = np.zeros(som.hits_.size, dtype=np.int64)
     block = max(1, _BLOCK_VALUES // features)
     for start in range(0, draws, block):
         picks = generator.random_sample((min(block, draws - start), features)) * observed
         vectors = pools[np.arange(features), picks.astype(np.intp)]
-        names = getattr(som, "feature_names_in_", None)
-        winners = som.winners(vectors if names is None else pd.DataFrame(vectors, columns=names))
+        winners = nameless.winners(vectors)
         hits += np.bincount(winners[winners >= 0], minlength=hits.size)
     return (hits + 1) / (draws + 1)
 

@@ -8,13 +8,16 @@ so a large table can go through it in blocks.
 from typing import Any, Self
 
 import numpy as np
+import pandas as pd
 from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, OneToOneFeatureMixin, TransformerMixin
 from sklearn.utils import Tags
-from sklearn.utils.validation import check_is_fitted, validate_data
+from sklearn.utils.validation import check_array, check_is_fitted, validate_data
 
 from somics._options import check_choice, check_integer, check_real
 from somics.blocks import column_moments
+
+_FLOATS = (np.float64, np.float32)
 
 
 class _Step(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
@@ -32,14 +35,14 @@ class _Step(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
         return self._transform(X).astype(X.dtype, copy=False)
 
     def _validate(self, X: ArrayLike, reset: bool) -> np.ndarray:
+        # scikit-learn would inspect a DataFrame column by column, which is slow for 50,000 genes.
+        plain = isinstance(X, pd.DataFrame) and set(X.dtypes) <= set(map(np.dtype, _FLOATS))
         # NumPy adds up a row in an order that depends on the layout.
-        array: np.ndarray = validate_data(
-            self,
-            X,
-            reset=reset,
-            dtype=(np.float64, np.float32),
-            order="C",
-            ensure_all_finite="allow-nan",
+        array: np.ndarray = check_array(
+            np.asarray(X) if plain else X, dtype=_FLOATS, order="C", ensure_all_finite="allow-nan"
+        )
+        validate_data(
+            self, X if hasattr(X, "columns") else array, reset=reset, skip_check_array=True
         )
         return array
 
