@@ -1,6 +1,8 @@
 // An index for box queries: rows in k-d order, under levels of bounding boxes, sixteen to a block.
 #pragma once
 
+#include <algorithm>
+#include <array>
 #include <bit>
 #include <cstdint>
 #include <vector>
@@ -20,13 +22,23 @@ class BoxTree {
   // The rows, with near ones together.
   const std::vector<std::int32_t>& order() const { return order_; }
 
-  // Calls found(row) for each row in the box. NaN, in a row or in the box, excludes nothing.
+  // Queries go down the tree together, so that each block is fetched once for all of them.
+  static constexpr Index batch_size = 32;
+
+  // A row per query, for at most `batch_size`.
+  struct Boxes {
+    Matrix<float> lows, highs;
+  };
+
+  // Calls found(query, row) for each row in each box. NaN, in a row or a box, excludes nothing.
   template <class Found>
-  void search(const float* low, const float* high, Found&& found) const {
-    descend(std::ssize(levels_), 0, low, high, found);
+  void search(const Boxes& boxes, Found&& found) const {
+    descend(std::ssize(levels_), 0, boxes, (Queries{1} << boxes.lows.rows) - 1, found);
   }
 
  private:
+  using Queries = std::uint64_t;  // a bit for each
+
   struct Level {
     Nodes lows, highs;
   };
@@ -36,14 +48,25 @@ class BoxTree {
   const Nodes& highs(Index level) const { return level ? levels_[level - 1].highs : points_; }
 
   template <class Found>
-  void descend(Index level, Index block, const float* low, const float* high, Found& found) const {
+  void descend(Index level, Index block, const Boxes& boxes, Queries queries, Found& found) const {
     const auto entries = lows(level).blocks();
-    unsigned bits = kernels_.overlaps(lows(level).block(block), highs(level).block(block),
-                                      entries.attributes, low, high);
-    for (; bits; bits &= bits - 1) {
-      const Index entry = block * simd::node_block + std::countr_zero(bits);
-      if (entry >= entries.count) return;
-      level ? descend(level - 1, entry, low, high, found) : found(order_[entry]);
+    const Index first = block * simd::node_block;
+    const unsigned present = (1u << std::min(entries.count - first, simd::node_block)) - 1;
+    std::array<Queries, simd::node_block> queries_by_entry{};
+    for (; queries; queries &= queries - 1) {
+      const int query = std::countr_zero(queries);
+      unsigned bits =
+          kernels_.overlaps(lows(level).block(block), highs(level).block(block), entries.attributes,
+                            &boxes.lows(query, 0), &boxes.highs(query, 0));
+      for (bits &= present; bits; bits &= bits - 1) {
+        const int entry = std::countr_zero(bits);
+        if (level == 0) found(query, order_[first + entry]);
+        queries_by_entry[entry] |= Queries{1} << query;
+      }
+    }
+    for (Index entry = 0; level > 0 && entry < simd::node_block; ++entry) {
+      if (queries_by_entry[entry])
+        descend(level - 1, first + entry, boxes, queries_by_entry[entry], found);
     }
   }
 

@@ -1,9 +1,9 @@
 #include "neighborly/search.hpp"
 
 #include <algorithm>
+#include <array>
 #include <atomic>
 #include <cmath>
-#include <numeric>
 #include <stdexcept>
 
 #include "neighborly/box_tree.hpp"
@@ -67,48 +67,45 @@ Neighbors find_neighbors(MatrixView<const double> rows, MatrixView<const double>
                          std::span<const double> radii, std::int32_t max_pairs, Team& team) {
   const auto axes = choose_axes(rows, radii);
   const BoxTree tree = build_tree(rows, axes, team);
-  // In the tree's order, successive queries find their blocks in the cache.
+  // In the tree's order, the queries of a batch visit the same blocks.
   const bool own_rows = queries.data == rows.data && queries.rows == rows.rows;
   const auto query_at = [&](Index step) { return own_rows ? tree.order()[step] : step; };
 
-  constexpr Index grain = 32;
-  Neighbors neighbors{std::vector<std::int32_t>(queries.rows + 1), {}};
-  std::vector<std::vector<std::int32_t>> found_by_task(ceil_div(queries.rows, grain));
+  std::vector<std::vector<std::int32_t>> lists(queries.rows);
+  std::vector<std::array<std::vector<std::int32_t>, BoxTree::batch_size>> scratch(team.size());
   std::atomic<Index> pairs = 0;
-  team.for_ranges(queries.rows, grain, [&](Index begin, Index end, int) {
-    std::vector<std::int32_t> found;
-    std::vector<float> low(rows.columns), high(rows.columns);
-    for (Index step = begin; step < end; ++step) {
-      const auto query = queries.row(query_at(step));
+  team.for_ranges(queries.rows, BoxTree::batch_size, [&](Index begin, Index end, int worker) {
+    const Index count = end - begin;
+    BoxTree::Boxes boxes{{count, rows.columns}, {count, rows.columns}};
+    const auto query = [&](Index i) { return queries.row(query_at(begin + i)); };
+    for (Index i = 0; i < count; ++i) {
       for (Index a = 0; a < rows.columns; ++a) {
         // A gap just over the radius can round down to it.
         const double reach = radii[axes[a].attribute] * (1 + 0x1p-50);
-        low[a] = axes[a](query[axes[a].attribute] - reach);
-        high[a] = axes[a](query[axes[a].attribute] + reach);
+        boxes.lows(i, a) = axes[a](query(i)[axes[a].attribute] - reach);
+        boxes.highs(i, a) = axes[a](query(i)[axes[a].attribute] + reach);
       }
-      const Index before = std::ssize(found);
-      tree.search(low.data(), high.data(), [&](std::int32_t row) {
-        if (are_neighbors(rows.row(row), query, radii)) found.push_back(row);
-      });
-      std::sort(found.begin() + before, found.end());
-      neighbors.starts[query_at(step) + 1] = std::ssize(found) - before;
     }
-    if ((pairs += std::ssize(found)) > max_pairs) {
-      throw std::length_error("radius gives more than max_pairs pairs of neighbours");
+    auto& found = scratch[worker];
+    tree.search(boxes, [&](Index i, std::int32_t row) {
+      if (are_neighbors(rows.row(row), query(i), radii)) found[i].push_back(row);
+    });
+    for (Index i = 0; i < count; ++i) {
+      if ((pairs += std::ssize(found[i])) > max_pairs) {
+        throw std::length_error("radius gives more than max_pairs pairs of neighbours");
+      }
+      std::ranges::sort(found[i]);
+      lists[query_at(begin + i)] = found[i];
+      found[i].clear();
     }
-    found_by_task[begin / grain].assign(found.begin(), found.end());
   });
 
-  std::partial_sum(neighbors.starts.begin(), neighbors.starts.end(), neighbors.starts.begin());
-  neighbors.rows.resize(pairs);
-  team.for_ranges(queries.rows, grain, [&](Index begin, Index end, int) {
-    auto found = found_by_task[begin / grain].begin();
-    for (Index step = begin; step < end; ++step) {
-      const Index start = neighbors.starts[query_at(step)];
-      const Index count = neighbors.starts[query_at(step) + 1] - start;
-      found = std::ranges::copy_n(found, count, neighbors.rows.begin() + start).in;
-    }
-  });
+  Neighbors neighbors{{0}, {}};
+  neighbors.rows.reserve(pairs);
+  for (const auto& list : lists) {
+    neighbors.rows.insert(neighbors.rows.end(), list.begin(), list.end());
+    neighbors.starts.push_back(neighbors.rows.size());
+  }
   return neighbors;
 }
 
