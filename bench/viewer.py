@@ -66,6 +66,8 @@ def measure(browser, path, rows, features, shape):
     points += (box["x"], box["y"])
     clicks = [milliseconds(page, "pointerup", page.mouse.click, *point) for point in points]
     tabs = [milliseconds(page, "click", tab.click) for tab in page.locator("#tabs button").all()]
+    page.click("#tabs [value=feature]")
+    many = milliseconds(page, "click", page.click, "#legend >> text=Mixed")
     search = milliseconds(page, "input", page.fill, "#search", "2000")
     page.close()
     return [
@@ -75,13 +77,15 @@ def measure(browser, path, rows, features, shape):
         f"{path.stat().st_size / 1e6:.1f}",
         f"{opening:.2f}",
         f"{np.median(clicks):.0f} / {max(clicks):.0f}",
+        f"{many:.0f}",
         f"{max(tabs):.0f}",
         f"{search:.0f}",
     ]
 
 
 def main():
-    header = ["Table", "Map", "Make, s", "MB", "Open, s", "Click, ms", "View, ms", "Search, ms"]
+    header = ["Table", "Map", "Make, s", "MB", "Open, s"]
+    header += ["Node, ms", "Many nodes, ms", "View, ms", "Search, ms"]
     with sync_playwright() as driver, tempfile.TemporaryDirectory() as folder:
         browser = driver.chromium.launch(executable_path=shutil.which("chromium"))
         browser.new_page().close()  # The first tab pays for the browser's own start.

@@ -89,8 +89,8 @@ def test_new_terms_replace_the_old(som, genes):
     [
         (55_000, 110, (6, 6), 20, None),
         (1_000_000, 4, (3, 3), 25, "sample of 100,000 of the 1,000,000 rows"),
-        (20, 54_675, (2, 3), 20, "600 most variable of 54,675"),
-        (200, 200, (200, 200), 25, "most variable of 200 features"),
+        (20, 54_675, (2, 3), 20, "60 most variable of 54,675"),
+        (200, 200, (200, 200), 20, "most variable of 200 features"),
     ],
 )
 def test_large_results_stay_small_and_say_what_they_lack(rows, features, shape, megabytes, note):

@@ -155,10 +155,12 @@ def test_the_picture_is_saved_for_print(view, html):
     assert np.isclose(picture[::9, ::9, :3], early, atol=0.002).all(axis=2).mean() > 0.1
 
 
-def test_a_narrow_window_needs_no_scrolling_sideways(view, html):
+def test_the_map_fits_a_narrow_window_and_grows_with_it(view, html):
     page = view(html, width=360).page
     assert page.evaluate("document.documentElement.scrollWidth") <= 360
-    assert page.evaluate("(f => f.scrollWidth - f.clientWidth)(document.all['map-frame'])") == 0
+    assert page.locator("#map-frame").evaluate("f => f.scrollWidth - f.clientWidth") == 0
+    page.set_viewport_size({"width": 900, "height": 900})
+    page.wait_for_function("document.getElementById('cells').clientWidth > 700")
 
 
 def test_a_page_with_a_sample_of_the_rows_says_so_and_counts_all(view, som, genes, monkeypatch):

@@ -46,7 +46,7 @@ def read_clsom(path: PathLike) -> Clsom:
         if [cell.lower() for cell in grid.cells(0)[1:3]] == ["x", "y"]:
             header, grid = grid.cells(0)[:width], grid[1:]
         table = fixed_table(grid, header, range(1, len(header))).data
-        winners = _winners(table.iloc[:, [1, 0]].fillna(-1).to_numpy(), shape, grid)
+        winners = _winners(table.iloc[:, [1, 0]].to_numpy(), shape, grid)
     return Clsom(shape, winners, table.iloc[:, 2].to_numpy(), table.iloc[:, 3:])
 
 
@@ -66,7 +66,7 @@ def _winners(places: NDArray[np.float64], shape: tuple[int, int], grid: Grid) ->
         row = int(outside.argmax())
         x, y = grid.cells(row)[1:3]
         raise InputError(
-            f"line {grid.lines[row]}: x = {x}, y = {y} is no node of a map with "
+            f"line {grid.lines[row]}: x = {x!r}, y = {y!r} is no node of a map with "
             f"XSIZE={shape[1]} and YSIZE={shape[0]}"
         )
     return np.where(placed, places[:, 0] * shape[1] + places[:, 1], -1).astype(np.intp)

@@ -13,7 +13,7 @@ from somics.plot.scales import INK, add_color_bar, add_legend, axes, literal, pa
 from somics.report import colors
 from somics.report import heatmap as heat
 from somics.report.figures import count_of
-from somics.report.listing import MAX_PROFILE_FEATURES, sample
+from somics.report.listing import profile_features, sample
 from somics.report.subject import Context, Subject
 
 MAX_LINES = 200
@@ -31,7 +31,7 @@ def profiles(
     """Draw the profiles of the rows on some `nodes` of a map, or in one `cluster`, and their mean.
 
     A node is `row * columns + column`. At most 200 profiles are drawn, and the mean is of all.
-    A wide table shows its 600 most variable features.
+    Of more than 600 features, the 60 most variable are shown.
     """
     if (nodes is None) == (cluster is None):
         raise ValueError("give either nodes or cluster")
@@ -44,7 +44,7 @@ def profiles(
         chosen = np.isin(subject.estimator.winners(subject.prepared), wanted)
     if not chosen.any():
         raise ValueError(f"{title}: no row of X is there")
-    features = subject.most_variable(MAX_PROFILE_FEATURES)
+    features = profile_features(subject)
     values = subject.values[np.ix_(chosen, features)]
     lines = values[sample(np.zeros(len(values), int), MAX_LINES)]
 

@@ -7,7 +7,7 @@ from matplotlib.colors import ListedColormap, Normalize, to_rgba_array
 from matplotlib.patches import Patch
 from numpy.typing import NDArray
 
-from somics.report.colors import NO_VALUE, NO_VALUE_COLOR, Codes, Scale
+from somics.report.colors import NO_VALUE, NO_VALUE_COLOR, NO_VALUE_LABEL, Codes, Scale
 
 INK = "#1d2430"
 
@@ -48,7 +48,7 @@ def add_legend(ax: Axes, scale: Scale, codes: Codes) -> None:
     elif scale.labels:
         entries = dict(zip(map(literal, scale.labels), scale.colors, strict=True))
         if (codes == NO_VALUE).any():
-            entries["No values"] = NO_VALUE_COLOR
+            entries[NO_VALUE_LABEL] = NO_VALUE_COLOR
         ax.legend(
             [Patch(facecolor=color, edgecolor=INK, linewidth=0.3) for color in entries.values()],
             list(entries),

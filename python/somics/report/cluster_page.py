@@ -16,7 +16,7 @@ from somics.report.page import Report, render
 from somics.report.subject import Context, Subject
 
 HEAT_FEATURES = 48
-MAX_WHOLE_PROFILE = 80  # Up to this many features, the heat map has all, in their own order.
+MAX_WHOLE_HEAT_MAP = 80  # Up to this many features, it has all, in their own order.
 MARKERS = 8
 MAX_POINTS = 3000
 MAX_PROJECTED_FEATURES = 2000
@@ -43,7 +43,7 @@ def cluster_page(subject: Subject, context: Context) -> Report:
 
     rows, width = subject.values.shape
     order = clustered.heat_order(listed)
-    features = clustered.heat_features(width if width <= MAX_WHOLE_PROFILE else HEAT_FEATURES)
+    features = clustered.heat_features(width if width <= MAX_WHOLE_HEAT_MAP else HEAT_FEATURES)
     data = {
         "rows": listing,
         "clusters": {"sizes": np.bincount(clusters + 1, minlength=count + 1)[1:], "scale": scale},
@@ -119,6 +119,6 @@ def _quality(clustered: Clustered, context: Context) -> Mapping[str, Any]:
     from somics.metrics import external_indices, internal_indices
 
     quality = internal_indices(clustered.subject.values, clustered.clusters)
-    if context.labels is not None:
+    if figures.has_known_classes(clustered.clusters, context):
         quality |= external_indices(context.labels, clustered.clusters)
     return quality

@@ -17,6 +17,7 @@ Codes: TypeAlias = NDArray[np.uint8]
 
 NO_VALUE = 255  # The code of an empty node or a missing value; a ramp has the codes below it.
 NO_VALUE_COLOR = "#dfe2e6"
+NO_VALUE_LABEL = "No data"
 
 
 @dataclass(frozen=True)
@@ -41,15 +42,17 @@ SEQUENTIAL = _blend("#fbfae3 #d3ebc8 #92d0be #52adbd #3480b0 #2d5296 #1d2a5c")
 DIVERGING = _blend("#174f8c #4393c3 #b3d5e7 #f6f5f3 #f8c3a8 #d6604d #96122a")
 
 
-def _with_tints(hues: list[str]) -> list[str]:
-    return hues + [_blend(f"{hue} #ffffff", 3)[1] for hue in hues]
+def _palette(hues: list[str]) -> list[str]:
+    """Return the hues, softened to fill large areas, and then a pale tint of each."""
+    tints = [_blend(f"{hue} #ffffff", 9) for hue in hues]
+    return [steps[1] for steps in tints] + [steps[5] for steps in tints]
 
 
 # Classes and clusters start with different hues, so that no match is implied between the two.
 _FIRST = ["#88ccee", "#cc6677", "#ddcc77", "#117733", "#332288", "#aa4499"]
-_SECOND = ["#0072b2", "#e69f00", "#44aa99", "#882255", "#d55e00", "#999933"]
-CATEGORIES = _with_tints(_FIRST + _SECOND)
-CLUSTERS = _with_tints(_SECOND + _FIRST)
+_SECOND = ["#0072b2", "#e69f00", "#44aa99", "#882255", "#999933", "#d55e00"]
+CATEGORIES = _palette(_FIRST + _SECOND)
+CLUSTERS = _palette(_SECOND + _FIRST)
 OTHER_COLOR = "#7d838c"
 
 RED, PINK, MIXED, SKY_BLUE, BLUE = range(5)

@@ -14,7 +14,7 @@ _AGREEMENT = "Agreement with the known classes"
 _FIGURES = {
     "quantization_error": ("Quantization error", "Mean distance to the node; lower is better"),
     "topographic_error": ("Topographic error", "Share of rows whose two best nodes do not touch"),
-    "unassigned": ("Unassigned rows", "They have too few values to be placed"),
+    "unassigned": ("Unassigned rows", "Rows with too few values to be placed"),
     "purity": ("Purity", "Share of rows in the main class of their cluster"),
     "node_purity": ("Node purity", "Share of rows in the main class of their node"),
     "adjusted_rand": ("Adjusted Rand", f"{_AGREEMENT}: 0 is chance, 1 is full"),
@@ -25,6 +25,10 @@ _FIGURES = {
     "davies_bouldin": ("Davies-Bouldin", "Spread over separation; lower is better"),
     "dunn": ("Dunn", "Smallest gap over largest diameter; higher is better"),
     "accuracy": ("Accuracy", "Share of rows given their known class"),
+    "false_negative": ("False negative", "Positives called negative, as a share of all rows"),
+    "false_positive": ("False positive", "Negatives called positive, as a share of all rows"),
+    "sensitivity": ("Sensitivity", "Share of the positive class that is found"),
+    "specificity": ("Specificity", "Share of the negative class that is found"),
     "balanced_accuracy": ("Balanced accuracy", "The mean of the classes' accuracies"),
 }
 
@@ -41,11 +45,12 @@ def _name(key: object) -> str:
 def _text(value: Any) -> str:
     if pd.isna(value):
         return "\N{EN DASH}"
-    if isinstance(value, Real) and not isinstance(value, bool):
-        number = float(value)
-        whole = isinstance(value, Integral) or 99.5 <= abs(number) < 1e9
-        return f"{number:,.0f}" if whole else f"{number:{'.3f' if 0.1 <= number <= 1 else '.3g'}}"
-    return str(value)
+    if not isinstance(value, Real) or isinstance(value, bool):
+        return str(value)
+    size = abs(float(value))
+    if isinstance(value, Integral) or 99.5 <= size < 1e9:
+        return f"{value:,.0f}"
+    return f"{value:.3f}" if size == 0 or 0.01 <= size <= 1 else f"{value:#.3g}"
 
 
 def subject_facts(subject: Subject) -> list[str]:
@@ -104,10 +109,14 @@ def confusion_table(
     return _table(table, corner, [str(name) for name in table.columns], shares, None)
 
 
+def has_known_classes(clusters: Any, context: Context) -> bool:
+    return context.labels is not None and context.labels[clusters >= 0].count() > 0
+
+
 def cluster_confusion(clusters: Any, context: Context) -> dict[str, Any] | None:
     """Lay out the caller's confusion matrix, or else that of the known classes, if any."""
     table = context.tables.get("confusion")
-    if table is None and context.labels is not None and context.labels[clusters >= 0].count():
+    if table is None and has_known_classes(clusters, context):
         from somics.metrics import matched_confusion
 
         table = matched_confusion(context.labels, clusters)

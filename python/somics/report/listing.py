@@ -15,7 +15,8 @@ Column: TypeAlias = tuple[str, Any]  # A name, and a value per row.
 MAX_ROWS = 100_000
 MAX_COLUMN_BYTES = 5_000_000  # Names and annotations together.
 MAX_PROFILE_BYTES = 7_000_000
-MAX_PROFILE_FEATURES = 600
+MAX_WHOLE_PROFILE = 600  # Features; a longer profile cannot be read.
+SHORT_PROFILE = 60
 
 
 def sample(groups: NDArray[np.integer], limit: int) -> NDArray[np.intp]:
@@ -82,15 +83,17 @@ def list_rows(
     }
 
 
+def profile_features(rows: Rows) -> NDArray[np.intp]:
+    """Return the features that a profile shows: all, or of a wide table the most variable."""
+    wide = len(rows.features) > MAX_WHOLE_PROFILE
+    return rows.most_variable(SHORT_PROFILE) if wide else np.arange(len(rows.features))
+
+
 def encode_profiles(
     rows: Rows, listed: NDArray[np.intp], groups: NDArray[np.integer], notes: list[str]
 ) -> dict[str, Any]:
     """Round each profile to a byte a value, between its own extremes: finer than a chart shows."""
-    features = rows.most_variable(MAX_PROFILE_FEATURES)
-    if len(features) < len(rows.features):
-        notes.append(
-            f"Profiles show the {len(features):,} most variable of {len(rows.features):,} features."
-        )
+    features = profile_features(rows)
     kept = sample(groups[listed], MAX_PROFILE_BYTES // (len(features) + 16))
     if len(kept) < len(listed):
         notes.append(f"Profiles are drawn from a sample of {len(kept):,} rows.")

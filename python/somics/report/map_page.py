@@ -18,10 +18,11 @@ from somics.report.mapped import (
     counts_view,
     u_matrix_view,
 )
-from somics.report.page import Report, render
-from somics.report.subject import Context, Subject
+from somics.report.page import Report, render, to_script
+from somics.report.subject import Context, Rows, Subject
 
-MAX_PICTURE_BYTES = 13_500_000  # The features' maps get what the rows leave of this.
+PAGE_BYTES = 19_500_000  # The features' maps get what the rest of the page leaves of this.
+MIN_FEATURE_BYTES = 1_500_000
 MAX_ANNOTATION_CELLS = 300_000  # Nodes times annotations; each takes five bytes.
 MAX_PORTRAITS = 300
 
@@ -57,8 +58,6 @@ def map_page(mapped: Mapped, context: Context, subject: Subject | None = None) -
         results.append(("distance", mapped.distances))
     listed, listing = list_rows(rows.names, mapped.winners, results, context)
     profiles = encode_profiles(rows, listed, mapped.winners, context.notes)
-    room = MAX_PICTURE_BYTES - profiles["codes"].size - 40 * len(listed)
-    features = _features(mapped, som, room, context.notes)
     data = {
         "lattice": {
             "rows": lattice.rows,
@@ -70,12 +69,13 @@ def map_page(mapped: Mapped, context: Context, subject: Subject | None = None) -
         "views": views,
         "annotations": _annotations(mapped, context),
         "labelled": context.labels is not None,
-        "features": features,
         "clusters": cluster_data,
         "rows": listing,
         "profiles": {**profiles, "standardize": getattr(som, "metric", "") == "correlation"},
         "convergence": np.asarray(getattr(som, "convergence_", []), np.float64),
     }
+    room = max(PAGE_BYTES - len(to_script(data).encode()), MIN_FEATURE_BYTES)
+    data["features"] = features = _features(mapped, som, room, context.notes)
 
     kind = ("toroidal " if lattice.toroidal else "") + ("hexagonal " if lattice.hexagonal else "")
     facts = [
@@ -85,18 +85,21 @@ def map_page(mapped: Mapped, context: Context, subject: Subject | None = None) -
         *([count_of(int(of_node.max()) + 1, "cluster")] if grouped else []),
         *(figures.subject_facts(subject) if subject else []),
     ]
-    portraits = len(features["listed"])
     return render(
         "map",
         context,
         facts,
         data,
-        gallery="The map of each feature."
-        if portraits == len(rows.features)
-        else f"The {portraits:,} most variable features; the search box finds others.",
+        gallery=_some_features(len(features["listed"]), rows, "; the search box finds others"),
+        profile_features=_some_features(len(profiles["names"]), rows),
         figures=figures.quality_figures(_quality(subject, context)),
         confusion=figures.cluster_confusion(clusters, context) if grouped else None,
     )
+
+
+def _some_features(count: int, rows: Rows, advice: str = "") -> str:
+    total = len(rows.features)
+    return f"The {count:,} most variable of {total:,} features{advice}." if count < total else ""
 
 
 def _hits(mapped: Mapped, som: Any, notes: list[str]) -> Any:
@@ -154,10 +157,9 @@ def _annotations(mapped: Mapped, context: Context) -> list[View]:
 def _features(mapped: Mapped, som: Any, room: int, notes: list[str]) -> dict[str, Any]:
     """Encode the feature map and the component plane of as many features as fit."""
     rows = mapped.rows
-    # A feature takes two bytes a node, its name, and four figures.
-    size = (
-        2 * mapped.lattice.nodes + len("".join(rows.features).encode()) // len(rows.features) + 27
-    )
+    # A feature takes its name, and in base64 two bytes a node and four figures.
+    name_size = len(repr(rows.features).encode()) // len(rows.features) + 1
+    size = name_size + (2 * mapped.lattice.nodes + 24) * 4 // 3
     kept = rows.most_variable(max(2, room // size))
     if len(kept) < len(rows.features):
         notes.append(

@@ -113,12 +113,12 @@ def annotation_view(
     mapped: Mapped, name: str, column: "pd.Series[Any]", *, classes: bool = False
 ) -> View:
     """Colour each node by its members' mean, or for text and `classes` by their majority."""
+    positions, distinct = pd.factorize(column)
+    amounts = None if classes or len(distinct) <= MAX_NUMBERED_CLASSES else as_numbers(distinct)
+    if amounts is not None:
+        mean = mapped.per_node(np.append(amounts, np.nan)[positions], "mean")
+        return _ramp_view(name, "The mean over each node's members.", mean[:, 0])
     numbers, levels = colors.categories(column)
-    if not classes and len(levels) > MAX_NUMBERED_CLASSES:
-        amounts = as_numbers(levels)
-        if amounts is not None:
-            mean = mapped.per_node(np.append(amounts, np.nan)[numbers], "mean")
-            return _ramp_view(name, "The mean over each node's members.", mean[:, 0])
     scale = colors.category_scale(levels)
     known = (numbers >= 0) & (mapped.winners >= 0)
     winners = mapped.winners[known].astype(np.int64)

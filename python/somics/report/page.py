@@ -16,7 +16,7 @@ import pandas as pd
 
 from somics.io.files import PathLike
 from somics.io.output import write_file
-from somics.report.colors import NO_VALUE, NO_VALUE_COLOR
+from somics.report.colors import NO_VALUE, NO_VALUE_COLOR, NO_VALUE_LABEL
 from somics.report.subject import Context
 
 ASSETS = Path(__file__).parent / "assets"
@@ -65,7 +65,8 @@ def _encode(value: Any) -> Any:
     return {"dtype": value.dtype.name, "base64": base64.b64encode(value.tobytes()).decode()}
 
 
-def _to_script(data: Any) -> str:
+def to_script(data: Any) -> str:
+    """Write JSON that cannot end the script element that holds it."""
     text = json.dumps(
         data, default=_encode, separators=(",", ":"), allow_nan=False, ensure_ascii=False
     )
@@ -83,6 +84,7 @@ def render(
 ) -> Report:
     """Fill the template `kind` with its `parts`, and give its scripts their `data`."""
     scripts = [(ASSETS / f"{name}.js").read_text("utf-8") for name in SCRIPTS[kind]]
+    no_value = {"code": NO_VALUE, "color": NO_VALUE_COLOR, "label": NO_VALUE_LABEL}
     page = _templates().get_template(f"{kind}.html")
     return Report(
         page.render(
@@ -91,7 +93,7 @@ def render(
             notes=context.notes,
             style=(ASSETS / "style.css").read_text("utf-8"),
             script="\n".join(scripts),
-            data=_to_script({**data, "no_value": {"code": NO_VALUE, "color": NO_VALUE_COLOR}}),
+            data=to_script({**data, "no_value": no_value}),
             **parts,
         )
     )
@@ -110,7 +112,7 @@ def with_enrichment(html: str, table: pd.DataFrame) -> str:
         for cluster, terms in significant.groupby("cluster", observed=True)
         if str(cluster).isdecimal()
     ]
-    script = _to_script({"fdr": SIGNIFICANT_FDR, "clusters": clusters})
+    script = to_script({"fdr": SIGNIFICANT_FDR, "clusters": clusters})
     page, found = _ENRICHMENT.subn(lambda match: match[1] + script, html, count=1)
     if not found:
         raise ValueError("this page is not a report of somics, so it has no place for the terms")

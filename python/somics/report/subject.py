@@ -16,12 +16,11 @@ from somics.blocks import column_moments
 
 def final_step(model: Any) -> Any:
     """Return a Pipeline's estimator, or the estimator itself, which must be fitted."""
-    if hasattr(model, "steps"):
-        return final_step(model[-1])
-    if not hasattr(model, "fit"):
-        raise ValueError(f"model must be a fitted estimator; got {type(model).__name__}")
-    check_is_fitted(model)
-    return model
+    estimator = model[-1] if hasattr(model, "steps") else model
+    if not hasattr(estimator, "fit"):
+        raise ValueError(f"model must be a fitted estimator; got {type(estimator).__name__}")
+    check_is_fitted(estimator)
+    return estimator
 
 
 def is_map(estimator: Any) -> bool:
@@ -90,6 +89,10 @@ def per_row(name: str, values: Any, rows: int) -> pd.DataFrame:
     return table
 
 
+def _same(first: "pd.Series[Any]", second: "pd.Series[Any]") -> bool:
+    return first.dropna().astype(str).equals(second.dropna().astype(str))
+
+
 @dataclass
 class Context:
     """What the caller adds to a page, and the notes on what the page leaves out."""
@@ -118,8 +121,7 @@ class Context:
         if labels is not None:
             known = per_row("labels", labels, rows).iloc[:, 0]
             name = str(getattr(labels, "name", None) or "class")
-            text = known.astype(str)
             # The labels often are one of the annotations.
-            others = [(n, c) for n, c in columns if n != name or not c.astype(str).equals(text)]
+            others = [(n, c) for n, c in columns if n != name or not _same(c, known)]
             columns = [(name, known), *others]
         return cls(columns, known, tables or {}, quality, title)

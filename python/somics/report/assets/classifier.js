@@ -2,15 +2,17 @@
 
 function showRules({ count, columns }) {
   const query = $("rule-filter").value.trim().toLowerCase();
-  const found = (rule) =>
-    columns.some((column) => column.levels && cellText(column, rule).toLowerCase().includes(query));
+  const [classes, texts] = ["class", "rule"].map((name) => columns.find((c) => c.name === name));
+  const found = classes.levels.some((level) => level.toLowerCase() === query)
+    ? (rule) => cellText(classes, rule).toLowerCase() === query
+    : (rule) => cellText(texts, rule).toLowerCase().includes(query);
   const shown = range(count).filter(found);
   const condition = (text) => {
     const [, name, limits] = text.match(/^(.*?)( = \S+| \S+ to \S+|)$/s);
     return element("span", {}, element("b", {}, name), limits);
   };
   const cell = (column, rule) =>
-    column.name === "rule"
+    column === texts
       ? element("td", { className: "rule" }, ...cellText(column, rule).split("; ").map(condition))
       : tableCell(column, rule);
   $("rule-count").textContent = plural(shown.length, "region");

@@ -35,9 +35,8 @@ function selectCluster(cluster) {
   });
 }
 
-const gaps = data.heatmap.codes.includes(NO_VALUE);
 const heatLegend = [
-  ...legendEntries({ ...data.heatmap.scale, unit: "SD" }, gaps && "Missing"),
+  ...legendEntries({ ...data.heatmap.scale, unit: "SD" }, data.heatmap.codes),
   ...data.colorings.slice(1).flatMap(({ scale }) => legendEntries(scale)),
 ];
 $("projection-caption").textContent = data.projection.caption;

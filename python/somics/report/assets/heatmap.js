@@ -37,7 +37,7 @@ class HeatMap {
     this.columnWidth = (this.right - gap * gaps) / order.length;
     this.lefts = gapsBefore.map((count, i) => i * this.columnWidth + count * gap);
     this.top = 44 + 18 * data.colorings.length;
-    this.lineHeight = clamp(Math.floor(630 / names.length), 11, 40);
+    this.lineHeight = clamp(Math.floor(630 / names.length), 11, 100);
     this.height = this.top + names.length * this.lineHeight;
     const screen = prepareCanvas(this.canvas, this.width, this.height + 10);
     this.paint(screen);

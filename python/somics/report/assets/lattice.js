@@ -64,8 +64,7 @@ function borderPath(members, cell, parted) {
 function paintCells(context, cell, { codes, scale }) {
   // Small cells overlap a little, or the page would show through their smoothed edges.
   const size = cell < 9 ? cell + 0.7 : cell;
-  context.strokeStyle = "#1d24301c";
-  context.lineWidth = 1;
+  context.lineWidth = cell < 16 ? 0.5 : 1;
   for (const node of nodes) {
     const [x, y] = pixelOf(node, cell);
     context.beginPath();
@@ -73,7 +72,9 @@ function paintCells(context, cell, { codes, scale }) {
     context.closePath();
     context.fillStyle = colorOf(scale, codes[node]);
     context.fill();
-    if (size === cell) context.stroke();
+    if (size > cell) continue;
+    context.strokeStyle = context.fillStyle === "#ffffff" ? "#d3d8df" : "#ffffff90";
+    context.stroke();
   }
 }
 

@@ -21,16 +21,15 @@ function swatch(background, className = "swatch") {
   return node;
 }
 
-/** The entries of a scale's legend. `absent` names the nodes without a value, if there are any. */
-function legendEntries(scale, absent) {
+/** The entries of a scale's legend. Given `codes`, it also explains a lack of value. */
+function legendEntries(scale, codes = []) {
   const entries = scale.labels?.map((label, code) => ({ label, code, color: scale.colors[code] }));
   const ramp = {
     before: formatNumber(scale.low),
     stops: range(17).map((i) => scale.colors[Math.round((i / 16) * (NO_VALUE - 1))]),
     label: [formatNumber(scale.high), scale.unit].filter(Boolean).join(" "),
   };
-  const empty = absent ? [{ label: absent, color: data.no_value.color }] : [];
-  return [...(entries ?? [ramp]), ...empty];
+  return [...(entries ?? [ramp]), ...(codes.includes(NO_VALUE) ? [data.no_value] : [])];
 }
 
 /** Fill a legend. With `pick(code, event)`, its categories are buttons. */

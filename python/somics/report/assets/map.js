@@ -18,8 +18,7 @@ const map = {
   },
 
   get legend() {
-    const { scale, codes } = this.view;
-    return legendEntries(scale, codes.includes(NO_VALUE) && "No values");
+    return legendEntries(this.view.scale, this.view.codes);
   },
 
   /** Colour the map by a tab's view. */
@@ -55,6 +54,12 @@ const map = {
     const context = prepareCanvas($("marks"), ...mapSize(this.cell));
     const outline = (members, color) => {
       const path = borderPath(members, this.cell, (_, other) => !members.has(other));
+      // A few tiny cells would be lost without a ring around each.
+      for (const node of this.cell < 8 && members.size <= 20 ? members : []) {
+        const [x, y] = pixelOf(node, this.cell);
+        path.moveTo(x + 12, y);
+        path.arc(x, y, 12, 0, 2 * Math.PI);
+      }
       stroke(context, path, color, clamp(this.cell / 3, 3.5, 6));
       stroke(context, path, "#000000", clamp(this.cell / 9, 1.2, 2));
     };
@@ -101,7 +106,7 @@ function showComposition(members) {
     if (level) counts.set(level, (counts.get(level) ?? 0) + 1);
   }
   const entry = ([level, count]) => ({
-    label: `${level} ${formatShare(count / members.length)}`,
+    label: `${level}: ${formatShare(count / members.length)}`,
     color: view.scale.colors.at(view.scale.labels.indexOf(level)),
   });
   showLegend($("composition"), [...counts].sort((a, b) => b[1] - a[1]).slice(0, 4).map(entry));

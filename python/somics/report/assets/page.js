@@ -57,7 +57,7 @@ function formatNumber(value) {
   return size >= 1000 ? WHOLE.format(value) : String(Number(value.toPrecision(3)));
 }
 
-const formatShare = (share) => `${Math.round(100 * share)}%`;
+const formatShare = (share) => `${Math.min(Math.round(100 * share), share < 1 ? 99 : 100)}%`;
 const plural = (count, noun) => `${WHOLE.format(count)} ${noun}${count === 1 ? "" : "s"}`;
 
 function saveFile(name, blob) {
@@ -87,11 +87,9 @@ function addTooltip(target, describe) {
   });
 }
 
-const startingWidth = document.body.clientWidth;
-
-/** Draw again whenever the page's width changes, as when a scroll bar appears. */
+/** Draw again whenever the page's width changes. */
 function onResize(draw) {
-  let width = startingWidth;
+  let width = document.body.clientWidth;
   new ResizeObserver(() => {
     if (width === document.body.clientWidth) return;
     width = document.body.clientWidth;
