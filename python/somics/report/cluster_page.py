@@ -119,6 +119,6 @@ def _quality(clustered: Clustered, context: Context) -> Mapping[str, Any]:
     from somics.metrics import external_indices, internal_indices
 
     quality = internal_indices(clustered.subject.values, clustered.clusters)
-    if figures.has_known_classes(clustered.clusters, context):
-        quality |= external_indices(context.labels, clustered.clusters)
+    if (labels := figures.known_classes(clustered.clusters, context)) is not None:
+        quality |= external_indices(labels, clustered.clusters)
     return quality

@@ -109,15 +109,17 @@ def confusion_table(
     return _table(table, corner, [str(name) for name in table.columns], shares, None)
 
 
-def has_known_classes(clusters: Any, context: Context) -> bool:
-    return context.labels is not None and context.labels[clusters >= 0].count() > 0
+def known_classes(clusters: Any, context: Context) -> "pd.Series[Any] | None":
+    """Return the known classes, unless no row has both a class and a cluster."""
+    labels = context.labels
+    return labels if labels is not None and labels[clusters >= 0].count() else None
 
 
 def cluster_confusion(clusters: Any, context: Context) -> dict[str, Any] | None:
     """Lay out the caller's confusion matrix, or else that of the known classes, if any."""
     table = context.tables.get("confusion")
-    if table is None and has_known_classes(clusters, context):
+    if table is None and (labels := known_classes(clusters, context)) is not None:
         from somics.metrics import matched_confusion
 
-        table = matched_confusion(context.labels, clusters)
+        table = matched_confusion(labels, clusters)
     return confusion_table(table, "Cluster", context)

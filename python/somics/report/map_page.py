@@ -37,7 +37,7 @@ def map_page(mapped: Mapped, context: Context, subject: Subject | None = None) -
     lattice, rows = mapped.lattice, mapped.rows
     hits = _hits(mapped, som, context.notes)
     grouped = som is not None and som.n_clusters is not None
-    of_node = som.node_clusters_.ravel() if grouped else np.arange(mapped.lattice.nodes)
+    of_node = som.node_clusters_.ravel() if grouped else np.arange(lattice.nodes)
     clusters = np.append(of_node, -1)[mapped.winners]
 
     views = {"counts": counts_view(hits)}

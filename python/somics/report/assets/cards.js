@@ -27,7 +27,7 @@ function showSelectionTerms(clusters) {
   if (!target.hidden) target.replaceChildren(termList(cluster, `Enriched in cluster ${cluster}`));
 }
 
-/** Show a card for each cluster, or of many for those with terms, holding its `content`. */
+/** Give each cluster a card with its `content`, and return them. Of many: those with terms. */
 function showClusterCards({ sizes, scale }, select, content) {
   const wanted = (cluster) => (scale && sizes.length <= MAX_CARDS) || termsOf.has(cluster);
   const clusters = range(sizes.length).filter(wanted).slice(0, MAX_CARDS);

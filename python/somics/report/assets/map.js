@@ -24,7 +24,7 @@ const map = {
   /** Colour the map by a tab's view. */
   show(key = this.key) {
     const tab = TABS.get(key);
-    $("show-counts").checked = Boolean(tab.counts);
+    $("show-counts").checked = tab.counts;
     Object.assign(this, { key, view: tab.view() });
     for (const button of $("tabs").children) button.ariaPressed = button.value === key;
     for (const menu of MENUS) $(menu).parentElement.hidden = !tab.menus.includes(menu);
@@ -141,14 +141,13 @@ function showMatches(found) {
 }
 
 function showClusters() {
-  const canvases = [];
   const select = (cluster) => map.select(nodesOf(cluster), `Cluster ${cluster}`);
-  const sparkline = () => canvases[canvases.push(element("canvas", { width: 1 })) - 1];
-  const members = new Map(showClusterCards(data.clusters, select, sparkline).map((c) => [c, []]));
+  const shown = showClusterCards(data.clusters, select, () => element("canvas", { width: 1 }));
+  const members = new Map(shown.map((cluster) => [cluster, []]));
   for (const row of allRows.filter(hasProfile)) {
     members.get(data.clusters.of_node[rows.groups[row]])?.push(row);
   }
-  drawSparklines(canvases, [...members.values()].map(meanProfile));
+  drawSparklines($("clusters").querySelectorAll("canvas"), [...members.values()].map(meanProfile));
 }
 
 function showConvergence() {

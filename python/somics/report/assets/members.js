@@ -42,7 +42,7 @@ function tableCell(column, row) {
 
 /** A field of a tab-separated file, which a spreadsheet will not take for a formula. */
 function field(text) {
-  const inert = /^\s*[=+\-@]/.test(text) && Number.isNaN(Number(text)) ? `'${text}` : text;
+  const inert = /^\s*([=@]|[+-].)/s.test(text) && Number.isNaN(Number(text)) ? `'${text}` : text;
   return /["\t\r\n]/.test(inert) ? `"${inert.replaceAll('"', '""')}"` : inert;
 }
 
