@@ -35,7 +35,7 @@ def fail(run):
 
 @pytest.fixture
 def blobs(tmp_path):
-    """blobs.tsv: three classes, coded as numbers in `kind`, on features of very different scales."""
+    """blobs.tsv: three classes, coded as numbers in `kind`, on features of different scales."""
     kind = np.arange(60) % 3
     values = (np.random.default_rng(0).normal(size=(60, 4)) + 9 * np.eye(4)[kind]) * [1, 30, 900, 1]
     ids = pd.Index([f"s{number}" for number in range(60)], name="id")

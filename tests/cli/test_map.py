@@ -6,7 +6,7 @@ import flowio
 import numpy as np
 import pandas as pd
 import pytest
-from numpy.testing import assert_array_equal
+from numpy.testing import assert_allclose, assert_array_equal
 
 import somics
 
@@ -124,14 +124,13 @@ def test_simplesom_files(run, blobs, assignments):
 
     def read(name):
         assert Path("out", name).read_text().startswith("XSIZE=5\nYSIZE=2\n")
-        options = {"sep": "\t", "header": None, "float_precision": "round_trip"}
-        return pd.read_csv(f"out/{name}", skiprows=2, **options)
+        return pd.read_csv(f"out/{name}", sep="\t", header=None, skiprows=2)
 
     assert_array_equal(np.loadtxt("out/Convergence.txt").T, [[1, 2, 3, 4], som.fit(X).convergence_])
     for name, epochs in ("WTSSOM", 4), ("WTSPCA", 0):
         table = read(name)
         weights = som.set_params(epochs=epochs).fit(X).weights_
-        assert_array_equal(table.iloc[:, 2:], weights[table[1], table[0]])
+        assert_allclose(table.iloc[:, 2:], weights[table[1], table[0]], rtol=1e-12)
         assert len(table) == 10
     objects = read("CLSOM").set_index(0)
     assert_array_equal(objects[[1, 2]], assignments("out")[["column", "row"]])

@@ -34,6 +34,13 @@ def test_a_feature_that_is_empty_in_the_new_table_is_missing(run, blobs, summary
     assert summary("new")["quality"]["adjusted_rand"] == 1
 
 
+def test_labels_in_a_row_and_an_ignored_column(run, blobs, summary):
+    run("map blobs.tsv -o out --labels kind -k 3")
+    blobs.T.assign(remark=[1, 2, 3, "n.d.", 5]).to_csv("new.csv")
+    run("predict out new.csv -o new --labels kind --ignore remark")
+    assert summary("new")["quality"] == pytest.approx(summary("out")["quality"])
+
+
 def test_repeated_feature_names_are_matched_in_their_order(run, blobs, assignments):
     blobs.set_axis([*"aabb", "kind"], axis=1).to_csv("t.csv")
     assert "suffix" in run("map t.csv -o out")

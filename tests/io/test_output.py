@@ -1,5 +1,6 @@
 import errno
 import json
+import os
 from pathlib import Path
 
 import numpy as np
@@ -48,6 +49,15 @@ def test_headings_and_categories_are_escaped(tmp_path):
     table = pd.DataFrame({"=a": pd.Categorical(["=b", None]), "x": [-1.5, np.nan]})
     output.write_file(tmp_path / "t.tsv", table)
     assert (tmp_path / "t.tsv").read_text() == "'=a\tx\n'=b\t-1.5\nNA\tNA\n"
+
+
+def test_a_link_is_written_through_and_a_pipe_is_not_replaced(tmp_path):
+    (tmp_path / "link").symlink_to("file")
+    output.write_file(tmp_path / "link", "text")
+    assert (tmp_path / "file").read_text() == "text"
+    os.mkfifo(tmp_path / "pipe")
+    with pytest.raises(ValueError, match="pipe"):
+        output.write_file(tmp_path / "pipe", "text")
 
 
 def test_json_is_strict():

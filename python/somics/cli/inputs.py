@@ -62,7 +62,7 @@ def listing(names: Sequence[str], most: int) -> str:
     return ", ".join(names[:most]) + rest
 
 
-def input_name(paths: Sequence[Path]) -> str:
+def _name(paths: Sequence[Path]) -> str:
     """Name the input in a few words."""
     return listing([path.name for path in paths], 1)
 
@@ -87,7 +87,7 @@ def read_input(
     **reading: Any,
 ) -> Input:
     """Read what `options.source` describes. Further options go to `_read`."""
-    name = input_name(paths)
+    name = _name(paths)
     table = _read(paths, [*ignore, labels], **reading)
     repeated = ["missing_above"] if reading.get("missing_above") is not None else []
     if is_fasta(paths[0]):
@@ -100,29 +100,36 @@ def read_input(
         if transpose and labels is not None and labels in table.data.index:
             ignore = [*ignore, labels]
         table, set_aside = select_features(table, transpose=transpose, ignore=ignore, keep=keep)
-        known = find_labels(table, labels)
+        known = _find_labels(table, labels)
     data = Input(name, table, known, transpose, set_aside, {key: reading[key] for key in repeated})
     data.announce()
     return data
 
 
 def read_for_model(
-    model: Any, paths: Sequence[Path], transpose: bool, labels: str | None, **reading: Any
+    model: Any,
+    paths: Sequence[Path],
+    transpose: bool,
+    labels: str | None,
+    ignore: Sequence[str],
+    **reading: Any,
 ) -> Input:
     """Read the features of a fitted model, from the file's columns or else from its rows."""
-    name = input_name(paths)
+    name = _name(paths)
     features = getattr(model, "feature_names_in_", None)
     if features is None:
         warnings.warn("the model holds no feature names; columns are taken in order", stacklevel=2)
-        return read_input(paths, transpose, labels, **reading)
-    table = _read(paths, [labels], **kmer_options(features) | reading)
+        return read_input(paths, transpose, labels, ignore, **reading)
+    table = _read(paths, [*ignore, labels], **kmer_options(features) | reading)
     found = [names.isin(features).sum() for names in (table.data.columns, table.data.index)]
     if not transpose and found[0] == 0 < found[1]:
         click.echo("The model's features name the file's rows, so its columns are the objects.")
         transpose = True
+    if transpose:
+        table = table.transposed().set_aside([labels] if labels else [])
     with blaming(name):
-        table = match_features(table.transposed() if transpose else table, features.tolist())
-        data = Input(name, table, find_labels(table, labels), transpose)
+        table = match_features(table, features.tolist())
+        data = Input(name, table, _find_labels(table, labels), transpose)
     data.announce()
     return data
 
@@ -139,7 +146,7 @@ def _read(
     return replace(table, data=table.data.mask(table.data > missing_above))
 
 
-def find_labels(table: Table, labels: str | None) -> "pd.Series[str] | None":
+def _find_labels(table: Table, labels: str | None) -> "pd.Series[str] | None":
     """Resolve `--labels`: an annotation of the rows, or else a file."""
     if labels is None:
         return None

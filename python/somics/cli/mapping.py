@@ -39,7 +39,7 @@ def run(
     with inputs.blaming(data.name), progress_bar("Training", "epoch") as progress:
         X = choice.fit_transform(data.X)
         som.fit(X, progress=progress)
-    rows, columns = som.hits_.shape
+    rows, columns = som.lattice.rows, som.lattice.columns
     clusters = f" in {som.n_clusters:,} clusters" if som.n_clusters else ""
     click.echo(f"Map: {rows} x {columns} nodes{clusters}, {np.count_nonzero(som.hits_):,} in use")
 
@@ -47,7 +47,7 @@ def run(
     results.print_quality(quality)
     files = {**(files or {}), **assign.by_source(data, assignments["cluster"], bin_sources)}
     if simplesom:
-        files |= simplesom_files(som, X, som.random_state)
+        files |= simplesom_files(som, X)
     details = {"map": {"rows": rows, "columns": columns}}
     model = choice.pipeline(som)
     results.write_result(output, data, model, assignments, quality, files=files, details=details)

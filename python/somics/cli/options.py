@@ -64,7 +64,7 @@ seed = click.option(
     help="The seed of random draws.",
 )
 
-#: The table and its known classes: all that `somics predict` needs of `source`.
+#: The arguments of `inputs.read_for_model`.
 TABLE = (
     click.argument("paths", metavar="TABLE...", nargs=-1, required=True, type=FILE),
     click.option("--sheet", metavar="NAME", help="The sheet of a workbook.  [default: the first]"),
@@ -74,15 +74,15 @@ TABLE = (
         metavar="NAME|FILE",
         help="The known classes: a column or annotation, a CLS file or a two-column file.",
     ),
+    click.option(
+        "--ignore", metavar="NAME", multiple=True, help="Set a column aside. May be repeated."
+    ),
 )
 
 #: The arguments of `inputs.read_input`.
 source = bundle(
     "source",
     *TABLE,
-    click.option(
-        "--ignore", metavar="NAME", multiple=True, help="Set a column aside. May be repeated."
-    ),
     click.option(
         "--keep",
         metavar="NAME",

@@ -116,7 +116,9 @@ def commit(staging: Path, folder: Path, names: Collection[str], remove: Collecti
 
 def write_file(path: str | os.PathLike[str], content: Content) -> None:
     """Write one file: whatever happens, `path` holds either all of it or what it held before."""
-    path = Path(path)
-    with staging_folder(path.parent) as staging:
-        stage(staging, {path.name: content})
-        (staging / path.name).replace(path)
+    name, target = Path(path).name, Path(path).resolve()
+    if Path(path).exists() and not target.is_file():
+        raise ValueError(f"{path} is a folder, a pipe or a device; give the name of a file")
+    with staging_folder(target.parent) as staging:
+        stage(staging, {name: content})
+        (staging / name).replace(target)

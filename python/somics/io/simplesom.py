@@ -36,10 +36,10 @@ def node_p_values(som: Any, X: Any, draws: int = 10_000, seed: int = 0) -> np.nd
         vectors = pools[np.arange(features), picks.astype(np.intp)]
         winners = nameless.winners(vectors)
         hits += np.bincount(winners[winners >= 0], minlength=hits.size)
-    return (hits + 1) / (draws + 1)
+    return np.asarray((hits + 1) / (draws + 1))
 
 
-def simplesom_files(som: Any, X: pd.DataFrame, seed: int = 0) -> dict[str, Content]:
+def simplesom_files(som: Any, X: pd.DataFrame) -> dict[str, Content]:
     """Return the files for a `BatchSOM` that was fitted to `X`, by name."""
     rows, columns, _ = som.weights_.shape
     winners = som.winners(X)
@@ -48,7 +48,7 @@ def simplesom_files(som: Any, X: pd.DataFrame, seed: int = 0) -> dict[str, Conte
         {
             "x": np.where(placed, winners % columns, -1),
             "y": winners // columns,
-            "p": np.where(placed, node_p_values(som, X, seed=seed)[winners], np.nan),
+            "p": np.where(placed, node_p_values(som, X)[winners], np.nan),
         },
         index=X.index,
     )

@@ -75,7 +75,7 @@ def quantiles(X: np.ndarray, shares: list[float]) -> np.ndarray:
     """Return quantiles of all observed values."""
     ordered = np.sort(X, axis=None)  # several times as fast as np.nanquantile
     observed = np.searchsorted(ordered, np.inf, side="right")
-    return ordered[(np.array(shares) * (observed - 1)).round().astype(int)]
+    return np.take(ordered, [round(share * (observed - 1)) for share in shares])
 
 
 def _spread(X: np.ndarray) -> float:

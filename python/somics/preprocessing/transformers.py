@@ -77,7 +77,8 @@ class Log2(_Step):
     def _transform(self, X: np.ndarray) -> np.ndarray:
         values: np.ndarray = np.maximum(X, self.floor, dtype=np.float64)
         values += self.offset
-        return np.log2(values, out=values)
+        np.log2(values, out=values)
+        return values
 
 
 class Arcsinh(_Step):
