@@ -88,12 +88,10 @@ inline Floats adjustment(const Scoring& job, std::int32_t node, int lane) {
   return load(job.excluded + lane) == node ? __builtin_nanf("") : change;
 }
 
-// The block against `Group` nodes at a time, with all their scores in registers.
-template <int Group>
-void score_groups(const Scoring& shared, NodeList list, float* scores, Floats (&best)[2]) {
-  const Scoring job = shared;
-  for (; list.count >= Group;
-       list.nodes += Group, list.count -= Group, scores += Group * block_rows) {
+// Scores the block against `Group` nodes at a time, in registers, and hands each to take().
+template <int Group, class Take>
+[[gnu::always_inline]] inline void score_groups(const Scoring& job, NodeList list, Take take) {
+  for (; list.count >= Group; list.nodes += Group, list.count -= Group) {
     Floats totals[Group][2];
     const float* nodes[Group];
     for (int k = 0; k < Group; ++k) {
@@ -114,25 +112,47 @@ void score_groups(const Scoring& shared, NodeList list, float* scores, Floats (&
         totals[k][1] = multiply_add(high, weight, totals[k][1]);
       }
     }
-    Floats least[2] = {best[0], best[1]};
-    for (int k = 0; k < Group; ++k) {
-      const float slack = job.slack[list.nodes[k]];
-      for (int v = 0; v < 2; ++v) {
-        store(scores + k * block_rows + v * width, totals[k][v]);
-        least[v] = min(totals[k][v] + slack, least[v]);
-      }
-    }
-    best[0] = least[0], best[1] = least[1];
+#pragma GCC unroll 8
+    for (int k = 0; k < Group; ++k) take(list.nodes[k], totals[k][0], totals[k][1]);
   }
   if constexpr (Group > 1) {
-    if (list.count > 0) score_groups<Group / 2>(job, list, scores, best);
+    if (list.count > 0) score_groups<Group / 2>(job, list, take);
   }
 }
 
-void score(const Scoring& job, NodeList list, float* scores, float* best) {
-  Floats least[2] = {load(best), load(best + width)};
-  score_groups<target == Target::avx512 ? 8 : 6>(job, list, scores, least);
-  for (int v = 0; v < 2; ++v) store(best + v * width, least[v]);
+constexpr int group_nodes = target == Target::avx512 ? 8 : 6;
+
+void score(const Scoring& shared, NodeList list, const float* slack, float* scores, float* best) {
+  const Scoring job = shared;
+  Floats best_low = load(best), best_high = load(best + width);
+  score_groups<group_nodes>(job, list, [&](std::int32_t node, Floats low, Floats high) {
+    best_low = min(low + slack[node], best_low);
+    best_high = min(high + slack[node], best_high);
+    store(scores, low);
+    store(scores + width, high);
+    scores += block_rows;
+  });
+  store(best, best_low);
+  store(best + width, best_high);
+}
+
+Index score_within(const Scoring& shared, NodeList list, const float* limit, std::int32_t* nodes,
+                   float* scores, float* best) {
+  const Scoring job = shared;
+  const Floats limit_low = load(limit), limit_high = load(limit + width);
+  Floats best_low = load(best), best_high = load(best + width);
+  Index found = 0;
+  score_groups<group_nodes>(job, list, [&](std::int32_t node, Floats low, Floats high) {
+    best_low = min(low, best_low);
+    best_high = min(high, best_high);
+    store(scores + found * block_rows, low);
+    store(scores + found * block_rows + width, high);
+    nodes[found] = node;
+    found += (lanes_at_most(low, limit_low) | lanes_at_most(high, limit_high)) != 0;
+  });
+  store(best, best_low);
+  store(best + width, best_high);
+  return found;
 }
 
 Index within(const float* scores, NodeList list, const float* limit, std::int32_t* nodes,
@@ -235,7 +255,8 @@ void discount_gaps(const float* block, const Gaps& gaps, const Tiles& tiles, flo
 
 template <>
 ScreenKernels kernels_for<ScreenKernels, target>() {
-  return {block_rows, pack, find_gaps, squared_norms, score, within, reachable, discount_gaps};
+  return {block_rows,   pack,   find_gaps, squared_norms, score,
+          score_within, within, reachable, discount_gaps};
 }
 
 }  // namespace somics::simd

@@ -26,7 +26,6 @@ struct Scoring {
   const float* block;
   const float* nodes;  // negated, a row each
   const float* bias;
-  const float* slack;
   Index features;
   const float* discounts = nullptr;        // [node * block_rows + lane], subtracted from the scores
   const std::int32_t* excluded = nullptr;  // per lane, a node that scores NaN
@@ -56,7 +55,12 @@ struct ScreenKernels {
   void (*squared_norms)(const float* block, Index features, float* norms);
 
   // Also lowers each lane of `best` to the least score + slack[node].
-  void (*score)(const Scoring&, NodeList, float* scores, float* best);
+  void (*score)(const Scoring&, NodeList, const float* slack, float* scores, float* best);
+
+  // Keeps only the nodes that score at most `limit` in some lane, and returns their count. `best`
+  // is lowered to the least score. `nodes` may be the list's own array.
+  Index (*score_within)(const Scoring&, NodeList, const float* limit, std::int32_t* nodes,
+                        float* scores, float* best);
 
   // Lists the nodes that score at most `limit` in some lane, with a bit for each such lane.
   Index (*within)(const float* scores, NodeList, const float* limit, std::int32_t* nodes,

@@ -85,8 +85,8 @@ void BlockSearch::sketch_rows() {
   const Index axes = table_.sketch.features - 1;
   const float* zeros = table_.zeros.data();
   PerLane<float> unused{};
-  screen_.score({block_.data(), table_.axes.data(), zeros, zeros, batch_.features},
-                {table_.all.data(), axes}, sketches_.data(), unused.data());
+  screen_.score({block_.data(), table_.axes.data(), zeros, batch_.features},
+                {table_.all.data(), axes}, zeros, sketches_.data(), unused.data());
   float* remainders = &sketches_[axes * lanes_];
   screen_.squared_norms(sketches_.data(), axes, remainders);
   for (Index lane = 0; lane < lanes_; ++lane) {
@@ -100,19 +100,25 @@ simd::Scoring BlockSearch::scoring(const ScreenNodes& nodes) const {
   return {&nodes == &table_.sketch ? sketches_.data() : block_.data(),
           nodes.negated.data(),
           nodes.bias.data(),
-          table_.slack.data(),
           nodes.features,
           reader_.missing() && !discounts_.empty() ? discounts_.data() : nullptr,
           context_.excluded ? excluded_.data() : nullptr};
 }
 
-// Scores the candidates coarsely into bounds_, and lists those that are some row's best, or nearly.
-simd::NodeList BlockSearch::likeliest(simd::NodeList candidates) {
-  PerLane<float> least;
-  least.fill(infinity);
-  screen_.score(scoring(table_.coarse()), candidates, bounds_.data(), least.data());
-  return {finalists_.data(), screen_.within(bounds_.data(), candidates, least.data(),
-                                            finalists_.data(), lane_masks_.data())};
+// Scores the candidates coarsely, and narrows them to those under the limit, whose scores stay in
+// bounds_. Returns those that are some row's best.
+simd::NodeList BlockSearch::likeliest(simd::NodeList& candidates, const PerLane<float>& limit) {
+  PerLane<float> least = limit;
+  candidates = {candidates_.data(),
+                screen_.score_within(scoring(table_.coarse()), candidates, limit.data(),
+                                     candidates_.data(), bounds_.data(), least.data())};
+  return within(bounds_, candidates, least);
+}
+
+simd::NodeList BlockSearch::within(const AlignedVector<float>& scores, simd::NodeList nodes,
+                                   const PerLane<float>& limit) {
+  return {finalists_.data(), screen_.within(scores.data(), nodes, limit.data(), finalists_.data(),
+                                            lane_masks_.data())};
 }
 
 void BlockSearch::guess(std::span<const RowIndex> rows, std::span<const NodeIndex> landmarks,
@@ -122,7 +128,9 @@ void BlockSearch::guess(std::span<const RowIndex> rows, std::span<const NodeInde
   prefetch(2);
   if (table_.sketched()) sketch_rows();
   prefetch(3);
-  const auto likely = likeliest({landmarks.data(), std::ssize(landmarks)});
+  simd::NodeList candidates{landmarks.data(), std::ssize(landmarks)};
+  best_.fill(infinity);
+  const auto likely = likeliest(candidates, best_);
   for (Index k = 0; k < likely.count; ++k) {
     for (std::uint32_t mask = lane_masks_[k]; mask != 0; mask &= mask - 1) {
       hints[rows_[std::countr_zero(mask)]] = likely.nodes[k];
@@ -138,7 +146,7 @@ void BlockSearch::score_fully(simd::NodeList nodes) {
     count += !std::exchange(is_scored_[node], true);
   }
   scored_count_ = count;
-  screen_.score(scoring(table_.full), {scored_.data() + first, count - first},
+  screen_.score(scoring(table_.full), {scored_.data() + first, count - first}, table_.slack.data(),
                 scores_.data() + first * lanes_, best_.data());
 }
 
@@ -174,10 +182,9 @@ simd::NodeList BlockSearch::score_pruned() {
   const simd::NodeList reachable{candidates_.data(), reachable_nodes()};
   prefetch(3);
   if (table_.sketched()) {
-    score_fully(likeliest(reachable));
-    const auto limit = limits(table_.sketch.error);
-    score_fully({finalists_.data(), screen_.within(bounds_.data(), reachable, limit.data(),
-                                                   finalists_.data(), lane_masks_.data())});
+    simd::NodeList candidates = reachable;
+    score_fully(likeliest(candidates, limits(table_.sketch.error)));
+    score_fully(within(bounds_, candidates, limits(table_.sketch.error)));
   } else {
     score_fully(reachable);
   }
@@ -196,16 +203,15 @@ simd::NodeList BlockSearch::score_all() {
   const simd::NodeList all{table_.all.data(), table_.nodes};
   resting_ = std::max(resting_ - 1, 0);
   prefetch(2);
-  screen_.score(scoring(table_.full), all, scores_.data(), best_.data());
+  screen_.score(scoring(table_.full), all, table_.slack.data(), scores_.data(), best_.data());
   prefetch(3);
   return all;
 }
 
 void BlockSearch::decide(simd::NodeList scored) {
-  const Index finalists = screen_.within(scores_.data(), scored, limits(table_.full.error).data(),
-                                         finalists_.data(), lane_masks_.data());
+  const auto finalists = within(scores_, scored, limits(table_.full.error));
   Index pairs = 0;
-  for (Index k = 0; k < finalists; ++k) {
+  for (Index k = 0; k < finalists.count; ++k) {
     if (std::ssize(pair_rows_) < pairs + lanes_ + 2) {
       pair_rows_.resize(2 * (pairs + lanes_));
       pair_nodes_.resize(pair_rows_.size());
@@ -216,7 +222,7 @@ void BlockSearch::decide(simd::NodeList scored) {
     do {
       for (int twice = 0; twice < 2; ++twice, mask &= mask - 1) {
         pair_rows_[pairs] = std::countr_zero(mask);
-        pair_nodes_[pairs] = finalists_[k];
+        pair_nodes_[pairs] = finalists.nodes[k];
         pairs += mask != 0;
       }
     } while (mask != 0);

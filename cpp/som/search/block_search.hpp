@@ -67,7 +67,9 @@ class BlockSearch {
   void discount_gaps();
   void sketch_rows();
   simd::Scoring scoring(const ScreenNodes& nodes) const;
-  simd::NodeList likeliest(simd::NodeList candidates);
+  simd::NodeList likeliest(simd::NodeList& candidates, const PerLane<float>& limit);
+  simd::NodeList within(const AlignedVector<float>& scores, simd::NodeList nodes,
+                        const PerLane<float>& limit);
   void score_fully(simd::NodeList nodes);
   PerLane<float> limits(float error) const;
   Index reachable_nodes();

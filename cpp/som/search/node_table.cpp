@@ -12,7 +12,7 @@ namespace {
 using Row = Eigen::Map<Eigen::ArrayXd>;
 using ConstRow = Eigen::Map<const Eigen::ArrayXd>;
 
-Index axes_for(Index features) { return features <= 24 ? 0 : features <= 64 ? 8 : 16; }
+Index axes_for(Index features) { return features <= 24 ? 0 : std::min<Index>(features / 3, 24); }
 
 ScreenNodes allocate(Index nodes, Index features, float error) {
   return {features, error, std::vector<float>(nodes * features), std::vector<float>(nodes)};
@@ -79,7 +79,7 @@ NodeTable::NodeTable(MatrixView<const double> weights, bool prune, Team& team)
   full = allocate(nodes, features, 4 * (features + 8) * 0x1p-24f);
   Matrix<double> projection;
   if (prune && axes_for(features) > 0) {
-    const Index step = ceil_div(nodes, 8 * axes_for(features)) | 1;
+    const Index step = ceil_div(nodes, 6 * axes_for(features)) | 1;
     const auto found =
         sketch_axes(standardized(0, ceil_div(nodes, step), step), axes_for(features));
     axes.assign(found.values.begin(), found.values.end());

@@ -8,8 +8,7 @@
 namespace somics::som {
 namespace {
 
-// Gram-Schmidt, twice over for full precision. Rows that add no direction are dropped, so a flat
-// map gets a short sketch.
+// Gram-Schmidt, twice over for full precision. Rows that add no direction are dropped.
 void orthonormalize(Matrix<double>& axes) {
   const auto row = [&](Index k) { return Eigen::Map<Eigen::VectorXd>(&axes(k, 0), axes.columns); };
   Index kept = 0;
@@ -22,7 +21,20 @@ void orthonormalize(Matrix<double>& axes) {
     if (left > 1e-8 * length && left > 1e-100) row(kept++) = row(k) / left;
   }
   axes.rows = kept;
-  axes.values.resize(kept * axes.columns);
+}
+
+// Each axis adds to the work on every node, so those at the end go if they explain little: under
+// 0.1% of the nodes' spread, and a fifth of what no axis explains.
+Index axes_worth_keeping(MatrixView<const double> sample, const Matrix<double>& coordinates) {
+  const auto squares = [](const double* values, Index count) {
+    return Eigen::Map<const Eigen::VectorXd>(values, count).squaredNorm();
+  };
+  const double total = squares(sample.data, sample.size());
+  const double unexplained = total - squares(coordinates.values.data(), coordinates.view().size());
+  double allowance = 0.001 * total + 0.2 * unexplained;
+  Index kept = coordinates.rows;
+  while (kept > 0 && (allowance -= squares(&coordinates(kept - 1, 0), sample.rows)) > 0) --kept;
+  return kept;
 }
 
 }  // namespace
@@ -31,17 +43,18 @@ Matrix<double> sketch_axes(MatrixView<const double> sample, Index most) {
   const auto columns = transposed<double>(sample);
 
   // Subspace iteration, from random mixtures of the sample.
-  Matrix<double> mixes(most, sample.rows), axes;
+  Matrix<double> coordinates(most, sample.rows), axes;
   Random random(0);
-  for (double& mix : mixes.values) mix = random.uniform() - 0.5;
-  for (int round = 0;; ++round) {
-    axes = {mixes.rows, sample.columns};
-    add_product(mixes, sample, axes.view());
+  for (double& mix : coordinates.values) mix = random.uniform() - 0.5;
+  for (int round = 0; round < 2; ++round) {
+    axes = {coordinates.rows, sample.columns};
+    add_product(coordinates, sample, axes.view());
     orthonormalize(axes);
-    if (round == 1) return axes;
-    mixes = {axes.rows, sample.rows};
-    add_product(axes, columns, mixes.view());
+    coordinates = {axes.rows, sample.rows};
+    add_product(axes, columns, coordinates.view());
   }
+  return Matrix<double>(MatrixView<const double>{
+      axes.values.data(), axes_worth_keeping(sample, coordinates), axes.columns});
 }
 
 }  // namespace somics::som
