@@ -72,7 +72,7 @@ def test_six_mers_on_any_number_of_threads(save):
     "content",
     [
         ">a é\r\nACGT\r\nAC\r\n>b\r\nGGGA",
-        ">a\rACGTAC\r>b\rGGGA\r",
+        ">a 7A>G\rACGTAC\r>b\rGGGA\r",
         "\ufeff\n\n> a\nACG TAC \n\n>b\tx\nGG\tGA\n\n",
         gzip.compress(b">a\nACGTAC\n") + gzip.compress(b">b\nGGGA\n"),
     ],

@@ -78,11 +78,10 @@ def name_column(
         if heads_annotation(heading, annotations) or not any(cells):
             continue
         counts = cells[:3] in (["0", "1", "2"], ["1", "2", "3"])
+        evident = column == 0 and (IDENTIFIER.fullmatch(heading) or len(cells) < 5)
         if COUNTER.fullmatch(heading) or (counts and not heading):
             counter = column if counter is None else counter
-        elif (column == 0 and (IDENTIFIER.fullmatch(heading) or len(cells) < 5)) or 2 * len(
-            set(cells) - {""}
-        ) > len(cells):
+        elif evident or 2 * len(set(cells) - {""}) > len(cells):
             return column
     return counter
 

@@ -1,4 +1,4 @@
-"""FASTA files, streamed a few megabytes of whole records at a time."""
+"""FASTA files, streamed a megabyte of whole records at a time."""
 
 import codecs
 from collections.abc import Iterator
@@ -10,7 +10,7 @@ from xopen import xopen
 from somics.errors import InputError
 from somics.io.files import PathLike, decoding, reading
 
-_BLOCK_BYTES = 1 << 22
+_BLOCK_BYTES = 1 << 20
 _MARK = ord(">")
 
 
@@ -35,7 +35,7 @@ def read_records(path: PathLike) -> Iterator[Batch]:
     with reading(path), decoding("FASTA"), xopen(path, "rb", threads=0) as file:
         for block in _blocks(file):
             names, headers, sequences = [], [], []
-            for record in block.split(b"\n>"):
+            for record in _split_records(block):
                 header, _, lines = record.partition(b"\n")
                 name = header.lstrip().partition(b" ")[0].decode() or "unnamed"
                 if _MARK in lines:
@@ -45,6 +45,12 @@ def read_records(path: PathLike) -> Iterator[Batch]:
                 headers.append(header)
                 sequences.append(lines.replace(b"\n", b"").replace(b" ", b""))
             yield Batch(names, headers, sequences)
+
+
+def _split_records(block: bytes) -> list[bytes]:
+    # A search for one byte is ten times as fast as for two, and few headers hold a second '>'.
+    records = block.split(b">")
+    return records if all(r.endswith(b"\n") for r in records[:-1]) else block.split(b"\n>")
 
 
 def _from_first_record(start: bytes) -> bytes:
