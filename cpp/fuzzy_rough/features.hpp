@@ -29,8 +29,8 @@ struct ScaledTable {
     return {end - begin, &table(row, begin), &low[begin], &unit[begin]};
   }
 
-  // Runs body(row, first feature, strip) for each row in turn, within each strip of features. The strips run
-  // in parallel, so a sum per feature has the same order on any number of threads.
+  // Runs body(row, first feature, strip) for each row in turn, within each strip of features. The
+  // strips run in parallel, so a sum per feature has the same order on any number of threads.
   template <class Body>
   void sweep(Team& team, Body body) const {
     constexpr Index width = 512;  // long enough to prefetch, and its sums stay in the cache

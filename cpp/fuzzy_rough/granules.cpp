@@ -52,7 +52,8 @@ void sum_order(const ScaledTable& scaled, const DecisionClasses& classes, Granul
   const auto kernels = simd::kernels<simd::GranuleKernels>();
   scaled.sweep(team, [&](Index row, Index f, simd::Strip strip) {
     const Index k = classes.labels[row];
-    kernels.track_extremes(strip, classes.membership[row], &least(k, f), &greatest(k, f), &highest(k, f));
+    kernels.track_extremes(strip, classes.membership[row], &least(k, f), &greatest(k, f),
+                           &highest(k, f));
   });
   // Rows outside a class have d = 0. The highest of them may give the least d - a; their d + a is
   // at most 1, which leaves the upper approximation alone.
@@ -67,7 +68,8 @@ void sum_order(const ScaledTable& scaled, const DecisionClasses& classes, Granul
   }
   scaled.sweep(team, [&](Index row, Index f, simd::Strip strip) {
     const Index k = classes.labels[row];
-    kernels.add_order_approximations(strip, &least(k, f), &greatest(k, f), &sums.lower(k, f), &sums.upper(k, f));
+    kernels.add_order_approximations(strip, &least(k, f), &greatest(k, f), &sums.lower(k, f),
+                                     &sums.upper(k, f));
   });
 }
 
@@ -105,8 +107,8 @@ void sum_triangular(std::span<const Point> points, const DecisionClasses& classe
 
 }  // namespace
 
-DecisionClasses fuzzify(const ScaledTable& scaled, std::span<const std::int32_t> labels, Index count,
-                        Team& team) {
+DecisionClasses fuzzify(const ScaledTable& scaled, std::span<const std::int32_t> labels,
+                        Index count, Team& team) {
   const Index rows = scaled.table.rows, features = scaled.table.columns;
   DecisionClasses classes{
       count, labels, std::vector<double>(rows), {count, features}, {count, features}};
@@ -116,7 +118,8 @@ DecisionClasses fuzzify(const ScaledTable& scaled, std::span<const std::int32_t>
     Eigen::ArrayXd squares(features), counted(features);
     for (Index row = begin; row < end; ++row) {
       const Index k = labels[row];
-      score(scaled.strip(row, 0, features), &classes.means(k, 0), &precisions(k, 0), squares.data(), counted.data());
+      score(scaled.strip(row, 0, features), &classes.means(k, 0), &precisions(k, 0), squares.data(),
+            counted.data());
       classes.membership[row] = 1 / (1 + squares.sum() / std::max(counted.sum(), 1.0));
     }
   });

@@ -73,8 +73,10 @@ std::optional<Matrix<double>> fold_features(MatrixView<const double> table, bool
   const auto [squares, axes] = stats::leading_eigenpairs(gram, rows, team);
   for (Index axis = 0; axis < rows; ++axis) {
     // An axis of mere rounding error would be stretched to [0, 1] like any other feature.
-    const double length = squares[axis] > 1e-10 * squares[0] ? std::sqrt(std::abs(squares[axis])) : 0;
-    for (Index row = 0; row < rows; ++row) folded(row, width - rows + axis) = length * axes(axis, row);
+    const double length =
+        squares[axis] > 1e-10 * squares[0] ? std::sqrt(std::abs(squares[axis])) : 0;
+    for (Index row = 0; row < rows; ++row)
+      folded(row, width - rows + axis) = length * axes(axis, row);
   }
   return folded;
 }

@@ -95,7 +95,8 @@ void learn(const ScaledTable& scaled, som::OnlineNodes& nodes, const LearningOpt
       const DecisionClasses classes = fuzzify(scaled, labels, count, team);
       const Granules granules = granulate(scaled, classes, Relation::order, team);
       if (restart) nodes.place(fuzzy_weights(scaled, classes, granules.lower));
-      if (fuzzy) distances = fuzzy_distances(granules, options.node_distance == NodeDistance::fuzzy, team);
+      if (fuzzy)
+        distances = fuzzy_distances(granules, options.node_distance == NodeDistance::fuzzy, team);
     }
 
     const double done = epoch / std::max(1.0, options.epochs - 1.0);
@@ -103,7 +104,8 @@ void learn(const ScaledTable& scaled, som::OnlineNodes& nodes, const LearningOpt
     const double rate = options.learning_rate * std::exp(-3.0 * epoch / options.epochs);
     const double reach = fuzzy ? side * width * width : 3 * width;
     Matrix<double> shares = distances;
-    for (double& d : shares.values) d = d <= reach ? rate * std::exp(-d * d / (2 * width * width)) : 0;
+    for (double& d : shares.values)
+      d = d <= reach ? rate * std::exp(-d * d / (2 * width * width)) : 0;
     const auto around = [&](Index winner, double* out) {
       std::ranges::copy(shares.row(winner), out);
       return som::NodeRange{0, count};

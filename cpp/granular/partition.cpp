@@ -53,7 +53,9 @@ Partition settle(MatrixView<const double> table, som::OnlineNodes& nodes, int ro
   for (int round = 0; round < rounds; ++round) {
     nodes.place(cluster_means(table, partition.labels, nodes.count(), team));
     const Partition before = std::exchange(partition, divide(table, nodes, team));
-    if (partition.labels == before.labels || partition.squared_error > (1 - 1e-5) * before.squared_error) break;
+    if (partition.labels == before.labels ||
+        partition.squared_error > (1 - 1e-5) * before.squared_error)
+      break;
   }
   return partition;
 }

@@ -30,6 +30,16 @@ inline Doubles add_lines(const Doubles* partial) {
   }
 }
 
+// Calls body<Missing, Length>(). Short rows get loops of a fixed length, and 0 stands for any
+// other.
+template <class Body>
+inline void specialize(const Encounter& e, Body body) {
+  if (e.missing) return body.template operator()<true, 0>();
+  if (e.length == line_length) return body.template operator()<false, line_length>();
+  if (e.length == 2 * line_length) return body.template operator()<false, 2 * line_length>();
+  body.template operator()<false, 0>();
+}
+
 template <bool Missing>
 inline Doubles gap(Doubles row, Doubles node) {
   if constexpr (Missing) return row == row ? row - node : Doubles{};
@@ -38,43 +48,39 @@ inline Doubles gap(Doubles row, Doubles node) {
 
 // The partial sums of `Count` nodes, side by side so that they share each load of the row.
 template <bool Missing, int Count>
-inline void add_squares(const Encounter& e, Index first, Doubles* partial) {
-  const double* nodes = e.nodes + first * e.length;
-  Doubles sums[Count * line_vectors] = {};
-  for (Index f = 0; f < e.length; f += line_length) {
-    for (int v = 0; v < line_vectors; ++v) {
-      const Doubles row = load(e.row + f + v * width);
-      for (int n = 0; n < Count; ++n) {
-        const Doubles step = gap<Missing>(row, load(nodes + n * e.length + f + v * width));
-        sums[n * line_vectors + v] += step * step;
-      }
+inline void add_squares(const double* row, const double* nodes, Index length, Doubles* sums) {
+  const auto square = [&](Index f, int i) {
+    const Index at = f + i % line_vectors * width;
+    const Doubles step = gap<Missing>(load(row + at), load(nodes + i / line_vectors * length + at));
+    return step * step;
+  };
+  for (int i = 0; i < Count * line_vectors; ++i) sums[i] = square(0, i);
+  for (Index f = line_length; f < length; f += line_length) {
+    for (int i = 0; i < Count * line_vectors; ++i) sums[i] += square(f, i);
+  }
+}
+
+void distances(const Encounter& encounter, double* squares) {
+  specialize(encounter, [e = encounter, squares]<bool Missing, Index Length>() {
+    const Index length = Length ? Length : e.length;
+    Index node = 0;
+    for (; node + width <= e.node_count; node += width) {
+      Doubles partial[line_length];
+      add_squares<Missing, width>(e.row, e.nodes + node * length, length, partial);
+      store(squares + node, add_lines(partial));
     }
-  }
-  for (int i = 0; i < Count * line_vectors; ++i) partial[i] = sums[i];
-}
-
-template <bool Missing>
-void distances_of(const Encounter& encounter, double* squares) {
-  const Encounter e = encounter;  // a copy cannot be changed by the stores
-  Index node = 0;
-  for (; node + width <= e.node_count; node += width) {
-    Doubles partial[line_length];
-    add_squares<Missing, width>(e, node, partial);
-    store(squares + node, add_lines(partial));
-  }
-  for (; node < e.node_count || node % line_length != 0; node += width) {
-    Doubles partial[line_length];
-    for (Doubles& sums : partial) sums = broadcast(infinity);
-    const Index left = min<Index>(width, e.node_count - node);
-    Index n = 0;
-    for (; n + 2 <= left; n += 2) add_squares<Missing, 2>(e, node + n, partial + n * line_vectors);
-    if (n < left) add_squares<Missing, 1>(e, node + n, partial + n * line_vectors);
-    store(squares + node, add_lines(partial));
-  }
-}
-
-void distances(const Encounter& e, double* squares) {
-  e.missing ? distances_of<true>(e, squares) : distances_of<false>(e, squares);
+    for (; node < e.node_count || node % line_length != 0; node += width) {
+      Doubles partial[line_length];
+      for (int n = 0; n < width; ++n) {
+        Doubles sums[line_vectors];
+        for (Doubles& sum : sums) sum = broadcast(infinity);
+        if (node + n < e.node_count)
+          add_squares<Missing, 1>(e.row, e.nodes + (node + n) * length, length, sums);
+        for (int v = 0; v < line_vectors; ++v) partial[n * line_vectors + v] = sums[v];
+      }
+      store(squares + node, add_lines(partial));
+    }
+  });
 }
 
 Index first_minimum(const double* values, Index count) {
@@ -85,12 +91,9 @@ Index first_minimum(const double* values, Index count) {
     places = next < least ? broadcast<std::int64_t>(i) : places;
     least = min(next, least);
   }
-  double smallest = least[0];
-  for (int lane = 1; lane < width; ++lane) smallest = min<double>(least[lane], smallest);
-  places = least == smallest ? places : broadcast<std::int64_t>(count);
-  Index place = count;
-  for (int lane = 0; lane < width; ++lane) place = min<Index>(places[lane] + lane, place);
-  return place;
+  const auto lesser = [](auto a, auto b) { return min(a, b); };
+  for (int lane = 0; lane < width; ++lane) places[lane] += lane;
+  return fold<std::int64_t>(least == fold<double>(least, lesser) ? places : count, lesser);
 }
 
 void scale_to_unit(double* node, Index length) {
@@ -104,22 +107,28 @@ void scale_to_unit(double* node, Index length) {
   for (Index f = 0; f < length; f += width) store(node + f, load(node + f) * unit);
 }
 
-template <bool Missing>
-void pull_of(const Encounter e, const double* shares, bool unit) {
-  for (Index n = 0; n < e.node_count; ++n) {
-    const double share = shares[n];
-    if (share == 0) continue;
-    double* node = e.nodes + n * e.length;
-    for (Index f = 0; f < e.length; f += width) {
-      const Doubles weights = load(node + f);
-      store(node + f, weights + share * gap<Missing>(load(e.row + f), weights));
+void pull(const Encounter& encounter, const double* shares, bool unit) {
+  specialize(encounter, [e = encounter, shares, unit]<bool Missing, Index Length>() {
+    const Index length = Length ? Length : e.length;
+    constexpr Index chunk = 128;
+    for (Index first = 0; first < e.node_count; first += chunk) {
+      // Listing the nodes that move costs less than a branch on each, which would often be wrong.
+      Index moving[chunk], count = 0;
+      for (Index n = first; n < min(first + chunk, e.node_count); ++n) {
+        moving[count] = n;
+        count += shares[n] > 0;
+      }
+      for (Index i = 0; i < count; ++i) {
+        double* node = e.nodes + moving[i] * length;
+        const double share = shares[moving[i]];
+        for (Index f = 0; f < length; f += width) {
+          const Doubles weights = load(node + f);
+          store(node + f, weights + share * gap<Missing>(load(e.row + f), weights));
+        }
+      }
+      for (Index i = 0; unit && i < count; ++i) scale_to_unit(e.nodes + moving[i] * length, length);
     }
-    if (unit) scale_to_unit(node, e.length);
-  }
-}
-
-void pull(const Encounter& e, const double* shares, bool unit) {
-  e.missing ? pull_of<true>(e, shares, unit) : pull_of<false>(e, shares, unit);
+  });
 }
 
 void follow_moves(const Moves& moves) {

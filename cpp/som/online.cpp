@@ -53,7 +53,8 @@ class Stencil {
       const Index direct = std::abs(other - row);
       const Index rise = wraps ? std::min(direct, rows - direct) : direct;
       if (rise <= rise_) {
-        std::copy_n(&shares_(lines + rise, columns - 1 - column), columns, shares + other * columns);
+        std::copy_n(&shares_(lines + rise, columns - 1 - column), columns,
+                    shares + other * columns);
       } else {
         std::fill_n(shares + other * columns, columns, 0);
       }
@@ -78,9 +79,10 @@ OnlineStep OnlineSchedule::at(std::int64_t step) const {
   const std::int64_t stage = step / stage_length(), last_stage = (steps - 1) / stage_length();
   const double done = stage > last_stage ? 1 : stage / std::max<double>(1, last_stage);
   if (!gaussian) {
-    return {first.radius * std::max(0.0, 1 - 2 * done), std::max(last.rate, first.rate * (1 - done))};
+    return {first.radius * std::max(0.0, 1 - 2 * done),
+            std::max(last.rate, first.rate * (1 - done))};
   }
-  return {first.radius * std::pow(last.radius / first.radius, done),
+  return {first.radius * std::pow(last.radius / first.radius, std::sqrt(done)),
           first.rate * std::pow(last.rate / first.rate, done)};
 }
 
@@ -98,9 +100,11 @@ OnlinePass online_pass(const Rows& rows, MatrixView<const double> weights, const
   double error = 0;
   for (Index done = 0; done < rows.count;) {
     const std::int64_t step = options.first_step + done;
-    const auto stage = std::span(order).subspan(done, std::min(length - step % length, rows.count - done));
+    const auto stage =
+        std::span(order).subspan(done, std::min(length - step % length, rows.count - done));
     const Neighborhood around = Stencil(lattice, schedule.gaussian, schedule.at(step));
-    error += blocks ? blocks->learn(rows, stage, around, team) : nodes.learn(rows, stage, around, team);
+    error +=
+        blocks ? blocks->learn(rows, stage, around, team) : nodes.learn(rows, stage, around, team);
     done += std::ssize(stage);
   }
   return {nodes.weights(), error};

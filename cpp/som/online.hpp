@@ -13,8 +13,10 @@ struct OnlineStep {
   double radius, rate;
 };
 
-// It moves in stages of equal length, and stays at the last one. The Gaussian's radius and rate
-// fall geometrically. The square's fall in a line, as in BL-SOM, the radius to 0 at half time.
+// It moves in stages of equal length, and stays at the last one. The Gaussian's rate falls
+// geometrically, and its radius likewise with the root of the time: a map is soon in order, and
+// the fine fit takes longer. The square's fall in a line, as in BL-SOM, the radius to 0 at half
+// time.
 struct OnlineSchedule {
   bool gaussian = true;
   std::int64_t steps = 1;

@@ -14,7 +14,8 @@ constexpr Index tile = 16;  // nodes that stay in the first-level cache while a 
 }  // namespace
 
 bool OnlineBlocks::pays(const OnlineNodes& nodes) {
-  return nodes.count() >= 128 && nodes.features() >= 24 && nodes.count() * nodes.features() >= 20000;
+  return nodes.count() >= 128 && nodes.features() >= 24 &&
+         nodes.count() * nodes.features() >= 20000;
 }
 
 OnlineBlocks::OnlineBlocks(OnlineNodes& nodes)
@@ -45,9 +46,9 @@ void OnlineBlocks::measure(NodeRange range) {
   kernels_.distances(first, from_first);
   alignas(64) double sums[tile][block_size];
   for (auto& node : sums) std::ranges::copy(constants_, node);
-  simd::kernels<simd::ProductKernels>().add_product({first.node_count, nodes_.features(), block_size,
-                                                     first.nodes, first.length, 1, offsets_[0],
-                                                     block_size, sums[0], block_size});
+  simd::kernels<simd::ProductKernels>().add_product({first.node_count, nodes_.features(),
+                                                     block_size, first.nodes, first.length, 1,
+                                                     offsets_[0], block_size, sums[0], block_size});
   // The padding inherits the first row's infinity.
   const Index padded = round_up(first.node_count, simd::line_length);
   for (Index i = 1; i < block_size; ++i) {
@@ -71,7 +72,8 @@ double OnlineBlocks::choose_winners(Index count, const Neighborhood& neighborhoo
 
 void OnlineBlocks::catch_up(NodeRange range) {
   for (Index i = 0; i < block_size; ++i) {
-    const NodeRange both{std::max(range.begin, moved_[i].begin), std::min(range.end, moved_[i].end)};
+    const NodeRange both{std::max(range.begin, moved_[i].begin),
+                         std::min(range.end, moved_[i].end)};
     if (both.begin >= both.end) continue;
     kernels_.pull(nodes_.encounter(chosen_rows_[i], both), shares_[i] + both.begin, nodes_.unit());
   }

@@ -32,7 +32,8 @@ Matrix<double> OnlineNodes::weights() {
 void OnlineNodes::place(MatrixView<const double> points, Index first_node) {
   for (Index i = 0; i < points.rows; ++i) {
     double* node = weights_[first_node + i];
-    for (Index f = 0; f < features_; ++f) node[f] = std::isnan(points(i, f)) ? node[f] : points(i, f);
+    for (Index f = 0; f < features_; ++f)
+      node[f] = std::isnan(points(i, f)) ? node[f] : points(i, f);
     if (unit_) kernels_.scale_to_unit(node, weights_.length());
   }
 }

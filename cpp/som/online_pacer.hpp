@@ -19,7 +19,8 @@ class Pacer {
     const bool shared = loss_ <= 0 && rounds_++ % rounds_per_probe != 0;
     const auto start = std::chrono::steady_clock::now();
     job(shared);
-    const double seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+    const double seconds =
+        std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
     if (shared) {
       loss_ = std::max(loss_ + seconds - alone_, -rounds_per_probe * alone_);
     } else {

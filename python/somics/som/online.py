@@ -32,8 +32,8 @@ class OnlineSOM(TrainableSOM):
     shape, epochs, n_clusters, topology, toroidal, metric, init, final_radius, n_jobs
         As in `BatchSOM`.
     neighborhood : {"gaussian", "square"}
-        The Gaussian's width and the rate shrink geometrically. The square's fall in a line, and it
-        holds only the winner for the second half of the steps.
+        The Gaussian narrows quickly at first and slowly later. The square narrows evenly, and holds
+        only the winner for the second half of the steps.
     radius : float, optional
         The first width in cells. By default a quarter of the long side.
     learning_rate : float
