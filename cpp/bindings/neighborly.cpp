@@ -30,10 +30,10 @@ Labelled<T> labelled(const Array<T>& values, const Codes& classes, Index class_c
 }
 
 Subsets reduce(const Array<double>& values, const Codes& classes, Index class_count, Index subsets,
-               Index max_attributes, Index rows, Index candidates, std::uint64_t seed,
-               int threads) {
+               Index min_attributes, Index max_attributes, Index rows, Index candidates,
+               std::uint64_t seed, int threads) {
   const auto objects = labelled(values, classes, class_count);
-  const ReduceOptions options{subsets, max_attributes, rows, candidates, seed};
+  const ReduceOptions options{subsets, min_attributes, max_attributes, rows, candidates, seed};
   return run(threads, [&](Team& team) { return reduce_attributes(objects, options, team); });
 }
 
@@ -104,7 +104,8 @@ py::tuple search(const Array<double>& values, const Array<double>& query_values,
 
 void bind_neighborly(py::module_ module) {
   module.def("reduce", &reduce, "values"_a, "classes"_a, "class_count"_a, "subsets"_a,
-             "max_attributes"_a, "rows"_a, "candidates"_a, "seed"_a, "threads"_a);
+             "min_attributes"_a, "max_attributes"_a, "rows"_a, "candidates"_a, "seed"_a,
+             "threads"_a);
   module.def("train", &train, "scaled"_a, "classes"_a, "class_count"_a, "subsets"_a, "reach"_a,
              "firing"_a, "past_memory"_a, "epochs"_a, "learning_rate"_a, "decay"_a,
              "min_dilution"_a, "min_size"_a, "deduplicate"_a, "balance"_a, "seed"_a, "threads"_a);

@@ -2,56 +2,45 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
+#include <utility>
 
 #include "core/dispatch.hpp"
 #include "neighborly/nodes.hpp"
 
 namespace somics::neighborly {
-namespace {
-
-// The class of most regions with this degree, or -1 if classes tie.
-std::int32_t dominant_class(std::int32_t degree, std::span<const std::int32_t> degrees,
-                            std::span<const std::int32_t> classes, std::vector<Index>& votes) {
-  std::ranges::fill(votes, 0);
-  for (Index region = 0; region < std::ssize(classes); ++region) {
-    if (degrees[region] == degree) ++votes[classes[region]];
-  }
-  const auto most = std::ranges::max_element(votes);
-  return std::ranges::count(votes, *most) == 1 ? most - votes.begin() : -1;
-}
-
-}  // namespace
 
 Matches match_rows(MatrixView<const float> rows, const Network& network, Team& team) {
-  const Index count = network.weights.rows;
-  Nodes nodes(0, rows.columns);
-  for (Index region = 0; region < count; ++region) nodes.add(network.weights.row(region));
+  std::vector<Nodes> nodes(network.class_count, {0, rows.columns});
+  std::vector<std::vector<std::int32_t>> regions(network.class_count);
+  for (Index region = 0; region < network.weights.rows; ++region) {
+    nodes[network.classes[region]].add(network.weights.row(region));
+    regions[network.classes[region]].push_back(region);
+  }
 
   const auto kernels = simd::kernels<simd::NeighborlyKernels>();
   Matches matches{{rows.rows, network.class_count, -1},
                   {rows.rows, network.class_count, INFINITY},
-                  std::vector<std::int32_t>(rows.rows)};
+                  std::vector<std::int32_t>(rows.rows, -1)};
   team.for_ranges(rows.rows, 256, [&](Index begin, Index end, int) {
-    std::vector<std::int32_t> degrees(round_up(count, simd::node_block));
-    std::vector<float> gaps(degrees.size());
-    std::vector<Index> votes(network.class_count);
+    std::vector<simd::Closest> closest(network.class_count);
+    // At degree 0 no region fires, so none has a vote.
+    const auto claim = [](simd::Closest c) {
+      return std::pair(c.degree, c.degree > 0 ? c.tied : 0);
+    };
     for (Index row = begin; row < end; ++row) {
-      kernels.compare(nodes.blocks(), &rows(row, 0), network.reach, degrees.data(), gaps.data());
-      const auto highest =
-          std::accumulate(degrees.begin(), degrees.begin() + count, 0, std::ranges::max);
-      const auto verdict =
-          highest > 0 ? dominant_class(highest, degrees, network.classes, votes) : -1;
-      matches.verdicts[row] = verdict;
-      for (Index region = 0; region < count; ++region) {
-        const Index c = network.classes[region];
-        const auto leads = [&] {
-          return degrees[region] == highest && (verdict < 0 || c == verdict);
-        };
-        if (gaps[region] < matches.gaps(row, c) && (!network.by_degree || leads())) {
-          matches.gaps(row, c) = gaps[region];
-          matches.nearest(row, c) = region;
-        }
+      for (Index c = 0; c < network.class_count; ++c) {
+        closest[c] =
+            kernels.compare(nodes[c].blocks(), &rows(row, 0), network.reach, network.by_degree);
+      }
+      const auto leader = std::ranges::max_element(closest, {}, claim);
+      if (leader->degree > 0 && std::ranges::count(closest, claim(*leader), claim) == 1) {
+        matches.verdicts[row] = leader - closest.begin();
+      }
+      for (Index c = 0; c < network.class_count; ++c) {
+        const bool outranked = network.by_degree && claim(closest[c]) != claim(*leader);
+        if (outranked || std::isinf(closest[c].gap)) continue;
+        matches.nearest(row, c) = regions[c][closest[c].nearest];
+        matches.gaps(row, c) = closest[c].gap;
       }
     }
   });

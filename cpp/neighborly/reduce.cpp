@@ -101,23 +101,29 @@ std::vector<std::vector<Index>> reduce_attributes(const Labelled<double>& object
   std::vector<std::vector<Index>> subsets(options.subsets);
   team.for_each(options.subsets, [&](Index subset, int) {
     Random random(options.seed, subset);
-    Partition partition(draw_subset(binned.columns, options.rows, random), objects, steps);
+    const auto rows = draw_subset(binned.columns, options.rows, random);
     auto candidates = draw_subset(binned.rows, options.candidates, random);
     // The first of equals wins. On a wide table that must not always be the same one.
     if (options.subsets > 1) random.shuffle(std::span(candidates));
 
-    auto lowest = std::numeric_limits<std::int64_t>::max();
-    while (std::ssize(subsets[subset]) < options.max_attributes && lowest > 0) {
-      Index best = -1;
-      for (Index i = 0; i < std::ssize(candidates); ++i) {
-        if (i % 64 == 63) team.checkpoint();
-        const auto entropy = partition.entropy_with(binned.row(candidates[i]));
-        if (entropy < lowest) lowest = entropy, best = candidates[i];
+    auto& chosen = subsets[subset];
+    const auto has_room = [&] {
+      return std::ssize(chosen) < options.max_attributes && !candidates.empty();
+    };
+    while (std::ssize(chosen) < options.min_attributes && has_room()) {
+      Partition partition(rows, objects, steps);
+      for (auto lowest = std::numeric_limits<std::int64_t>::max(); lowest > 0 && has_room();) {
+        Index best = -1;
+        for (Index i = 0; i < std::ssize(candidates); ++i) {
+          if (i % 64 == 63) team.checkpoint();
+          const auto entropy = partition.entropy_with(binned.row(candidates[i]));
+          if (entropy < lowest) lowest = entropy, best = candidates[i];
+        }
+        if (best < 0) break;
+        chosen.push_back(best);
+        partition.split(binned.row(best));
+        std::erase(candidates, best);
       }
-      if (best < 0) break;
-      subsets[subset].push_back(best);
-      partition.split(binned.row(best));
-      std::erase(candidates, best);
     }
   });
   return subsets;

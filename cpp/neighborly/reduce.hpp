@@ -11,6 +11,7 @@ namespace somics::neighborly {
 
 struct ReduceOptions {
   Index subsets;
+  Index min_attributes;  // a shorter subset starts afresh on the other attributes, and adds them
   Index max_attributes;
   Index rows, candidates;  // each subset is chosen on a random sample of this size
   std::uint64_t seed;

@@ -58,21 +58,46 @@ Index fire(NodeBlocks nodes, const float* row, Firing rule, float reach, std::in
   return list_fired<Firing::mean>(nodes, row, reach, fired);
 }
 
-void compare(NodeBlocks nodes, const float* row, float reach, std::int32_t* within,
-             float* mean_gaps) {
-  for (Index first = 0; first < nodes.count; first += width) {
+Closest compare(NodeBlocks nodes, const float* row, float reach, bool by_degree) {
+  const Floats none = broadcast(__builtin_inff());
+  Floats smallest = none;
+  Ints highest = broadcast(-1), tied{}, nearest{}, node;
+  for (int lane = 0; lane < width; ++lane) node[lane] = lane;
+
+  for (Index first = 0; first < nodes.count; first += width, node += width) {
     const float* weights = weights_from(nodes, first);
     Floats total{};
-    Ints near{}, terms{};
+    Ints degree{}, terms{};
     for (Index attribute = 0; attribute < nodes.attributes; ++attribute) {
       const Floats gaps = gaps_at(weights, row, attribute);
       total += max(gaps, Floats{});
-      near -= gaps <= reach;
+      degree -= gaps <= reach;
       terms -= gaps >= 0;
     }
-    store(within + first, near);
-    store(mean_gaps + first, total / to_floats(terms));
+    const Ints present = node < static_cast<std::int32_t>(nodes.count);
+    const Floats gap = present ? min(total / to_floats(terms), none) : none;
+    degree |= ~present;
+    const Ints higher = degree > highest, equal = degree == highest;
+    const Ints nearer = by_degree ? higher | (equal & (gap < smallest)) : gap < smallest;
+    smallest = nearer ? gap : smallest;
+    nearest = nearer ? node : nearest;
+    tied = higher ? broadcast(1) : tied - equal;
+    highest = max(highest, degree);
   }
+
+  Closest closest{-1, 0, 0, none[0]};
+  for (int lane = 0; lane < width; ++lane) closest.degree = max(closest.degree, highest[lane]);
+  const Ints leading = highest == closest.degree;
+  tied &= leading;
+  if (by_degree) smallest = leading ? smallest : none;
+  for (int lane = 0; lane < width; ++lane) {
+    closest.tied += tied[lane];
+    closest.gap = min(closest.gap, smallest[lane]);
+  }
+  nearest = smallest == closest.gap ? nearest : node;  // `node` is now past them all
+  closest.nearest = nearest[0];
+  for (int lane = 0; lane < width; ++lane) closest.nearest = min(closest.nearest, nearest[lane]);
+  return closest;
 }
 
 unsigned overlaps(const float* lows, const float* highs, Index attributes, const float* low,

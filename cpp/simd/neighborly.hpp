@@ -23,14 +23,19 @@ enum class Firing {
   mean,       // the mean of all gaps
 };
 
+struct Closest {
+  std::int32_t degree;   // the most attributes that any node has within reach; -1 without nodes
+  std::int32_t tied;     // the nodes that have so many
+  std::int32_t nearest;  // the first node with the smallest mean gap
+  float gap;             // that gap; infinite with nothing to compare
+};
+
 struct NeighborlyKernels {
   // Lists the nodes that the row can fire, in order, and returns their number.
   Index (*fire)(NodeBlocks nodes, const float* row, Firing rule, float reach, std::int32_t* fired);
 
-  // Per node: the attributes within reach, and the mean gap (NaN with nothing to compare). Both
-  // outputs hold whole blocks.
-  void (*compare)(NodeBlocks nodes, const float* row, float reach, std::int32_t* within,
-                  float* mean_gaps);
+  // With `by_degree`, only a node of the highest degree can be the nearest.
+  Closest (*compare)(NodeBlocks nodes, const float* row, float reach, bool by_degree);
 
   // For one block of boxes: bit i is set if box i meets the box from `low` to `high`.
   unsigned (*overlaps)(const float* lows, const float* highs, Index attributes, const float* low,

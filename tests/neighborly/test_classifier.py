@@ -122,6 +122,12 @@ def test_one_network_reduces_to_a_planted_attribute():
     assert model.attributes_.tolist() == [123]
 
 
+def test_on_a_wide_table_networks_go_on_past_a_perfect_split():
+    X = np.random.default_rng(0).normal(size=(20, 300))
+    model = NeighborlySOM().fit(X, np.arange(20) % 2)
+    assert min(len(set(network["attributes"])) for network in model.networks_) >= 8
+
+
 def test_attributes_that_one_class_lacks_do_not_crowd_out_the_rest():
     y = np.arange(120) % 2
     X = np.random.default_rng(0).normal(size=(120, 20))

@@ -86,10 +86,23 @@ def test_matching_follows_the_chapter(instruction_set, attributes):
         assert_array_equal(gaps[row], own.min(axis=1))
 
 
+def test_matching_by_degree_breaks_its_ties_by_the_gap(instruction_set):
+    weights, classes = objects(1, 150, 4)
+    X = objects(2, 60, 4)[0]
+    nearest, gaps, verdicts = _core.neighborly.match(X, weights, classes, 3, 0.4, True, 1)
+    for row, x in enumerate(X):
+        degrees = (np.abs(weights - x) <= 0.4).sum(axis=1)
+        fired = degrees == degrees.max()
+        votes = np.bincount(classes[fired], minlength=3)
+        own = np.where(fired & (votes[classes] == votes.max()), reference.mean_gaps(weights, x), 99)
+        assert nearest[row, gaps[row].argmin()] == own.argmin()
+        assert verdicts[row] == reference.verdict(weights, classes, x, 0.4)
+
+
 @given(seed=st.integers(0, 999), whole=st.booleans())
 def test_reduction_is_greedy_on_the_conditional_entropy(seed, whole):
     X, y = objects(seed, 50, 6, whole=whole)
-    found = _core.neighborly.reduce(X.astype(float), y, 3, 1, 99, 50, 6, 0, 1)
+    found = _core.neighborly.reduce(X.astype(float), y, 3, 1, 1, 99, 50, 6, 0, 1)
     assert found == [reference.reduce(X, y)]
 
 

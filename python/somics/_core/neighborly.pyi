@@ -8,6 +8,7 @@ def reduce(
     classes: NDArray[np.int32],
     class_count: int,
     subsets: int,
+    min_attributes: int,
     max_attributes: int,
     rows: int,
     candidates: int,

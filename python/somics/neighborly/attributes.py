@@ -21,10 +21,14 @@ def choose_attributes(
     if most is None:
         return observed, [list(range(len(observed)))] * networks
 
-    rows, candidates = len(values), len(observed)
+    rows, candidates, least = len(values), len(observed), 1
     if networks > 1:  # networks that see different evidence make different mistakes
+        if candidates > rows:  # a wide table has two attributes that part its rows by chance
+            least = 8
         rows, candidates = min(rows - rows // 3, 10_000), max(candidates // 2, 6)
     objects = values.take(observed, axis=1), classes, int(classes.max()) + 1
-    subsets = _core.neighborly.reduce(*objects, networks, most, rows, candidates, seed, threads)
+    subsets = _core.neighborly.reduce(
+        *objects, networks, least, most, rows, candidates, seed, threads
+    )
     used = np.unique(np.concatenate(subsets))
     return observed[used], [used.searchsorted(subset).tolist() for subset in subsets]

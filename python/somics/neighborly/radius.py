@@ -11,7 +11,7 @@ Trial = Callable[[NDArray[np.bool_], list[list[int]], float], NDArray[np.float64
 
 # The share of pairs of rows that each candidate makes neighbours. Unlike a list of radii, this
 # suits any number of attributes, and bounds the number of regions however many rows there are.
-_SHARES = (0.08, 0.03, 0.01, 0.003)
+_SHARES = (0.2, 0.08, 0.03, 0.01, 0.003)
 _PAIRS = 6000
 _FOLDS = 3
 
