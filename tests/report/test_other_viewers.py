@@ -24,6 +24,8 @@ def test_clusters_are_picked_from_the_heat_map(view, complete):
     table = viewer.downloaded_members()
     assert list(table["id"]) == list(X.index[model.labels_ == 0])
     assert list(table["certainty"]) == pytest.approx(model.certainty_[model.labels_ == 0])
+    viewer.page.click("#heatmap", position={"x": 20, "y": 150})
+    assert viewer.text("#selection-title") == "All rows"
     assert viewer.text("#counts [aria-current=true]").split() == ["3", "0.500"]
     assert "Adjusted Rand" in viewer.text("#quality")
     assert sum(map(int, viewer.page.locator("#confusion td").all_text_contents())) == 120

@@ -118,7 +118,10 @@ def _quality(clustered: Clustered, context: Context) -> Mapping[str, Any]:
         return context.quality
     from somics.metrics import external_indices, internal_indices
 
-    quality = internal_indices(clustered.subject.values, clustered.clusters)
+    subject = clustered.subject
+    model = subject.estimator
+    quality = internal_indices(normalized(model.metric, subject.values), clustered.clusters)
+    quality["quantization_error"] = model.quantization_error(subject.prepared)
     if (labels := figures.known_classes(clustered.clusters, context)) is not None:
         quality |= external_indices(labels, clustered.clusters)
     return quality

@@ -1,12 +1,14 @@
 // The page of a clustering: it holds the chosen rows, and ties the parts together.
 
-const heatMap = new HeatMap($("heatmap"), selectCluster);
-const projection = new Projection($("projection"), selectCluster);
 let members = allRows;
+let selected; // The cluster whose rows these are, if any.
+const toggleCluster = (cluster) => selectCluster(cluster === selected ? undefined : cluster);
+const heatMap = new HeatMap($("heatmap"), toggleCluster);
+const projection = new Projection($("projection"), toggleCluster);
 
 function drawProjection(shown = members) {
   const coloring = data.colorings[$("color-by").value];
-  const pick = $("color-by").value === "0" ? selectCluster : null;
+  const pick = $("color-by").value === "0" ? toggleCluster : null;
   projection.draw(coloring, shown);
   showLegend($("projection-legend"), legendEntries(coloring.scale), pick);
 }
@@ -17,7 +19,7 @@ function draw() {
 }
 
 function list(selection) {
-  members = selection.members;
+  ({ members, cluster: selected } = selection);
   const focus = (row) => drawProjection(row === undefined ? members : [row]);
   showMembers({ ...selection, focus });
   showSelectionTerms(new Set(members.map((row) => rows.groups[row])));
@@ -29,6 +31,7 @@ function selectCluster(cluster) {
   $("search").value = "";
   if (!(cluster >= 0)) return list({ title: "All rows", members: allRows, total: rows.total });
   list({
+    cluster,
     title: `Cluster ${cluster}`,
     members: allRows.filter((row) => rows.groups[row] === cluster),
     total: data.clusters.sizes[cluster],
