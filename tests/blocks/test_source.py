@@ -93,7 +93,7 @@ def test_a_cluster_survives_the_death_of_a_worker():
     X = table(20_000, 12, missing=0.02)
     with (
         LocalCluster(
-            n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None
+            n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address="127.0.0.1:0"
         ) as cluster,
         Client(cluster) as client,
     ):

@@ -4,9 +4,11 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from sklearn.base import BaseEstimator
 from sklearn.utils.validation import validate_data
 
+from somics._validation import float_table
 from somics.blocks.source import BLOCK_VALUES, Blocks
 
 MAX_ROWS = 2**31 - 1
@@ -33,7 +35,7 @@ def as_blocks(X: Any) -> Blocks:
             X = X.copy().compute_chunk_sizes()
         parts = X.rechunk({1: -1}).to_delayed()[:, 0]
         filled = [part for part, rows in zip(parts, X.chunks[0], strict=True) if rows]
-        return Blocks(filled, X.shape, on_dask=True)
+        return Blocks(filled, X.shape, on_dask=True, source=X)
     if not isinstance(X, np.memmap):
         return Blocks([X], X.shape)
     step = max(1, BLOCK_VALUES // max(1, X.shape[1]))
@@ -50,9 +52,7 @@ def validate_blocks(
 ) -> Blocks:
     """Do what scikit-learn's `validate_data` does, for any X. The kernels catch infinity."""
     if not is_out_of_core(X):
-        X = validate_data(
-            estimator, X, reset=reset, dtype=(np.float64, np.float32), ensure_all_finite=False
-        )
+        X = float_table(estimator, X, reset=reset)
         blocks = Blocks([X], X.shape, metric=metric, n_jobs=n_jobs)
     else:
         blocks = replace(as_blocks(X), metric=metric, n_jobs=n_jobs)
@@ -72,6 +72,4 @@ def _stand_in(blocks: Blocks) -> Any:
     empty = np.empty((0, blocks.shape[1]))
     if blocks.feature_names is None:
         return empty
-    import pandas as pd
-
     return pd.DataFrame(empty, columns=list(blocks.feature_names))

@@ -1,6 +1,6 @@
 """Random rows, chosen and ordered by a hash of their values, and so not by where they stand."""
 
-from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
@@ -8,30 +8,42 @@ from somics._core import stats
 from somics._metric import values_of
 from somics.blocks.source import Block, Blocks
 
-_Sample = tuple[np.ndarray, np.ndarray]
+
+class _Sample(NamedTuple):
+    hashes: np.ndarray
+    items: np.ndarray  # the rows, or their positions
+    rows_seen: int
 
 
 def distinct_rows(blocks: Blocks, count: int, seed: int = 0) -> np.ndarray:
     """Return up to `count` different rows that have a value, normalised, in random order."""
-    spare = count + 1  # the rows with no value all hash alike, and may take one place
-    _, rows = blocks.reduce(partial(_sample_block, spare, seed), partial(_merge, spare))
+    # The rows with no value all hash alike, and may take one place.
+    rows = _sample(blocks, count + 1, seed, positions=False)
     return np.asarray(rows[~np.isnan(rows).all(axis=1)][:count])
 
 
-def _lowest(hashes: np.ndarray, count: int) -> np.ndarray:
-    return np.unique(hashes, return_index=True)[1][:count]
+def distinct_positions(blocks: Blocks, count: int) -> np.ndarray:
+    """Return where up to `count` different rows stand, in random order."""
+    return _sample(blocks, count, 0, positions=True)
 
 
-def _sample_block(count: int, seed: int, block: Block) -> _Sample:
-    hashes = stats.row_hashes(block.rows, seed, block.threads)
-    chosen = _lowest(hashes, count)
-    return hashes[chosen], values_of(block.rows, chosen) + 0.0  # -0.0 hashes as 0.0
+def _sample(blocks: Blocks, count: int, seed: int, positions: bool) -> np.ndarray:
+    def lowest(hashes: np.ndarray) -> np.ndarray:
+        return np.unique(hashes, return_index=True)[1][:count]
 
+    def draw(block: Block) -> _Sample:
+        hashes = stats.row_hashes(block.rows, seed, block.threads)
+        chosen = lowest(hashes)
+        items = chosen if positions else values_of(block.rows, chosen) + 0.0  # -0.0 hashes as 0.0
+        return _Sample(hashes[chosen], items, len(hashes))
 
-def _merge(count: int, a: _Sample, b: _Sample) -> _Sample:
-    hashes, rows = (np.concatenate(pair) for pair in zip(a, b, strict=True))
-    chosen = _lowest(hashes, count)
-    return hashes[chosen], rows[chosen]
+    def merge(a: _Sample, b: _Sample) -> _Sample:
+        hashes = np.concatenate([a.hashes, b.hashes])
+        items = np.concatenate([a.items, b.items + a.rows_seen if positions else b.items])
+        chosen = lowest(hashes)
+        return _Sample(hashes[chosen], items[chosen], a.rows_seen + b.rows_seen)
+
+    return blocks.reduce(draw, merge).items
 
 
 def fingerprint(blocks: Blocks) -> int:

@@ -40,7 +40,7 @@ class Blocks:
     Parameters
     ----------
     parts : sequence
-        For each block an array, a function that loads one, or with `on_dask` a `dask.delayed` one.
+        For each block an array or a function that loads one; with `on_dask`, also a delayed array.
     shape : (int, int)
         That of the whole table, after the steps.
     feature_names : sequence of str, optional
@@ -52,6 +52,8 @@ class Blocks:
         The metric under which the rows are normalised.
     n_jobs : int, optional
         Threads per block. On Dask the default is 1, since Dask runs many blocks at once.
+    source : optional
+        Only kept alive: a cluster frees a persisted array that nothing refers to.
     """
 
     parts: Sequence[Any]
@@ -61,16 +63,17 @@ class Blocks:
     steps: tuple[Step, ...] = ()
     metric: str = "euclidean"
     n_jobs: int | None = None
+    source: Any = None
 
     def __post_init__(self) -> None:
         self.threads = thread_count(self.n_jobs)
         self._memos: list[dict[str, Any]] = [{} for _ in self.parts]
         self._only_block: Block | None = None
 
-    def then(self, step: Step, features: int) -> Self:
+    def then(self, step: Step, feature_names: Sequence[str]) -> Self:
         """Return the table that `step` makes of this one, block by block and only when read."""
-        shape = (self.shape[0], features)
-        return replace(self, steps=(*self.steps, step), shape=shape, feature_names=None)
+        shape = (self.shape[0], len(feature_names))
+        return replace(self, steps=(*self.steps, step), shape=shape, feature_names=feature_names)
 
     def reduce(self, function: Callable[[Block], T], merge: Callable[[T, T], T]) -> T:
         """Apply `function` to each block, and merge the results of neighbours, in order."""

@@ -21,16 +21,32 @@ Assigned: TypeAlias = tuple[dict[str, Any], dict[str, Any]]
 def to_nodes(som: Any, X: Any, labels: Labels) -> Assigned:
     """Place the rows on a map."""
     winners, distances = som.match(X)
-    clusters, placed = som.clusters_of(winners), winners >= 0
-    row, column = np.where(placed, np.divmod(winners, som.weights_.shape[1]), -1)
+    columns = node_columns(som, winners, distances)
+    return columns, map_quality(som, X, winners, columns["cluster"], labels)
+
+
+def node_columns(som: Any, winners: np.ndarray, distances: np.ndarray) -> dict[str, Any]:
+    """Return the columns of assignments.tsv for a map."""
+    row, column = np.where(winners >= 0, np.divmod(winners, som.lattice.columns), -1)
+    return {
+        "cluster": som.clusters_of(winners),
+        "distance": distances,
+        "row": row,
+        "column": column,
+    }
+
+
+def map_quality(
+    som: Any, X: Any, winners: np.ndarray, clusters: np.ndarray, labels: Labels
+) -> dict[str, Any]:
+    """Return the quality figures of a map."""
     quality = {
         "quantization_error": som.quantization_error(X),
         "topographic_error": som.topographic_error(X),
     }
-    if labels is not None and placed.any():
+    if labels is not None and (winners >= 0).any():
         quality["node_purity"] = metrics.purity(labels, winners)
-    quality |= _cluster_quality(clusters, labels)
-    return {"cluster": clusters, "distance": distances, "row": row, "column": column}, quality
+    return quality | _cluster_quality(clusters, labels)
 
 
 def to_clusters(model: Any, X: Any, labels: Labels) -> Assigned:

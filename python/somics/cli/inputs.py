@@ -14,6 +14,7 @@ from somics.errors import InputError
 from somics.io.annotations import some
 from somics.io.fasta import is_fasta
 from somics.io.labels import read_labels
+from somics.io.large import LargeTable
 from somics.io.read import read_tables
 from somics.io.table import Table
 from somics.preprocessing import (
@@ -36,17 +37,29 @@ class Input:
     transposed: bool = False
     set_aside: dict[str, list[str]] = field(default_factory=dict)
     reading: dict[str, Any] = field(default_factory=dict)  #: what `predict` must repeat
+    large: LargeTable | None = None  #: the whole, if `table` and `labels` are only its sample
 
     @property
     def X(self) -> pd.DataFrame:
         return self.table.data
 
+    @property
+    def shape(self) -> tuple[int, int]:
+        return self.large.stored.shape[0] if self.large else len(self.X), self.X.shape[1]
+
+    @property
+    def has_files(self) -> bool:
+        """Whether the rows are events or windows that know the file that they are from."""
+        return self.table.kind in ("fcs", "kmers") and "file" in self.table.row_info.columns
+
     def announce(self) -> None:
         """Say what was read."""
-        facts = [f"{len(self.X):,} objects x {self.X.shape[1]:,} features"]
-        if missing := self.X.isna().to_numpy().sum():
+        facts = ["{:,} objects x {:,} features".format(*self.shape)]
+        if self.large:
+            facts.append(f"in blocks; a sample of {len(self.X):,} decides the preprocessing")
+        elif missing := self.X.isna().to_numpy().sum():
             facts.append(f"{missing:,} missing values")
-        if self.labels is not None:
+        if self.labels is not None and not self.large:
             facts.append(f"{self.labels.nunique():,} classes")
         click.echo(f"Read {self.name}: {', '.join(facts)}")
         explained = {name for names in self.set_aside.values() for name in names}
@@ -84,11 +97,21 @@ def read_input(
     labels: str | None = None,
     ignore: Sequence[str] = (),
     keep: Sequence[str] = (),
+    in_blocks: bool = False,
     **reading: Any,
 ) -> Input:
-    """Read what `options.source` describes. Further options go to `_read`."""
+    """Read what `options.source` describes. Further options go to `_read`.
+
+    With `in_blocks`, a large file is left on disk, unless an option needs all of it at once.
+    """
     name = _name(paths)
-    table = _read(paths, [*ignore, labels], **reading)
+    whole = transpose or reading.get("missing_above") is not None or Path(labels or "").is_file()
+    large = None
+    if in_blocks and len(paths) == 1 and not whole:
+        with blaming(name):
+            large = LargeTable.open(paths[0], [*ignore, *filter(None, [labels])])
+    table = large.sample if large else _read(paths, [*ignore, labels], **reading)
+    keep = [*keep, *large.sparse_features()] if large else keep
     repeated = ["missing_above"] if reading.get("missing_above") is not None else []
     if is_fasta(paths[0]):
         repeated += [option for option in ("k", "window", "step", "canonical") if option in reading]
@@ -101,7 +124,8 @@ def read_input(
             ignore = [*ignore, labels]
         table, set_aside = select_features(table, transpose=transpose, ignore=ignore, keep=keep)
         known = _find_labels(table, labels)
-    data = Input(name, table, known, transpose, set_aside, {key: reading[key] for key in repeated})
+    stored = {key: reading[key] for key in repeated}
+    data = Input(name, table, known, transpose, set_aside, stored, large)
     data.announce()
     return data
 

@@ -94,6 +94,11 @@ som = options.bundle(
 )
 @signature()
 @options.bins
+@click.option(
+    "--scheduler",
+    metavar="ADDRESS",
+    help="Train on the Dask cluster there. Its workers must see a large file at the same path.",
+)
 @options.seed
 @options.threads
 def command(
@@ -105,14 +110,17 @@ def command(
     missing_above: float | None,
     signature: dict[str, Any],
     bins: bool,
+    scheduler: str | None,
     seed: int,
     threads: int | None,
 ) -> None:
     """Lay a table's rows out on a self-organizing map.
 
-    TABLE may also be FASTA files, which are cut into windows, or several FCS files.
+    TABLE may also be FASTA files, which are cut into windows, or several FCS files. A large
+    .npy or Parquet file is read in blocks. A fit that was stopped goes on when it is run again.
     """
     from somics.cli import assign, inputs, mapping, results
+    from somics.cli.scheduler import connected
     from somics.som.batch import BatchSOM
 
     if simplesom and som["topology"] != "rectangular":
@@ -122,7 +130,17 @@ def command(
     som["neighborhood"] = som["neighborhood"] or ("square" if simplesom else "gaussian")
     som["init"] = mapping.initial_weights(som["init"])
 
-    data = inputs.read_input(**source, **signature, missing_above=missing_above, n_jobs=threads)
-    choice = inputs.choose_steps(data, automatic=not simplesom, **preprocessing)
-    estimator = BatchSOM(**som, random_state=seed, n_jobs=threads)
-    mapping.run(data, choice, estimator, output, simplesom=simplesom, bin_sources=bin_sources)
+    reading = {**source, **signature, "missing_above": missing_above, "n_jobs": threads}
+    with connected(scheduler):
+        data = inputs.read_input(**reading, in_blocks=not simplesom)
+        choice = inputs.choose_steps(data, automatic=not simplesom, **preprocessing)
+        estimator = BatchSOM(**som, random_state=seed, n_jobs=threads)
+        mapping.run(
+            data,
+            choice,
+            estimator,
+            output,
+            cluster=bool(scheduler),
+            simplesom=simplesom,
+            bin_sources=bin_sources,
+        )

@@ -2,12 +2,15 @@
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
 import click
 import numpy as np
 
-from somics.cli import assign, inputs, results
+from somics.cli import assign, inputs, large, results
 from somics.cli.progress import progress_bar
+from somics.cli.scheduler import on_cluster
+from somics.io.checkpoint import FileCheckpoint
 from somics.io.model import load
 from somics.io.output import Content
 from somics.io.simplesom import simplesom_files
@@ -31,23 +34,30 @@ def run(
     som: BatchSOM,
     output: Path,
     *,
+    cluster: bool = False,
     simplesom: bool = False,
     bin_sources: Sequence[Path] = (),
     files: Mapping[str, Content] | None = None,
 ) -> None:
     """Fit the steps and the map, and write the result."""
+    checkpoint = FileCheckpoint(output, on_resume=lambda n: click.echo(f"Resuming after epoch {n}"))
+    X: Any = data.large.blocks(list(data.X.columns)) if data.large else data.X
     with inputs.blaming(data.name), progress_bar("Training", "epoch") as progress:
-        X = choice.fit_transform(data.X)
-        som.fit(X, progress=progress)
+        X = choice.fit_transform(on_cluster(X) if cluster and data.large else X)
+        som.fit(on_cluster(X) if cluster else X, progress=progress, checkpoint=checkpoint)
     rows, columns = som.lattice.rows, som.lattice.columns
     clusters = f" in {som.n_clusters:,} clusters" if som.n_clusters else ""
     click.echo(f"Map: {rows} x {columns} nodes{clusters}, {np.count_nonzero(som.hits_):,} in use")
 
-    assignments, quality = assign.to_nodes(som, X, data.labels)
+    assignments: Mapping[str, Any] | Content
+    if data.large:
+        assignments, quality, by_source = large.to_nodes(data, data.large, som, X)
+    else:
+        assignments, quality = assign.to_nodes(som, X, data.labels)
+        by_source = assign.by_source(data, som.labels_, bin_sources)
     results.print_quality(quality)
-    files = {**(files or {}), **assign.by_source(data, assignments["cluster"], bin_sources)}
-    if simplesom:
-        files |= simplesom_files(som, X)
+    files = {**(files or {}), **by_source, **(simplesom_files(som, X) if simplesom else {})}
     details = {"map": {"rows": rows, "columns": columns}}
     model = choice.pipeline(som)
     results.write_result(output, data, model, assignments, quality, files=files, details=details)
+    checkpoint.discard()

@@ -16,7 +16,7 @@ from somics.io import result
 from somics.io.output import Content, staging_folder
 
 # These never change a result, so equal results get equal summaries.
-_NOT_RECORDED = ("output", "threads")
+_NOT_RECORDED = ("output", "scheduler", "threads")
 
 
 def check_output(folder: Path, model: Path | None = None) -> None:
@@ -43,7 +43,7 @@ def write_result(
     folder: Path,
     data: Input,
     model: Pipeline,
-    assignments: Mapping[str, Any],
+    assignments: Mapping[str, Any] | Content,
     quality: Mapping[str, Any],
     *,
     tables: Mapping[str, pd.DataFrame] | None = None,
@@ -53,12 +53,12 @@ def write_result(
 ) -> None:
     """Write assignments.tsv, summary.json and, if the command `fitted`, the model and its report.
 
-    `assignments` has the columns that follow `id`, each with a value per object. Each of `tables`
-    goes to the report and to NAME.tsv. `files` are written as they are, and `details` are further
-    entries of the summary.
+    `assignments` has the columns that follow `id`, each with a value per object, or writes the
+    whole file. Each of `tables` goes to the report and to NAME.tsv. `files` are written as they
+    are, and `details` are further entries of the summary.
     """
     context = click.get_current_context()
-    objects, features = data.X.shape
+    objects, features = data.shape
     summary = {
         "version": somics.__version__,
         "command": context.command.name,
@@ -72,10 +72,11 @@ def write_result(
         "quality": quality,
         **(details or {}),
     }
-    columns = pd.DataFrame(dict(assignments)).set_axis(data.X.index.rename("id"))
-    if data.table.kind in ("fcs", "kmers") and "file" in data.table.row_info.columns:
-        columns["file"] = data.table.row_info["file"].to_numpy()
-    contents: dict[str, Content] = {result.ASSIGNMENTS: columns}
+    if isinstance(assignments, Mapping):
+        assignments = pd.DataFrame(dict(assignments)).set_axis(data.X.index.rename("id"))
+        if data.has_files:
+            assignments["file"] = data.table.row_info["file"].to_numpy()
+    contents: dict[str, Content] = {result.ASSIGNMENTS: assignments}
     if fitted:
         report = somics.make_report(
             model,

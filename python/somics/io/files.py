@@ -52,7 +52,7 @@ def import_extra(module: str, extra: str) -> ModuleType:
     try:
         return import_module(module)
     except ImportError as error:
-        raise InputError(f"this format needs an extra: pip install 'somics[{extra}]'") from error
+        raise InputError(f"this needs an extra: pip install 'somics[{extra}]'") from error
 
 
 def read_lines(path: PathLike) -> list[str]:

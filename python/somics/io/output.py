@@ -39,14 +39,22 @@ def _cell(value: Any) -> Any:
     return escape_formula(value.replace("\r", "\n")) if isinstance(value, str) else value
 
 
-def write_table(table: pd.DataFrame, path: Path) -> None:
+def write_table(table: pd.DataFrame, path: Path, append: bool = False) -> None:
     """Write tab-separated text, with the index as the first column if it has a name."""
     named = table.index.names != [None]
     table = table.reset_index(drop=not named, allow_duplicates=True).rename(columns=_cell)
     for position, dtype in enumerate(table.dtypes):
         if not pd.api.types.is_numeric_dtype(dtype):
             table.isetitem(position, table.iloc[:, position].map(_cell).array)
-    table.to_csv(path, sep="\t", index=False, na_rep="NA", lineterminator="\n")
+    table.to_csv(
+        path,
+        mode="a" if append else "w",
+        header=not append,
+        sep="\t",
+        index=False,
+        na_rep="NA",
+        lineterminator="\n",
+    )
 
 
 def _plain(value: Any) -> Any:

@@ -10,11 +10,12 @@ from somics.io import counts, excel, fcs, genepattern, genomes, geo, pcl
 from somics.io.delimited import parse_delimited
 from somics.io.fasta import is_fasta
 from somics.io.files import PathLike, name_files, read_lines, reading
+from somics.io.frames import table_from_frame
 from somics.io.grid import Grid, split_lines
 from somics.io.h5ad import read_h5ad
 from somics.io.labels import is_cls
-from somics.io.parquet import read_parquet
-from somics.io.table import Table
+from somics.io.stored import open_stored
+from somics.io.table import Table, check_size
 
 
 def read_table(
@@ -24,8 +25,8 @@ def read_table(
 
     Text formats are known by their content, and may be compressed: delimited text, GCT, RES, PCL,
     CDT, GEO's SOFT data sets and series matrices, the output of featureCounts and htseq-count, and
-    FASTA (as its default `kmer_profiles`). Workbooks, Parquet, `.h5ad` and FCS files are known by
-    their suffix, and each needs an extra.
+    FASTA (as its default `kmer_profiles`). Workbooks, Parquet, `.h5ad`, FCS and `.npy` files are
+    known by their suffix, and all but the last need an extra.
 
     Parameters
     ----------
@@ -92,8 +93,9 @@ def _read_file(path: PathLike, annotations: Collection[str], sheet: str | None) 
             return fcs.read_fcs(path).finite()
         if suffix == ".h5ad":
             return read_h5ad(path).finite()
-        if suffix in (".parquet", ".pq"):
-            return read_parquet(path, annotations).finite()
+        if stored := open_stored(path):
+            check_size(*stored.shape)
+            return table_from_frame(stored.whole(), annotations).finite()
         lines = read_lines(path)
         if is_cls(lines):
             raise InputError("a CLS file holds labels, not a table; give it to --labels")

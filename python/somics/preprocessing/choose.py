@@ -8,6 +8,7 @@ import pandas as pd
 from sklearn.pipeline import Pipeline
 
 from somics._options import check_choice
+from somics.blocks import Blocks
 from somics.preprocessing.cytometry import usual_cofactor
 from somics.preprocessing.diagnose import BRIGHT, MANY, Diagnosis, diagnose, quantiles
 from somics.preprocessing.transformers import (
@@ -49,7 +50,9 @@ class Preprocessing:
 
     def fit_transform(self, X: Any) -> Any:
         """Fit the steps in place, and return `X` after them."""
-        return Pipeline(self.steps).fit_transform(X) if self.steps else X
+        for _, step in self.steps:
+            X = step.fit(X).transform_blocks(X) if isinstance(X, Blocks) else step.fit_transform(X)
+        return X
 
     def pipeline(self, estimator: Any) -> Pipeline:
         """Return the steps, fitted or not, followed by `estimator`."""

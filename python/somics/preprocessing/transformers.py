@@ -8,24 +8,25 @@ so a large table can go through it in blocks.
 from typing import Any, Self
 
 import numpy as np
-import pandas as pd
 from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, OneToOneFeatureMixin, TransformerMixin
 from sklearn.utils import Tags
-from sklearn.utils.validation import check_array, check_is_fitted, validate_data
+from sklearn.utils.validation import assert_all_finite, check_is_fitted
 
 from somics._options import check_choice, check_integer, check_real
-from somics.blocks import column_moments
-
-_FLOATS = (np.float64, np.float32)
+from somics._validation import float_table
+from somics.blocks import Blocks, as_blocks, column_moments, validate_blocks
 
 
 class _Step(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
     """Validates input for subclasses, which define `_fit` and `_transform`."""
 
-    def fit(self, X: ArrayLike, y: Any = None) -> Self:
+    def fit(self, X: ArrayLike | Blocks, y: Any = None) -> Self:
         """Learn what the step needs from the rows of `X`."""
-        self._fit(self._validate(X, reset=True))
+        if isinstance(X, Blocks):
+            self._fit(validate_blocks(self, X, reset=True))
+        else:
+            self._fit(as_blocks(self._validate(X, reset=True)))
         return self
 
     def transform(self, X: ArrayLike) -> np.ndarray:
@@ -34,19 +35,21 @@ class _Step(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
         X = self._validate(X, reset=False)
         return self._transform(X).astype(X.dtype, copy=False)
 
+    def transform_blocks(self, X: Blocks) -> Blocks:
+        """Do the same to a table on disk, in float64, each time that a block is read."""
+        check_is_fitted(self)
+        return validate_blocks(self, X, reset=False).then(
+            lambda values: self._transform(np.ascontiguousarray(values, np.float64)),
+            list(self.get_feature_names_out()),
+        )
+
     def _validate(self, X: ArrayLike, reset: bool) -> np.ndarray:
-        # scikit-learn would inspect a DataFrame column by column, which is slow for 50,000 genes.
-        plain = isinstance(X, pd.DataFrame) and set(X.dtypes) <= set(map(np.dtype, _FLOATS))
-        # NumPy adds up a row in an order that depends on the layout.
-        array: np.ndarray = check_array(
-            np.asarray(X) if plain else X, dtype=_FLOATS, order="C", ensure_all_finite="allow-nan"
-        )
-        validate_data(
-            self, X if hasattr(X, "columns") else array, reset=reset, skip_check_array=True
-        )
+        # In C order, since NumPy adds up a row in an order that depends on the layout.
+        array = float_table(self, X, reset=reset)
+        assert_all_finite(array, allow_nan=True, input_name="X")
         return array
 
-    def _fit(self, X: np.ndarray) -> None:
+    def _fit(self, X: Blocks) -> None:
         """Check the options and store the statistics, if the step has any."""
 
     def _transform(self, X: np.ndarray) -> np.ndarray:
@@ -70,7 +73,7 @@ class Log2(_Step):
         self.floor = floor
         self.offset = offset
 
-    def _fit(self, X: np.ndarray) -> None:
+    def _fit(self, X: Blocks) -> None:
         offset = check_real("offset", self.offset, 0)
         check_real("floor", self.floor, 0, above=offset == 0)
 
@@ -90,7 +93,7 @@ class Arcsinh(_Step):
     def __init__(self, cofactor: float = 150.0) -> None:
         self.cofactor = cofactor
 
-    def _fit(self, X: np.ndarray) -> None:
+    def _fit(self, X: Blocks) -> None:
         check_real("cofactor", self.cofactor, 0, above=True)
 
     def _transform(self, X: np.ndarray) -> np.ndarray:
@@ -118,26 +121,24 @@ class LibrarySize(_Step):
     def __init__(self, samples: str = "rows") -> None:
         self.samples = samples
 
-    def _fit(self, X: np.ndarray) -> None:
+    def _fit(self, X: Blocks) -> None:
         check_choice("samples", self.samples, ("rows", "columns"))
         if self.samples == "columns":
             count, mean, _ = column_moments(X)
-            self.sizes_ = np.nan_to_num(count * mean)
-        sizes = self._sizes(X)
+            sizes = self.sizes_ = np.nan_to_num(count * mean)
+        else:
+            sizes = X.stack(lambda block: _row_sums(block.rows.values))
         self.target_ = float(np.median(sizes[sizes > 0])) if (sizes > 0).any() else 1.0
 
-    def _sizes(self, X: np.ndarray) -> np.ndarray:
-        return self.sizes_ if self.samples == "columns" else _row_sums(X)
-
     def _transform(self, X: np.ndarray) -> np.ndarray:
-        sizes = self._sizes(X)
+        sizes = self.sizes_ if self.samples == "columns" else _row_sums(X)
         return np.asarray(X * (self.target_ / np.where(sizes > 0, sizes, self.target_)))
 
 
 class CenterFeatures(_Step):
     """Subtract from each feature its mean, `mean_`."""
 
-    def _fit(self, X: np.ndarray) -> None:
+    def _fit(self, X: Blocks) -> None:
         self.mean_ = np.nan_to_num(column_moments(X)[1])
 
     def _transform(self, X: np.ndarray) -> np.ndarray:
@@ -147,7 +148,7 @@ class CenterFeatures(_Step):
 class StandardizeFeatures(_Step):
     """Z-score each feature by its `mean_` and `scale_`. A constant feature is only centred."""
 
-    def _fit(self, X: np.ndarray) -> None:
+    def _fit(self, X: Blocks) -> None:
         _, mean, variance = column_moments(X)
         self.mean_ = np.nan_to_num(mean)
         self.scale_ = _divisor(mean, variance)
@@ -172,7 +173,7 @@ class MostVariable(_Step):
     def __init__(self, k: int = 1000) -> None:
         self.k = k
 
-    def _fit(self, X: np.ndarray) -> None:
+    def _fit(self, X: Blocks) -> None:
         k = check_integer("k", self.k, 1)
         self.selected_ = np.sort(np.argsort(-column_moments(X)[2], kind="stable")[:k])
 
