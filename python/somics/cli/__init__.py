@@ -22,7 +22,7 @@ from typing import Any
 
 import click
 
-COMMANDS = ["demo", "map", "train", "predict", "kmers", "enrich", "view"]
+COMMANDS = ["demo", "map", "cluster", "train", "predict", "kmers", "enrich", "view"]
 
 
 def _print_line(prefix: str, message: object) -> None:

@@ -3,6 +3,7 @@
 from typing import Any, Self
 
 import numpy as np
+import pandas as pd
 from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, ClusterMixin
 from sklearn.utils import Tags
@@ -110,7 +111,9 @@ class GranularSOM(ClusterMixin, BaseEstimator):
         usable[~usable] = ~np.isnan(table[~usable]).all(axis=1)
         table = table if usable.all() else table[usable]
         if len(table) < count:
-            raise ValueError(f"n_clusters is {count}, but X has only {len(table)} samples to assign")
+            raise ValueError(
+                f"n_clusters is {count}, but X has only {len(table)} samples to assign"
+            )
 
         centres = _core.granular.find_centres(
             table,
@@ -132,7 +135,9 @@ class GranularSOM(ClusterMixin, BaseEstimator):
                 f"n_clusters is {count}, but X has fewer distinct rows under the {self.metric} metric"
             )
         triangular = _core.fuzzy_rough.Relation.triangular
-        lower = _core.fuzzy_rough.granules(table, labels[usable], count, triangular, blocks.threads)[1]
+        lower = _core.fuzzy_rough.granules(
+            table, labels[usable], count, triangular, blocks.threads
+        )[1]
         self.cluster_centers_, self.labels_, self.certainty_ = centres, labels, certainty
         self.dependency_ = np.nan_to_num(lower)
         return self
@@ -151,6 +156,29 @@ class GranularSOM(ClusterMixin, BaseEstimator):
         That is 1 at a centre, 0 on the border between two clusters, and NaN for an unassigned row.
         """
         return _assign(*self._read(X))[1]
+
+    def markers(self, count: int = 20) -> pd.DataFrame:
+        """Return the features on which each cluster depends most.
+
+        `shift` is the cluster's centre less the mean of the other rows' centres.
+        """
+        check_is_fitted(self, "cluster_centers_")
+        centres, sizes = (
+            self.cluster_centers_,
+            np.bincount(self.labels_[self.labels_ >= 0])[:, None],
+        )
+        others = ((sizes * centres).sum(axis=0) - sizes * centres) / np.maximum(
+            sizes.sum() - sizes, 1
+        )
+        ranks = np.argsort(-self.dependency_, kind="stable")[:, : check_integer("count", count, 1)]
+        cluster, feature = np.indices(ranks.shape)[0].ravel(), ranks.ravel()
+        names = getattr(self, "feature_names_in_", np.arange(self.n_features_in_))
+        columns = {
+            "feature": names[feature],
+            "dependency": self.dependency_[cluster, feature],
+            "shift": (centres - others)[cluster, feature],
+        }
+        return pd.DataFrame(columns, pd.Index(cluster, name="cluster"))
 
     def quantization_error(self, X: ArrayLike) -> float:
         """Return the mean distance from a row to its cluster's centre, in the metric."""

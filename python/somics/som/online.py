@@ -153,7 +153,11 @@ class OnlineSOM(TrainableSOM):
             radii=(radius if self.radius is None else self.radius, self.final_radius),
             rates=(self.learning_rate, min(self.learning_rate, _LAST_RATE)),
         )
-        rows, nodes, errors = blocks.whole(), weights.reshape(-1, weights.shape[2]), np.empty(passes)
+        rows, nodes, errors = (
+            blocks.whole(),
+            weights.reshape(-1, weights.shape[2]),
+            np.empty(passes),
+        )
         for done in range(passes):
             nodes, errors[done] = _core.online.online_pass(
                 rows, nodes, lattice, schedule, blocks.threads, first_step=self.steps_, seed=seed
