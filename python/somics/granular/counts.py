@@ -16,7 +16,7 @@ from somics.som.trainable import Progress
 
 _SHARE = 0.8  # of the rows, in each resample
 _MOST_ROWS = 10_000  # in a resample
-_AS_STABLE = 0.02  # a smaller difference in stability is within its own noise
+_AS_STABLE = 0.05  # a smaller difference in stability is within its own noise
 
 
 class CountComparison(NamedTuple):
