@@ -6,6 +6,8 @@
 #include <exception>
 #include <utility>
 
+#include "core/crowding.hpp"
+
 #ifdef _OPENMP
 #include <omp.h>
 #endif
@@ -18,6 +20,8 @@ using namespace std::chrono_literals;
 // GNU OpenMP waits for ever in a forked child on threads that only the parent has.
 bool forked = false;
 [[maybe_unused]] const int fork_handler = pthread_atfork(nullptr, nullptr, [] { forked = true; });
+
+thread_local Crowding crowding;
 
 // Unwinds the other workers once one has failed. It never leaves the parallel region.
 struct Stopped {};
@@ -55,15 +59,23 @@ void Team::for_each(Index tasks, const std::function<void(Index, int)>& body) {
 
 void Team::for_ranges(Index count, Index grain,
                       const std::function<void(Index, Index, int)>& body) {
-  for_each(ceil_div(count, grain), [&](Index task, int worker) {
+  const auto run = [&](Index task, int worker) {
     body(task * grain, std::min(count, (task + 1) * grain), worker);
-  });
+  };
+  const Index tasks = ceil_div(count, grain);
+  Index first = 0;
+  for (; first + 1 < tasks && crowding.work_alone(); ++first) {
+    checkpoint();
+    run(first, 0);
+  }
+  for_each(tasks - first, [&](Index task, int worker) { run(first + task, worker); });
 }
 
 void Team::run_in_parallel(Index tasks, const std::function<void(Index, int)>& body) {
   std::atomic<Index> next_task = 0;
   std::atomic<Index> finished_tasks = 0;
   std::atomic<int> next_worker = 0;
+  std::atomic<Crowding::Duration::rep> work = 0;
   std::exception_ptr failure;
 
   // Only the owner can see an interrupt, so it keeps watch until the last task has finished.
@@ -76,6 +88,7 @@ void Team::run_in_parallel(Index tasks, const std::function<void(Index, int)>& b
     }
   };
 
+  const auto start = Clock::now();
   in_parallel_ = true;
 #ifdef _OPENMP
 #pragma omp parallel num_threads(size_)
@@ -83,17 +96,20 @@ void Team::run_in_parallel(Index tasks, const std::function<void(Index, int)>& b
   {
     try {
       const int worker = next_worker++;
+      const auto before = Crowding::thread_time();
       for (Index task = next_task++; task < tasks; task = next_task++) {
         checkpoint();
         body(task, worker);
         ++finished_tasks;
       }
+      work += (Crowding::thread_time() - before).count();
       if (std::this_thread::get_id() == owner_) keep_watch();
     } catch (...) {
       if (!stopping_.exchange(true)) failure = std::current_exception();
     }
   }
   in_parallel_ = false;
+  crowding.record(start, Crowding::Duration(work));
   stopping_ = false;
   if (failure) std::rethrow_exception(failure);
 }

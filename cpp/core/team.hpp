@@ -28,7 +28,8 @@ class Team {
   // inside another runs on the thread that starts it, as worker 0.
   void for_each(Index tasks, const std::function<void(Index task, int worker)>& body);
 
-  // The same over [0, count), cut into ranges of `grain` whatever the team's size.
+  // The same over [0, count), cut into ranges of `grain` whatever the team's size. These should
+  // be short: on a crowded machine some run on one thread (see crowding.hpp).
   void for_ranges(Index count, Index grain,
                   const std::function<void(Index begin, Index end, int worker)>& body);
 
