@@ -36,6 +36,7 @@ TABLES = {
     "multi_a": lambda: (np.log2((table := labelled("multi_a"))[0]), table[1]),
     "flowsom_68983": partial(labelled, "flowsom_68983"),
     "simulated_tall": partial(simulated, 100_000, 20),
+    "simulated_square": partial(simulated, 6000, 300),
     "simulated_wide": partial(simulated, 110, 54_675),
 }
 

@@ -59,6 +59,15 @@ def test_backpropagation_learns_parity(rule):
     assert model.score(bits, bits.sum(axis=1) % 2) == 1
 
 
+@pytest.mark.parametrize(
+    ("rows", "networks", "width"), [(50, 8, 32), (3000, 4, 64), (10_000, 2, 128)]
+)
+def test_more_rows_get_fewer_and_wider_networks(rows, networks, width):
+    line = np.arange(rows)[:, None]
+    model = MLMVNClassifier().fit(line, line[:, 0] < rows / 2)
+    assert [layers[0].shape for layers in model.weights_] == [(2, width)] * networks
+
+
 def test_khans_test_set(data):
     train, test = (
         pd.read_csv(data / f"tables/khan_{part}.tsv.gz", sep="\t", index_col="id")

@@ -43,17 +43,17 @@ _ARRAY_CHECKS: dict[str, Any] = {
 class BaseMLMVN(BaseEstimator):
     """A committee of networks. Subclasses turn their targets into phases, and sums into answers."""
 
-    hidden_layer_sizes: int | Sequence[int]
+    hidden_layer_sizes: int | Sequence[int] | None
     solver: str
     rule: str
     hidden_sectors: int | None
     phase_range: float | None
-    n_networks: int
+    n_networks: int | None
     init_scale: float
     learning_rate: float | None
     alpha: float
     max_iter: int
-    tol: float | None
+    tol: float | str | None
     random_state: RandomStateLike
     n_jobs: int | None
 
@@ -90,8 +90,10 @@ class BaseMLMVN(BaseEstimator):
         check_choice("solver", self.solver, ("backprop", "least_squares"))
         check_choice("rule", self.rule, ("least_change", "paper"))
         paper, least_squares = self.rule == "paper", self.solver == "least_squares"
-        networks = check_integer("n_networks", self.n_networks, 1, MAX_NETWORKS)
-        given = self.hidden_layer_sizes
+        networks = self._networks(len(X))
+        given = (
+            _default_width(len(X)) if self.hidden_layer_sizes is None else self.hidden_layer_sizes
+        )
         hidden = [
             check_integer("hidden_layer_sizes", size, 1)
             for size in (given if np.iterable(given) else [given])
@@ -120,11 +122,21 @@ class BaseMLMVN(BaseEstimator):
             learning_rate=check_real(
                 "learning_rate", rate, 0, 100 if least_squares else 2, above=True
             ),
-            tolerance=None if self.tol is None else check_real("tol", self.tol, 0, 1),
+            tolerance=self._tolerance(len(X)),
             max_iterations=check_integer("max_iter", self.max_iter, 1, 10**9),
             networks=networks,
             seed=draw_seed(self.random_state),
         )
+
+    def _networks(self, rows: int) -> int:
+        if self.n_networks is None:
+            return 256 // _default_width(rows)
+        return check_integer("n_networks", self.n_networks, 1, MAX_NETWORKS)
+
+    def _tolerance(self, rows: int) -> float | None:
+        if self.tol == "auto":  # the noise in an epoch's error falls with the root of its rows
+            return min(max(1.5 / math.sqrt(rows), 0.01), 0.05)
+        return None if self.tol is None else check_real("tol", self.tol, 0, 1)
 
     def _hidden_sectors(self) -> int:
         if self.hidden_sectors is None:
@@ -157,6 +169,11 @@ class BaseMLMVN(BaseEstimator):
         tags = super().__sklearn_tags__()
         tags.input_tags.allow_nan = True
         return tags
+
+
+def _default_width(rows: int) -> int:
+    """Few rows gain most from averaging many small networks, and many rows from a few wide ones."""
+    return 32 if rows < 3000 else 64 if rows < 10_000 else 128
 
 
 def center_and_scale(X: Floats, threads: int, by_range: bool = False) -> tuple[Floats, Floats]:

@@ -11,8 +11,8 @@ from sklearn.base import ClassifierMixin
 from sklearn.utils import check_random_state
 from sklearn.utils.multiclass import check_classification_targets
 
-from somics._options import RandomStateLike, check_choice, check_integer, check_real
-from somics.mlmvn.base import MAX_NETWORKS, BaseMLMVN, Complexes, Floats
+from somics._options import RandomStateLike, check_choice, check_real
+from somics.mlmvn.base import BaseMLMVN, Complexes, Floats
 
 _FOLDS = 8
 _CALIBRATION_ROWS = 2000
@@ -27,8 +27,9 @@ class MLMVNClassifier(ClassifierMixin, BaseMLMVN):
 
     Parameters
     ----------
-    hidden_layer_sizes : int or sequence of int
-        The neurons of each hidden layer. `()` leaves the output neurons alone.
+    hidden_layer_sizes : int or sequence of int, optional
+        The neurons of each hidden layer; `()` is none. The default is one layer: 32 neurons, 64
+        from 3,000 rows, and 128 from 10,000.
     solver : {"backprop", "least_squares"}
         Correct the weights after each row, or a whole layer for all rows at once.
     rule : {"least_change", "paper"}
@@ -43,9 +44,10 @@ class MLMVNClassifier(ClassifierMixin, BaseMLMVN):
     margin : float, optional
         A row teaches nothing once its output is within this angle of the middle of its sector. It
         must be under half a sector; the default is a third of that.
-    n_networks : int
+    n_networks : int, optional
         Networks to train in parallel and average. If there are several, each leaves out a
-        different eighth of the rows, and those rows calibrate `predict_proba`.
+        different eighth of the rows, and those rows calibrate `predict_proba`. The default is 8,
+        4 from 3,000 rows, and 2 from 10,000.
     init_scale : float
         The size of the first layer's starting weights. Small values start from a nearly linear
         model, which suits noisy data; 1 or more suits intricate borders in few features.
@@ -55,9 +57,10 @@ class MLMVNClassifier(ClassifierMixin, BaseMLMVN):
         The ridge penalty of the least-squares solver.
     max_iter : int
         The most epochs or least-squares iterations. Reaching it gives a `ConvergenceWarning`.
-    tol : float or None
+    tol : float, "auto" or None
         The learning rate halves when the error stops falling by this share, and training ends at
-        the sixth halving. With None it ends only when every row is within the margin.
+        the sixth halving. "auto" goes from 0.05 on small tables to 0.01 on large ones. With None,
+        training ends only when every row is within the margin.
     random_state : int, RandomState or None
     n_jobs : int, optional
         Threads. They do not change the result.
@@ -85,7 +88,7 @@ class MLMVNClassifier(ClassifierMixin, BaseMLMVN):
 
     def __init__(
         self,
-        hidden_layer_sizes: int | Sequence[int] = (32,),
+        hidden_layer_sizes: int | Sequence[int] | None = None,
         *,
         solver: str = "backprop",
         rule: str = "least_change",
@@ -93,12 +96,12 @@ class MLMVNClassifier(ClassifierMixin, BaseMLMVN):
         hidden_sectors: int | None = None,
         phase_range: float | None = None,
         margin: float | None = None,
-        n_networks: int = 8,
+        n_networks: int | None = None,
         init_scale: float = 0.3,
         learning_rate: float | None = None,
         alpha: float = 1.0,
         max_iter: int = 300,
-        tol: float | None = 0.05,
+        tol: float | str | None = "auto",
         random_state: RandomStateLike = 0,
         n_jobs: int | None = None,
     ) -> None:
@@ -167,7 +170,7 @@ class MLMVNClassifier(ClassifierMixin, BaseMLMVN):
 
     def _deal_folds(self, codes: NDArray[np.intp], order: NDArray[np.intp]) -> NDArray[np.int64]:
         """Deal each class's rows round the networks, to be left out. -1 is seen by all."""
-        networks = check_integer("n_networks", self.n_networks, 1, MAX_NETWORKS)
+        networks = self._networks(len(codes))
         folds = np.empty(len(codes), np.int64)
         dealt = order[np.argsort(codes[order], kind="stable")]
         folds[dealt] = np.arange(len(codes)) % max(networks, _FOLDS)

@@ -30,19 +30,19 @@ class MLMVNRegressor(RegressorMixin, BaseMLMVN):
 
     def __init__(
         self,
-        hidden_layer_sizes: int | Sequence[int] = (32,),
+        hidden_layer_sizes: int | Sequence[int] | None = None,
         *,
         solver: str = "backprop",
         rule: str = "least_change",
         hidden_sectors: int | None = None,
         phase_range: float | None = None,
         margin: float = 0.0,
-        n_networks: int = 8,
+        n_networks: int | None = None,
         init_scale: float = 0.3,
         learning_rate: float | None = 1.0,
         alpha: float = 1.0,
         max_iter: int = 300,
-        tol: float | None = 0.01,
+        tol: float | str | None = 0.01,
         random_state: RandomStateLike = 0,
         n_jobs: int | None = None,
     ) -> None:
