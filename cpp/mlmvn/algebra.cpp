@@ -41,16 +41,27 @@ void Multiplier::add_adjoint_product(ComplexView a, ComplexView b, MatrixView<Co
     return row_kernels_.add_outer_product({filled_length(a.row(0)), c.columns, c.columns},
                                           parts(a.data), parts(b.data), parts(c.data));
   }
+  add_adjoint_bands(a, b, c, c.rows);
+}
+
+void Multiplier::add_gram(ComplexView a, MatrixView<Complex> c) { add_adjoint_bands(a, a, c, 32); }
+
+// Each band of c's rows starts at the diagonal, so a single band is the whole product.
+void Multiplier::add_adjoint_bands(ComplexView a, ComplexView b, MatrixView<Complex> c,
+                                   Index band_rows) {
   // conj(a) b = Re(a) b + Im(a) (-i b)
   scratch_.resize(2 * b.size());
   for (Index j = 0; j < b.size(); ++j) {
     scratch_[j] = b.data[j];
     scratch_[b.size() + j] = -times_i(b.data[j]);
   }
-  for (const Index part : {0, 1}) {
-    kernels_.add_product({a.columns, a.rows, 2 * b.columns, parts(a.data) + part, 2, 2 * a.columns,
-                          parts(scratch_.data() + part * b.size()), 2 * b.columns, parts(c.data),
-                          2 * c.columns});
+  for (Index first = 0; first < c.rows; first += band_rows) {
+    for (const Index part : {0, 1}) {
+      kernels_.add_product({std::min(band_rows, c.rows - first), a.rows, 2 * (c.columns - first),
+                            parts(a.data + first) + part, 2, 2 * a.columns,
+                            parts(scratch_.data() + part * b.size() + first), 2 * b.columns,
+                            parts(&c(first, first)), 2 * c.columns});
+    }
   }
 }
 

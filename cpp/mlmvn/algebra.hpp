@@ -41,11 +41,16 @@ class Multiplier {
   // c += a* b, where * is the conjugate transpose.
   void add_adjoint_product(ComplexView a, ComplexView b, MatrixView<Complex> c);
 
+  // c += a* a, on and above the diagonal, which is all that Cholesky reads.
+  void add_gram(ComplexView a, MatrixView<Complex> c);
+
   // The sum of factors[k] * rows[k * step + j] over k, for each j of `sums`.
   void combine_rows(std::span<const Complex> factors, const Complex* rows, Index step,
                     std::span<Complex> sums);
 
  private:
+  void add_adjoint_bands(ComplexView a, ComplexView b, MatrixView<Complex> c, Index band_rows);
+
   simd::ProductKernels kernels_ = simd::kernels<simd::ProductKernels>();
   simd::ComplexRowKernels row_kernels_ = simd::kernels<simd::ComplexRowKernels>();
   std::vector<Complex> scratch_;

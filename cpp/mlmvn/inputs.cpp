@@ -24,7 +24,7 @@ ComplexMatrix gram_matrix(ComplexView a, Team& team) {
     for (Index begin = part * feature_block; begin < a.rows; begin += step) {
       team.checkpoint();
       const auto block = some_rows(a, begin, std::min(begin + feature_block, a.rows));
-      multiplier.add_adjoint_product(block, block, parts[part].view());
+      multiplier.add_gram(block, parts[part].view());
     }
   });
   for (const auto& part : std::span(parts).subspan(1)) {

@@ -21,8 +21,11 @@ class Schedule {
 
   double rate() const { return rate_; }
 
-  bool converged(double loss) {
-    if (!tolerance_ || loss < (1 - *tolerance_) * best_) {
+  // `held_out_loss` rises when the network has begun to learn noise. That is no progress either.
+  bool converged(double loss, double held_out_loss) {
+    best_held_out_ = std::min(best_held_out_, held_out_loss);
+    const bool overfits = held_out_loss > best_held_out_ && held_out_loss > 2 * loss;
+    if (!tolerance_ || (loss < (1 - *tolerance_) * best_ && !overfits)) {
       best_ = loss;
       stalls_ = 0;
     } else if (++stalls_ == patience_) {
@@ -41,6 +44,7 @@ class Schedule {
   std::optional<double> tolerance_;
   Index patience_, stalls_ = 0, halvings_ = 0;
   double best_ = std::numeric_limits<double>::infinity();
+  double best_held_out_ = best_;
 };
 
 ComplexMatrix gather(ComplexView matrix, std::span<const Index> rows) {
@@ -53,10 +57,11 @@ ComplexMatrix gather(ComplexView matrix, std::span<const Index> rows) {
 class Learner {
  public:
   Learner(ComplexView inputs, ComplexView targets, std::vector<Index> rows,
-          const TrainOptions& options, Random random, Team& team)
+          std::vector<Index> held_out, const TrainOptions& options, Random random, Team& team)
       : inputs_(inputs),
         targets_(targets),
         rows_(std::move(rows)),
+        held_out_(std::move(held_out)),
         options_(options),
         random_(random),
         team_(team),
@@ -68,11 +73,13 @@ class Learner {
     Trained result;
     Schedule schedule(options_, std::ssize(rows_));
     while (!result.converged && std::ssize(result.losses) < options_.max_iterations) {
-      const double error = options_.least_squares
-                               ? solve_layers(schedule.rate(), result.losses.empty())
-                               : learn_row_by_row(schedule.rate());
-      result.losses.push_back(error / static_cast<double>(rows_.size()));
-      result.converged = schedule.converged(result.losses.back());
+      const double loss = options_.least_squares
+                              ? solve_layers(schedule.rate(), result.losses.empty())
+                              : learn_row_by_row(schedule.rate());
+      result.losses.push_back(loss);
+      // A few held-out rows are too noisy a guide.
+      const double held_out_loss = held_out_.size() < 50 ? 0 : loss_on(held_out_);
+      result.converged = schedule.converged(result.losses.back(), held_out_loss);
     }
     for (const ComplexView layer : network_.layers) result.network.emplace_back(layer);
     return result;
@@ -86,7 +93,7 @@ class Learner {
     return sizes;
   }
 
-  // One epoch of backpropagation. Returns the squared error that it met.
+  // One epoch of backpropagation. Returns the mean squared error that it met.
   double learn_row_by_row(double rate) {
     random_.shuffle(std::span(rows_));
     double total = 0;
@@ -100,7 +107,7 @@ class Learner {
       rule_.backpropagate(pass_, 0);
       for (Index layer = 0; layer <= pass_.last(); ++layer) move_sums(layer, rate);
     }
-    return total;
+    return total / static_cast<double>(rows_.size());
   }
 
   // Changes a layer's weights by the least amount that moves its sums by `rate` of their errors.
@@ -117,14 +124,18 @@ class Learner {
     if (layer < pass_.last()) pass_.activate(layer);
   }
 
-  // One iteration of least squares. Returns the squared error that it leaves.
+  // One iteration of least squares. Returns the mean squared error that it leaves.
   double solve_layers(double rate, bool first) {
     for (Index layer = first ? pass_.last() : 0; layer <= pass_.last(); ++layer) {
       solve_layer(layer, rate, first);
     }
+    return loss_on(rows_);
+  }
+
+  double loss_on(std::span<const Index> rows) {
     double total = 0;
-    for_each_block([&](ComplexView targets) { total += rule_.find_errors(pass_, targets); });
-    return total;
+    for_each_block(rows, [&](ComplexView targets) { total += rule_.find_errors(pass_, targets); });
+    return total / static_cast<double>(rows.size());
   }
 
   // A hidden layer gets the correction that best moves all its sums at once. The output layer is
@@ -134,7 +145,7 @@ class Learner {
     const bool hidden = layer < pass_.last(), factored = layer == 0 && input_factor_;
     ComplexMatrix gram(factored ? 0 : weights.rows, weights.rows);
     ComplexMatrix solution(weights.rows, weights.columns);
-    for_each_block([&](ComplexView targets) {
+    for_each_block(rows_, [&](ComplexView targets) {
       rule_.find_errors(pass_, targets);
       auto& wanted = pass_.errors[layer].values;
       if (hidden) {
@@ -146,7 +157,7 @@ class Learner {
       }
       const ComplexView inputs = pass_.inputs(layer);
       multiplier_.add_adjoint_product(inputs, pass_.errors[layer], solution.view());
-      if (!factored) multiplier_.add_adjoint_product(inputs, inputs, gram.view());
+      if (!factored) multiplier_.add_gram(inputs, gram.view());
     });
 
     for (Index j = 1; j < gram.rows; ++j) gram(j, j) += options_.ridge;
@@ -164,11 +175,11 @@ class Learner {
 
   // Passes the rows forward a block at a time, so that memory does not grow with their number.
   template <class Visit>
-  void for_each_block(Visit visit) {
+  void for_each_block(std::span<const Index> all, Visit visit) {
     constexpr Index block = 64;
-    for (Index begin = 0; begin < std::ssize(rows_); begin += block) {
+    for (Index begin = 0; begin < std::ssize(all); begin += block) {
       team_.checkpoint();
-      const auto rows = std::span(rows_).subspan(begin, std::min(block, std::ssize(rows_) - begin));
+      const auto rows = all.subspan(begin, std::min(block, std::ssize(all) - begin));
       const ComplexMatrix inputs = gather(inputs_, rows);
       pass_.forward(inputs);
       visit(gather(targets_, rows));
@@ -176,7 +187,7 @@ class Learner {
   }
 
   ComplexView inputs_, targets_;
-  std::vector<Index> rows_;
+  std::vector<Index> rows_, held_out_;
   const TrainOptions& options_;
   Random random_;
   Team& team_;
@@ -198,14 +209,16 @@ std::vector<Trained> train(MatrixView<const double> values, const Encoding& enco
   const TrainingBasis basis(encode(values, encoding, team), ours, compress, team);
   std::vector<Trained> committee(options.networks);
   team.for_each(options.networks, [&](Index member, int) {
-    std::vector<Index> rows;
+    std::vector<Index> rows, held_out;
     for (Index row = 0; row < values.rows; ++row) {
-      if (held_out_by[row] != member) rows.push_back(row);
+      (held_out_by[row] == member ? held_out : rows).push_back(row);
     }
     require(!rows.empty(), "a network has no rows");
     const Random random(options.seed, member);
     Trained& trained = committee[member];
-    trained = Learner(basis.inputs(), targets, std::move(rows), options, random, team).run();
+    trained = Learner(basis.inputs(), targets, std::move(rows), std::move(held_out), options,
+                      random, team)
+                  .run();
     trained.network[0] = basis.restore(std::move(trained.network[0]), team);
   });
   return committee;

@@ -149,6 +149,12 @@ def test_memorised_noise_gives_no_confidence():
     assert model.predict_proba(noise[200:]).max(axis=1).mean() < 0.6
 
 
+def test_left_out_rows_cut_the_learning_of_noise_short():
+    noise, y = np.random.default_rng(0).normal(size=(800, 60)), np.arange(800) % 2
+    alone, watched = (MLMVNClassifier(n_networks=n, tol=0.01).fit(noise, y) for n in (1, 2))
+    assert watched.n_iter_ < alone.n_iter_ / 2
+
+
 def test_clear_classes_give_confidence():
     model = MLMVNClassifier().fit(X[::2], Y[::2])
     assert model.predict_proba(X[1::2]).max(axis=1).mean() > 0.9

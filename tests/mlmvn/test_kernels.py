@@ -70,7 +70,7 @@ def test_an_epoch_of_backpropagation(
 @RULES
 @OUTPUTS
 @pytest.mark.parametrize(
-    ("shape", "hidden"), [((150, 4), []), ((150, 7), [11]), ((70, 3), [6, 5]), ((12, 700), [9])]
+    ("shape", "hidden"), [((150, 4), []), ((150, 40), [35]), ((70, 3), [6, 5]), ((40, 300), [9])]
 )
 def test_an_iteration_of_least_squares(instruction_set, shape, hidden, sectors, paper):
     X, targets = problem(*shape, sectors)

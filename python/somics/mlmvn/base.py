@@ -152,10 +152,11 @@ class BaseMLMVN(BaseEstimator):
     def _encoding(self) -> tuple[Floats, Floats, float | None]:
         return self.input_center_, self.input_scale_, self._arc()
 
-    def _output_sums(self, X: Floats) -> Complexes:
+    def _output_sums(self, X: Floats, networks: slice = slice(None)) -> Complexes:
         """The output neurons' weighted sums, shaped (rows, networks, outputs)."""
+        weights, threads = self.weights_[networks], thread_count(self.n_jobs)
         return _core.mlmvn.output_sums(
-            X, self._encoding(), self.weights_, self._hidden_sectors(), thread_count(self.n_jobs)
+            X, self._encoding(), weights, self._hidden_sectors(), threads
         )
 
     def _average(self, X: ArrayLike, decode: Callable[[Complexes], Floats]) -> Floats:

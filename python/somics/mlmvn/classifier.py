@@ -186,7 +186,11 @@ class MLMVNClassifier(ClassifierMixin, BaseMLMVN):
         """Fit the softmax to each row's score from a network that never saw it, if there is one."""
         held_out = order[held_out_by[order] >= 0]
         rows = (held_out if held_out.size else order)[:_CALIBRATION_ROWS]
-        scores = self._scores(self._output_sums(X[rows])[np.arange(len(rows)), held_out_by[rows]])
+        judges = np.maximum(held_out_by[rows], 0)
+        scores = np.empty((len(rows), len(self.classes_)))
+        for network in np.unique(judges):
+            sums = self._output_sums(X[rows[judges == network]], slice(network, network + 1))
+            scores[judges == network] = self._scores(sums[:, 0])
         # As in Platt's scaling, a little doubt keeps the fit finite when every row is right.
         doubt = 1 / (len(rows) + 2)
         wanted = np.full(scores.shape, doubt / (scores.shape[1] - 1))
