@@ -18,7 +18,7 @@ set(CMAKE_INTERPROCEDURAL_OPTIMIZATION OFF)
 # A fused multiply-add rounds differently, so the compiler may not introduce one by itself.
 add_compile_options(-Wall -Wextra -Wno-psabi -ffp-contract=off -fno-math-errno)
 if(SOMICS_SANITIZE)
-  add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all -g1)
+  add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all -O1 -g1)
   add_link_options(-fsanitize=address,undefined)
 endif()
 

@@ -1,0 +1,78 @@
+"""The manual's examples run, and its links lead somewhere."""
+
+import doctest
+import importlib
+import re
+import shlex
+import subprocess
+from pathlib import Path
+
+import pytest
+from click.testing import CliRunner
+
+from somics.cli import main
+
+ROOT = Path(__file__).resolve().parents[1]
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))]
+BLOCK = re.compile(r"^```(sh|python)\n(.*?)^```", re.MULTILINE | re.DOTALL)
+
+
+def name_of(page):
+    return str(page.relative_to(ROOT))
+
+
+def examples_in(page):
+    """All but the README's commands for installing, which .ci/run and .ci/ship run."""
+    return [block for block in BLOCK.findall(page.read_text()) if "pip install" not in block[1]]
+
+
+def run_line(line):
+    """Run somics in this process, which saves a second of imports, and the rest in a shell."""
+    words = shlex.split(line, comments=True)
+    if words[:1] != ["somics"]:
+        subprocess.run(line, shell=True, check=True)
+        return
+    expanded = [sorted(map(str, Path().glob(w))) if "*" in w else [w] for w in words[1:]]
+    result = CliRunner().invoke(main, [w for ws in expanded for w in ws], catch_exceptions=False)
+    assert result.exit_code == 0, f"{line}\n{result.output}"
+
+
+@pytest.mark.parametrize("page", filter(examples_in, PAGES), ids=name_of)
+def test_the_examples_run(page, data, tmp_path, monkeypatch):
+    for path in [data / "genomes", *data.glob("**/*.*")]:
+        (tmp_path / path.name).symlink_to(path)
+    monkeypatch.chdir(tmp_path)
+    names = {}
+    for language, code in examples_in(page):
+        if language == "python":
+            exec(compile(code, name_of(page), "exec"), names)
+        else:
+            for line in code.replace("\\\n", " ").splitlines():
+                run_line(line)
+
+
+def anchors_of(page):
+    headings = re.findall(r"^#+ (.*)", page.read_text(), re.MULTILINE)
+    return {re.sub(r"[^\w\- ]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
+@pytest.mark.parametrize("page", PAGES, ids=name_of)
+def test_the_links_lead_somewhere(page):
+    for target, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text()):
+        path = page.parent / target if target else page
+        assert path.exists(), target
+        assert not anchor or anchor in anchors_of(path), f"{target}#{anchor}"
+
+
+def modules_with_examples():
+    source = ROOT / "python"
+    for path in sorted(source.glob("somics/**/*.py")):
+        if ">>>" in path.read_text():
+            yield ".".join(path.relative_to(source).with_suffix("").parts).removesuffix(".__init__")
+
+
+@pytest.mark.parametrize("name", list(modules_with_examples()))
+def test_the_docstrings_examples(name, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    module = importlib.import_module(name)
+    assert doctest.testmod(module, optionflags=doctest.NORMALIZE_WHITESPACE).failed == 0
