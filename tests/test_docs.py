@@ -37,7 +37,7 @@ def run_line(line):
     assert result.exit_code == 0, f"{line}\n{result.output}"
 
 
-@pytest.mark.parametrize("page", filter(examples_in, PAGES), ids=name_of)
+@pytest.mark.parametrize("page", list(filter(examples_in, PAGES)), ids=name_of)
 def test_the_examples_run(page, data, tmp_path, monkeypatch):
     for path in [data / "genomes", *data.glob("**/*.*")]:
         (tmp_path / path.name).symlink_to(path)

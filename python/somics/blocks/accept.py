@@ -1,15 +1,18 @@
 """Turn what users pass as X into `Blocks`."""
 
 from dataclasses import replace
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator
 from sklearn.utils.validation import validate_data
 
 from somics._validation import float_table
 from somics.blocks.source import BLOCK_VALUES, Blocks
+
+TableLike: TypeAlias = ArrayLike | Blocks
 
 MAX_ROWS = 2**31 - 1
 MAX_FEATURES = 10_000_000

@@ -4,6 +4,7 @@ Each term is rounded to an integer, and integers add exactly. With n rows a term
 min(50, 62 - bits(n)) bits for the feature's range: 50 up to 4,095 rows, 42 for a million.
 """
 
+import operator
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -67,7 +68,7 @@ class Survey:
         missing, features = self.missing, self.blocks.shape[1]
         totals = self.blocks.reduce(
             lambda block: stats.column_sums(block.rows, *fixed, missing, squared, block.threads),
-            np.add,
+            operator.add,
         )
         return totals[:features], totals[features:]
 
@@ -88,7 +89,7 @@ class Survey:
         """Return the sample covariance, with each missing value at its feature's mean."""
         fixed = self._for_products
         products = self.blocks.reduce(
-            lambda block: stats.product_sums(block.rows, *fixed, block.threads), np.add
+            lambda block: stats.product_sums(block.rows, *fixed, block.threads), operator.add
         )
         degrees = max(1, self.observed_rows - 1)
         return np.asarray(products / degrees / fixed.scale / fixed.scale[:, None])

@@ -31,7 +31,7 @@ def table_from_frame(frame: pd.DataFrame, annotations: Collection[str]) -> Table
     header = list(frame.columns)
     aside = headed_as_text(header, annotations) | [t.kind not in "iuf" for t in frame.dtypes]
     aside[:levels] = True
-    text = {int(i): as_text(frame.iloc[:, i]) for i in np.flatnonzero(aside)}
+    text = {i: as_text(frame.iloc[:, i]) for i in map(int, np.flatnonzero(aside))}
     values = frame.iloc[:, ~aside].to_numpy(np.float64, na_value=np.nan)
     if not values.size:
         raise InputError("the file holds no values")

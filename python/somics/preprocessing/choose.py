@@ -109,8 +109,12 @@ def choose_preprocessing(
 
     Examples
     --------
-    >>> choice = choose_preprocessing(table.data, kind=table.kind, samples=table.samples)
-    >>> model = choice.pipeline(BatchSOM()).fit(table.data)
+    >>> from sklearn.datasets import load_wine
+    >>> from somics import BatchSOM
+    >>> X = load_wine(as_frame=True).data
+    >>> model = choose_preprocessing(X).pipeline(BatchSOM()).fit(X)
+    >>> list(model.named_steps)
+    ['zscore_features', 'model']
     """
     check_choice("kind", kind, ("values", *_FORMATS))
     check_choice("samples", samples, ("rows", "columns", None))

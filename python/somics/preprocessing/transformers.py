@@ -15,13 +15,13 @@ from sklearn.utils.validation import assert_all_finite, check_is_fitted
 
 from somics._options import check_choice, check_integer, check_real
 from somics._validation import float_table
-from somics.blocks import Blocks, as_blocks, column_moments, validate_blocks
+from somics.blocks import Blocks, TableLike, as_blocks, column_moments, validate_blocks
 
 
 class _Step(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
     """Validates input for subclasses, which define `_fit` and `_transform`."""
 
-    def fit(self, X: ArrayLike | Blocks, y: Any = None) -> Self:
+    def fit(self, X: TableLike, y: Any = None) -> Self:
         """Learn what the step needs from the rows of `X`."""
         if isinstance(X, Blocks):
             self._fit(validate_blocks(self, X, reset=True))

@@ -12,7 +12,7 @@ from sklearn.utils.validation import check_is_fitted
 from somics import _core
 from somics._metric import METRICS, distances_from_squares, normalized
 from somics._options import check_choice, check_integer
-from somics.blocks import Blocks, validate_blocks
+from somics.blocks import Blocks, TableLike, validate_blocks
 from somics.som import search
 from somics.som.lattice import Lattice
 from somics.som.search import UNASSIGNED
@@ -55,15 +55,15 @@ class BaseSOM(ClusterMixin, BaseEstimator):
         check_is_fitted(self, "weights_")
         return self._lattice(self.weights_.shape)
 
-    def winners(self, X: ArrayLike) -> np.ndarray:
+    def winners(self, X: TableLike) -> np.ndarray:
         """Return each row's nearest node, as `row * columns + column`. Ties go to the lowest."""
         return search.find_winners(*self._read(X))
 
-    def match(self, X: ArrayLike) -> tuple[np.ndarray, np.ndarray]:
+    def match(self, X: TableLike) -> tuple[np.ndarray, np.ndarray]:
         """Return each row's winner, and its distance to it in the map's metric."""
         return search.match(*self._read(X))
 
-    def predict(self, X: ArrayLike) -> np.ndarray:
+    def predict(self, X: TableLike) -> np.ndarray:
         """Return each row's cluster."""
         return self.clusters_of(self.winners(X))
 
@@ -71,20 +71,20 @@ class BaseSOM(ClusterMixin, BaseEstimator):
         """Return the cluster of each of these nodes."""
         return np.asarray(np.append(self.node_clusters_, np.int32(UNASSIGNED))[winners])
 
-    def impute(self, X: ArrayLike) -> np.ndarray:
+    def impute(self, X: TableLike) -> np.ndarray:
         """Return `X` with each missing value taken from its row's winner, in the units of `X`."""
         blocks, nodes = self._read(X)
         return blocks.stack(partial(search.impute_block, nodes, self.metric))
 
-    def quantization_error(self, X: ArrayLike) -> float:
+    def quantization_error(self, X: TableLike) -> float:
         """Return the mean distance from a row to its winner, in the map's metric."""
         return search.quantization_error(*self._read(X))
 
-    def topographic_error(self, X: ArrayLike) -> float:
+    def topographic_error(self, X: TableLike) -> float:
         """Return the share of rows whose two best nodes do not touch. Corners count as touching."""
         return search.topographic_error(*self._read(X), self.lattice)
 
-    def score(self, X: ArrayLike, y: Any = None) -> float:
+    def score(self, X: TableLike, y: Any = None) -> float:
         """Return minus the quantization error, so that higher is better."""
         return -self.quantization_error(X)
 
@@ -112,10 +112,10 @@ class BaseSOM(ClusterMixin, BaseEstimator):
     def _nodes(self, weights: np.ndarray) -> np.ndarray:
         return normalized(self.metric, weights.reshape(-1, weights.shape[2]))
 
-    def _blocks(self, X: ArrayLike, reset: bool) -> Blocks:
+    def _blocks(self, X: TableLike, reset: bool) -> Blocks:
         return validate_blocks(self, X, reset=reset, metric=self.metric, n_jobs=self.n_jobs)
 
-    def _read(self, X: ArrayLike) -> tuple[Blocks, np.ndarray]:
+    def _read(self, X: TableLike) -> tuple[Blocks, np.ndarray]:
         check_is_fitted(self, "weights_")
         return self._blocks(X, reset=False), self._nodes(self.weights_)
 

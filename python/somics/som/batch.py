@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 from somics import _core
 from somics._metric import normalized
 from somics._options import RandomStateLike, check_real
-from somics.blocks import Block, FixedPoint, Survey
+from somics.blocks import Block, FixedPoint, Survey, TableLike
 from somics.blocks.sample import fingerprint
 from somics.blocks.sums import EXACT_SUM_UNIT
 from somics.som import schedule
@@ -123,7 +123,7 @@ class BatchSOM(TrainableSOM):
 
     def fit(
         self,
-        X: ArrayLike,
+        X: TableLike,
         y: Any = None,
         *,
         progress: Progress | None = None,

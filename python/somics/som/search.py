@@ -78,10 +78,9 @@ def impute_block(nodes: np.ndarray, metric: str, block: Block) -> np.ndarray:
         if metric == "correlation":
             level = np.nanmean(seen, axis=1, keepdims=True)
             guesses, seen = guesses - level, seen - level
-        sizes = [
-            np.nansum(v**2, axis=1, keepdims=True) for v in (values_of(block.rows, which), seen)
-        ]
-        stretch = np.sqrt(np.divide(*sizes, out=np.ones_like(sizes[0]), where=sizes[1] > 0))
+        own = np.nansum(values_of(block.rows, which) ** 2, axis=1, keepdims=True)
+        size = np.nansum(seen**2, axis=1, keepdims=True)
+        stretch = np.sqrt(np.divide(own, size, out=np.ones_like(own), where=size > 0))
         offset, scale = np.hsplit(block.rows.scaling[which], 2)
         guesses = offset + guesses * stretch / scale
     filled[which] = np.where(gaps, guesses, rows)

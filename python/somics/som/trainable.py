@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 
 from somics._metric import normalized
 from somics._options import RandomStateLike, check_choice, check_integer, draw_seed
-from somics.blocks import Blocks, Survey
+from somics.blocks import Blocks, Survey, TableLike
 from somics.som import start
 from somics.som.base import BaseSOM
 from somics.som.pca import RowSpan, principal_plane
@@ -29,7 +29,7 @@ class TrainableSOM(BaseSOM):
     init: str | ArrayLike
     random_state: RandomStateLike
 
-    def _fit(self, X: ArrayLike, train: Trainer) -> None:
+    def _fit(self, X: TableLike, train: Trainer) -> None:
         blocks = self._check_fit(X)
         survey = Survey(blocks)
         if survey.observed_rows == 0:
@@ -44,7 +44,7 @@ class TrainableSOM(BaseSOM):
         self._settle(weights, blocks)
         self.convergence_ = convergence
 
-    def _check_fit(self, X: ArrayLike) -> Blocks:
+    def _check_fit(self, X: TableLike) -> Blocks:
         self._check_map_options()
         check_integer("epochs", self.epochs, 0, MAX_EPOCHS)
         check_choice("neighborhood", self.neighborhood, ("gaussian", "square"))
