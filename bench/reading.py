@@ -55,7 +55,7 @@ def time_tables(cases: dict, path: Path) -> Iterator[list[str]]:
             file.writelines(
                 f"{quote}r{i}{quote}{separator}{lines[i % len(lines)]}\n" for i in range(rows)
             )
-        repeats = 1 if cases is LARGE_TABLES else 3
+        repeats = 1 if cases is LARGE_TABLES else 5
         ours, _ = best_of(lambda: read_table(path).data.shape, repeats)
         theirs, _ = best_of(lambda sep=separator: pd.read_csv(path, sep=sep).shape, repeats)
         yield [

@@ -35,7 +35,7 @@ def _gene_columns(grid: Grid) -> list[str]:
 
 def _tallies(grid: Grid) -> set[int]:
     """Find htseq-count's rows for the reads that no gene got. Sorting moves them anywhere."""
-    found = {i for i, row in enumerate(grid.rows) if row[0] == "_" and _TALLY.match(row, 2)}
+    found = {i for i in grid.starting_with("_") if _TALLY.match(grid.rows[i], 2)}
     if len(grid) > 5 and grid.rows[-5].startswith("no_feature\t"):  # older versions: no underscores
         found = {i for i in range(len(grid) - 5, len(grid)) if _TALLY.match(grid.rows[i])}
     return found if len(found) < len(grid) else set()

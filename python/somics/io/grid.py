@@ -12,7 +12,7 @@ from unicodedata import normalize
 
 from somics.errors import InputError
 
-_SAMPLED_CELLS = 5000
+_SAMPLED_CELLS = 2000
 _SAMPLED_LINES = 30
 _SAMPLED_CHARACTERS = 2000
 _DECIMAL_COMMA = re.compile(r"-?\d+,\d+")
@@ -75,6 +75,13 @@ class Grid:
         wanted = max(3, _SAMPLED_CELLS // (self.rows[len(self) // 2].count("\t") + 1))
         step = max(1, len(self) // wanted)
         return self[(len(self) - 1) % step :: step]
+
+    def starting_with(self, character: str) -> set[int]:
+        return {match.start() for match in re.finditer(re.escape(character), self._initials)}
+
+    @cached_property
+    def _initials(self) -> str:
+        return "".join([row[0] for row in self.rows])
 
     @cached_property
     def usual_width(self) -> int:

@@ -78,7 +78,7 @@ def find_layout(grid: Grid, expect_header: bool) -> Layout:
 
 def _without_comments(grid: Grid) -> Grid:
     """Drop the lines that start with #, unless they have the shape of a row."""
-    marked = {i for i, row in enumerate(grid.rows) if row[0] == "#"}
+    marked = grid.starting_with("#")
     if not 0 < len(marked) < len(grid):
         return grid
     tabs = grid.without(marked).usual_width - 1
