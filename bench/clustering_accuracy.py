@@ -40,6 +40,7 @@ GROUPS = {
         "pbmc68k_reduced",
     ],
 }
+SETS = [(group, name) for group, names in GROUPS.items() for name in names]
 ORDINARY = {"fuzzy_init": False, "node_distance": "lattice"}
 MAPS = {"SOMGCL": {}, "GSOM": {"node_distance": "lower"}, "SOM": ORDINARY}
 ABLATIONS = {
@@ -82,7 +83,7 @@ def show(table: pd.DataFrame, corner: str, digits: int = 3) -> None:
 
 def samples(seeds: int) -> None:
     records = []
-    for group, name in ((group, name) for group in GROUPS for name in GROUPS[group]):
+    for group, name in SETS:
         table, y = labelled(name)
         X, metric = prepare(table)
         points = rotated(X)
@@ -105,7 +106,7 @@ def samples(seeds: int) -> None:
 def preprocessing(seeds: int) -> None:
     """What the preprocessing for samples gains over plain logarithms."""
     scores: dict[str, dict[str, list[float]]] = {}
-    for group, name in ((group, name) for group in GROUPS for name in GROUPS[group]):
+    for group, name in SETS:
         table, y = labelled(name)
         logged, _ = prepare(table, purpose="map")
         centred = normalized("correlation", logged - logged.mean(axis=0))
@@ -150,7 +151,7 @@ def genes(seeds: int) -> None:
 def features(seeds: int) -> None:
     """The selector beside ANOVA, and two measures of how certainly a row belongs."""
     accuracy, warning = [], []
-    for name in (name for names in GROUPS.values() for name in names):
+    for _, name in SETS:
         table, y = labelled(name)
         X, metric = prepare(table)
         folds = StratifiedKFold(5, shuffle=True, random_state=0)
@@ -178,7 +179,7 @@ if __name__ == "__main__":
     studies = {study.__name__: study for study in (samples, preprocessing, genes, features)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("studies", nargs="*", default=list(studies))
-    parser.add_argument("--seeds", type=int, default=5)
+    parser.add_argument("--seeds", type=int, default=3)
     arguments = parser.parse_args()
     for study in arguments.studies:
         studies[study](arguments.seeds)

@@ -1,8 +1,8 @@
 """OnlineSOM beside the other online maps, at equal quality.
 
-    python bench/online_peers.py [--chisom PYTHON] [--minisom] [CASE ...]
+    python bench/online_peers.py [--peer NAME ...] [--python PYTHON] [--epochs N] [CASE ...]
 
-chi-som needs Python 3.13, so `--chisom` names an interpreter that has it. A speed counts where our
+chi-som needs Python 3.13, so `--python` names an interpreter that has it. A speed counts where our
 quantization error is at most 1% above the peer's and our topographic error at most 0.05 above it.
 Peers end at different neighbourhood widths, so ours is the first of `FINAL_RADII` that meets both.
 """
@@ -11,8 +11,10 @@ import argparse
 import contextlib
 import io
 import subprocess
+import sys
 import tempfile
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -31,9 +33,6 @@ Peer = Callable[[np.ndarray, Case, int], tuple[float, np.ndarray]]
 def numbasom(X: np.ndarray, case: Case, repeats: int) -> tuple[float, np.ndarray]:
     from numbasom import SOM
 
-    # Its radius starts at half the long side, and divides by 0 if that is 1.
-    if max(case.shape) <= 2:
-        raise ZeroDivisionError
     with contextlib.redirect_stdout(io.StringIO()):
         SOM(case.shape).train(X, 10)
         return best_of(lambda: SOM(case.shape).train(X, case.epochs * len(X)), repeats)
@@ -74,7 +73,7 @@ def compare(case: Case, peers: dict[str, Peer]) -> Iterator[list[str]]:
     for name, peer in peers.items():
         try:
             seconds, weights = peer(X, case, repeats)
-        except ZeroDivisionError:
+        except ZeroDivisionError:  # numbasom, on a 2 x 2 map
             yield [case.name, name, "fails", *[""] * 5]
             continue
         quantization, topographic = errors(weights, X)
@@ -104,18 +103,16 @@ def compare(case: Case, peers: dict[str, Peer]) -> Iterator[list[str]]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("cases", nargs="*", default=list(CASES))
-    parser.add_argument("--chisom", metavar="PYTHON")
-    parser.add_argument("--minisom", action="store_true", help="it takes minutes per case")
-    parser.add_argument("--no-numbasom", action="store_true")
+    parser.add_argument("--peer", action="append", choices=["numbasom", "chi-som", "MiniSom"])
+    parser.add_argument("--python", default=sys.executable, help="one that has chi-som")
+    parser.add_argument("--epochs", type=int, help="for both sides, in place of the case's own")
     options = parser.parse_args()
-    peers: dict[str, Peer] = {} if options.no_numbasom else {"numbasom": numbasom}
-    if options.chisom:
-        peers["chi-som"] = partial(chisom, options.chisom)
-    if options.minisom:
-        peers["MiniSom"] = minisom
+    known = {"numbasom": numbasom, "chi-som": partial(chisom, options.python), "MiniSom": minisom}
+    peers = {name: known[name] for name in options.peer or ["numbasom"]}
+    cases = [replace(CASES[n], epochs=options.epochs or CASES[n].epochs) for n in options.cases]
     header = ["Case", "Peer", "Peer, ms per epoch", "somics", "Speed-up", "Quantization error"]
     header += ["Topographic error, ours / peer's", "`final_radius`"]
-    print_table(header, (row for name in options.cases for row in compare(CASES[name], peers)))
+    print_table(header, (row for case in cases for row in compare(case, peers)))
 
 
 if __name__ == "__main__":

@@ -15,7 +15,6 @@ namespace {
 constexpr double most_narrowing = 8;
 // A node's last few hundred rows decide where it ends, so more than this would add nothing.
 constexpr Index rows_per_cluster = 1000;
-constexpr int final_rounds = 10;
 
 // Nodes at the features' means, where they stay in any feature that their rows lack.
 som::OnlineNodes blank_nodes(MatrixView<const double> table, const Options& options, Team& team) {
@@ -39,7 +38,8 @@ std::vector<std::int32_t> best_start(MatrixView<const double> table, const Optio
     nodes.place(draw_rows(table, options.clusters, random));
     const double narrowing = std::pow(most_narrowing, start / std::max(1.0, options.starts - 1.0));
     learn(scaled, nodes, options.learning, narrowing, random, team);
-    Partition partition = settle(table, nodes, 1, team);
+    exchange_rows(table, nodes, team);
+    Partition partition = divide(table, nodes, team);
     const std::scoped_lock guard(lock);
     if (!labels.empty() && least < std::pair(partition.squared_error, start)) return;
     least = {partition.squared_error, start};
@@ -61,7 +61,7 @@ Matrix<double> find_centres(MatrixView<const double> table, const Options& optio
 
   som::OnlineNodes nodes = blank_nodes(rows, options, team);
   nodes.place(cluster_means(rows, labels, options.clusters, team));
-  settle(table, nodes, final_rounds, team);
+  settle(table, nodes, team);
   return nodes.weights();
 }
 

@@ -79,6 +79,7 @@ void learn(const ScaledTable& scaled, som::OnlineNodes& nodes, const LearningOpt
            double narrowing, Random& random, Team& team) {
   const Index count = nodes.count(), side = long_side(count);
   const double first_width = std::max(1.0, side / 2.0) / narrowing;
+  const double first_rate = options.learning_rate / std::sqrt(narrowing);
   std::vector<RowIndex> order(scaled.table.rows);
   std::iota(order.begin(), order.end(), 0);
   std::vector<std::int32_t> labels;
@@ -101,7 +102,7 @@ void learn(const ScaledTable& scaled, som::OnlineNodes& nodes, const LearningOpt
 
     const double done = epoch / std::max(1.0, options.epochs - 1.0);
     const double width = first_width * std::pow(last_width / first_width, done);
-    const double rate = options.learning_rate * std::exp(-3.0 * epoch / options.epochs);
+    const double rate = first_rate * std::exp(-3.0 * epoch / options.epochs);
     const double reach = fuzzy ? side * width * width : 3 * width;
     Matrix<double> shares = distances;
     for (double& d : shares.values)

@@ -21,7 +21,8 @@ struct LearningOptions {
   NodeDistance node_distance = NodeDistance::fuzzy;
 };
 
-// Trains nodes that have been placed. `narrowing` divides the first width of the neighbourhood.
+// Trains nodes that have been placed. `narrowing` divides the neighbourhood's first width, and its
+// root the learning rate.
 void learn(const fuzzy_rough::ScaledTable& table, som::OnlineNodes& nodes,
            const LearningOptions& options, double narrowing, Random& random, Team& team);
 

@@ -48,16 +48,49 @@ std::vector<double> feature_means(MatrixView<const double> table, Team& team) {
   return means;
 }
 
-Partition settle(MatrixView<const double> table, som::OnlineNodes& nodes, int rounds, Team& team) {
-  Partition partition = divide(table, nodes, team);
-  for (int round = 0; round < rounds; ++round) {
-    nodes.place(cluster_means(table, partition.labels, nodes.count(), team));
-    const Partition before = std::exchange(partition, divide(table, nodes, team));
-    if (partition.labels == before.labels ||
-        partition.squared_error > (1 - 1e-5) * before.squared_error)
-      break;
+void exchange_rows(MatrixView<const double> table, som::OnlineNodes& nodes, Team& team) {
+  constexpr int most_passes = 10;
+  const auto kernels = simd::kernels<simd::OnlineKernels>();
+  const Index count = nodes.count();
+  auto labels = divide(table, nodes, team).labels;
+  som::OnlineNodes means(nodes.weights(), false);
+  means.place(cluster_means(table, labels, count, team));
+  std::vector<double> sizes(count);
+  for (const Index label : labels) ++sizes[label];
+
+  som::PaddedMatrix row(1, table.columns), costs(1, count);
+  bool moved = true;
+  for (int pass = 0; pass < most_passes && std::exchange(moved, false); ++pass) {
+    for (Index i = 0; i < table.rows; ++i) {
+      if (i % 64 == 0) team.checkpoint();
+      const Index from = labels[i];
+      if (sizes[from] == 1) continue;
+      const bool missing =
+          read(as_rows(table), {i, 1, 0, table.columns}, {row[0], 1, row.length()});
+      kernels.distances(means.encounter(row[0], {0, count}, missing), costs[0]);
+      for (Index k = 0; k < count; ++k) costs[0][k] *= sizes[k] / (sizes[k] + (k == from ? -1 : 1));
+      const Index to = kernels.first_minimum(costs[0], costs.length());
+      if (costs[0][to] == costs[0][from]) continue;
+      const double leave = -1 / --sizes[from], join = 1 / ++sizes[to];
+      kernels.pull(means.encounter(row[0], {from, from + 1}, missing), &leave, false);
+      kernels.pull(means.encounter(row[0], {to, to + 1}, missing), &join, false);
+      labels[i] = to;
+      moved = true;
+    }
   }
-  return partition;
+  nodes.place(cluster_means(table, labels, count, team));
+}
+
+void settle(MatrixView<const double> table, som::OnlineNodes& nodes, Team& team) {
+  constexpr int most_rounds = 10;
+  constexpr double least_gain = 1e-5;
+  Partition now = divide(table, nodes, team);
+  for (int round = 0; round < most_rounds; ++round) {
+    nodes.place(cluster_means(table, now.labels, nodes.count(), team));
+    const Partition before = std::exchange(now, divide(table, nodes, team));
+    if (now.labels == before.labels || now.squared_error > (1 - least_gain) * before.squared_error)
+      return;
+  }
 }
 
 }  // namespace somics::granular

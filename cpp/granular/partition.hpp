@@ -27,7 +27,11 @@ Matrix<double> cluster_means(MatrixView<const double> table, std::span<const std
 // The mean of each feature's observed values, or 0.
 std::vector<double> feature_means(MatrixView<const double> table, Team& team);
 
-// Moves the nodes to the means of their rows, up to `rounds` times while that still gains anything.
-Partition settle(MatrixView<const double> table, som::OnlineNodes& nodes, int rounds, Team& team);
+// Hartigan's rule: moves single rows to other clusters while that lowers the squared error. With
+// many features a row is much of its own cluster's mean, and no nearer mean can ever draw it away.
+void exchange_rows(MatrixView<const double> table, som::OnlineNodes& nodes, Team& team);
+
+// Moves the nodes to the means of their rows, a few times while that still gains anything.
+void settle(MatrixView<const double> table, som::OnlineNodes& nodes, Team& team);
 
 }  // namespace somics::granular

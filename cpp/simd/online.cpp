@@ -116,7 +116,7 @@ void pull(const Encounter& encounter, const double* shares, bool unit) {
       Index moving[chunk], count = 0;
       for (Index n = first; n < min(first + chunk, e.node_count); ++n) {
         moving[count] = n;
-        count += shares[n] > 0;
+        count += shares[n] != 0;
       }
       for (Index i = 0; i < count; ++i) {
         double* node = e.nodes + moving[i] * length;

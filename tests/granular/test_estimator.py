@@ -16,17 +16,24 @@ from somics.granular import compare_counts
 X, y = make_blobs(200, 10, centers=4, random_state=0)
 
 
-def test_each_variant_is_the_method_as_stated(instruction_set):
+def test_each_variant_is_the_method_as_stated():
     # Noise has many local optima, so any other step would end in other clusters.
-    table, results = np.random.default_rng(0).normal(size=(150, 3)), set()
+    table, results = np.random.default_rng(0).normal(size=(70, 8)), set()
     for parts in [(True, "fuzzy"), (False, "fuzzy"), (True, "lower"), (False, "lattice")]:
         nodes = reference.somgcl(table, 6, 3, draw_seed(0), *parts)
-        for _ in range(12):
-            nodes = pd.DataFrame(table).groupby(reference.nearest(table, nodes)).mean().to_numpy()
         som = GranularSOM(6, n_init=1, fuzzy_init=parts[0], node_distance=parts[1]).fit(table)
-        assert_allclose(som.cluster_centers_, nodes, atol=1e-12)
+        assert_array_equal(
+            som.labels_, reference.exchange_rows(table, reference.nearest(table, nodes))
+        )
+        assert_allclose(som.cluster_centers_, pd.DataFrame(table).groupby(som.labels_).mean())
         results.add(som.labels_.tobytes())
     assert len(results) > 2
+
+
+def test_faint_clusters_in_many_features_do_not_lose_out_to_single_rows():
+    random, truth = np.random.default_rng(0), np.arange(100) % 4
+    table = random.normal(size=(100, 20_000)) + random.normal(0, 0.17, (4, 20_000))[truth]
+    assert adjusted_rand_score(truth, GranularSOM(4).fit_predict(table)) == 1
 
 
 @pytest.mark.parametrize("shape", [(120, 20), (5000, 3), (40, 4500)])  # whole, sampled and folded

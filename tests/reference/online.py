@@ -77,3 +77,16 @@ def somgcl(X, count, side, seed, fuzzy_init, node_distance, epochs=10):
 
 def nearest(X, nodes):
     return ((X[:, None] - nodes) ** 2).sum(axis=2).argmin(axis=1)
+
+
+def exchange_rows(X, labels):
+    """Hartigan's rule, from the definition of the squared error."""
+
+    def error(labels):
+        return sum(X[labels == k].var(axis=0).sum() * np.sum(labels == k) for k in set(labels))
+
+    for row in np.tile(np.arange(len(X)), 10):
+        labels = min(
+            (np.where(np.arange(len(X)) == row, k, labels) for k in set(labels)), key=error
+        )
+    return labels

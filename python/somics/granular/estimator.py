@@ -26,8 +26,8 @@ class GranularSOM(ClusterMixin, BaseEstimator):
     """Cluster rows by SOMGCL: a self-organizing map with one node per cluster.
 
     After one ordinary epoch, fuzzy-rough approximations of the clusters give the nodes new weights,
-    and decide in each later epoch which nodes are neighbours. The best of several starts is kept,
-    and its nodes end at the means of their rows. No cluster is empty.
+    and decide in each later epoch which nodes are neighbours. Single rows then change cluster while
+    that lowers the squared error, and the best of several starts is kept. No cluster is empty.
 
     `X` may have missing values (NaN). A row with none observed, or with no direction under the
     cosine and correlation metrics, is unassigned: -1. Features are never rescaled.
@@ -38,11 +38,11 @@ class GranularSOM(ClusterMixin, BaseEstimator):
     metric : {"euclidean", "cosine", "correlation"}
         Under the last two, rows and centres are normalised, so only a profile's shape counts.
     n_init : int
-        Starts. The first has the widest neighbourhood, and each later one a narrower.
+        Starts. Each after the first has a narrower neighbourhood and a lower learning rate.
     epochs : int
         Passes over the rows in each start.
     learning_rate : float
-        That of the first epoch. It falls to about a fifteenth.
+        That of the first start's first epoch. It falls to about a fifteenth.
     fuzzy_init : bool
         Restart from the fuzzy initial weights after the first epoch.
     node_distance : {"fuzzy", "lower", "lattice"}
@@ -132,7 +132,7 @@ class GranularSOM(ClusterMixin, BaseEstimator):
         labels, certainty = _assign(blocks, centres)
         if len(np.unique(labels[usable])) < count:
             raise ValueError(
-                f"n_clusters is {count}, but X has fewer distinct rows under the {self.metric} metric"
+                f"n_clusters is {count}, but X has fewer distinct rows ({self.metric} metric)"
             )
         triangular = _core.fuzzy_rough.Relation.triangular
         lower = _core.fuzzy_rough.granules(

@@ -1,6 +1,7 @@
 """Kohonen's online self-organizing map."""
 
 from functools import partial
+from numbers import Integral
 from typing import Any, Self
 
 import numpy as np
@@ -15,6 +16,7 @@ from somics.som.trainable import Progress, TrainableSOM
 
 _LAST_RATE = 0.01
 _MAX_STEPS = 10**18
+_SEEDS = range(2**32)
 
 
 class OnlineSOM(TrainableSOM):
@@ -98,7 +100,7 @@ class OnlineSOM(TrainableSOM):
         self.n_jobs = n_jobs
 
     def fit(self, X: ArrayLike, y: Any = None, *, progress: Progress | None = None) -> Self:
-        """Train a new map on the rows of `X`. `progress(done, total)` is called after each epoch."""
+        """Train a new map on the rows of `X`. `progress(done, total)` follows each epoch."""
         self._check_schedule()
         self._fit(X, partial(self._train, self.epochs, progress))
         return self
@@ -145,7 +147,11 @@ class OnlineSOM(TrainableSOM):
     def _present(
         self, blocks: Blocks, weights: np.ndarray, passes: int, progress: Progress | None
     ) -> tuple[np.ndarray, np.ndarray]:
-        lattice, seed = self._lattice(weights.shape).for_kernels(), draw_seed(self.random_state)
+        lattice, state = self._lattice(weights.shape).for_kernels(), self.random_state
+        # Seeding NumPy's generator would be a sixth of a small fit.
+        seed = (
+            int(state) if isinstance(state, Integral) and int(state) in _SEEDS else draw_seed(state)
+        )
         radius = max(*weights.shape[:2], 4 * self.final_radius) / 4
         schedule = _core.online.Schedule(
             gaussian=self.neighborhood == "gaussian",
