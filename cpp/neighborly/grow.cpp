@@ -103,8 +103,12 @@ class Grower {
 
 }  // namespace
 
-Regions grow_regions(const Objects& objects, const GrowOptions& options, Random& random,
-                     Team& team) {
+Regions grow_regions(const Objects& objects, GrowOptions options, Random& random, Team& team) {
+  const std::span values(objects.values.data, objects.values.size());
+  if (options.firing == simd::Firing::mean &&
+      std::ranges::none_of(values, [](float value) { return std::isnan(value); })) {
+    options.firing = simd::Firing::complete_mean;
+  }
   Grower grower(objects, options, random);
   std::vector<Index> order(objects.values.rows);
   std::iota(order.begin(), order.end(), 0);

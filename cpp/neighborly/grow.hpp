@@ -28,7 +28,6 @@ struct Regions {
   std::vector<std::int32_t> region_of_row;  // in the last epoch; -1 once its region is removed
 };
 
-Regions grow_regions(const Objects& objects, const GrowOptions& options, Random& random,
-                     Team& team);
+Regions grow_regions(const Objects& objects, GrowOptions options, Random& random, Team& team);
 
 }  // namespace somics::neighborly

@@ -21,12 +21,14 @@ Floats to_floats(Ints counts) { return __builtin_convertvector(counts, Floats); 
 template <Firing rule>
 Ints fires(const float* weights, const float* row, Index attributes, float reach) {
   Floats total{};
-  Ints terms{};
+  Ints terms = broadcast<std::int32_t>(rule == Firing::complete_mean ? attributes : 0);
   for (Index attribute = 0; attribute < attributes; ++attribute) {
     const Floats gaps = gaps_at(weights, row, attribute);
     if constexpr (rule == Firing::every) {
       total = max(gaps, total);
       if (attribute % 8 == 7 && !lane_bits(total <= reach)) break;
+    } else if constexpr (rule == Firing::complete_mean) {
+      total += gaps;
     } else {
       total += max(gaps, Floats{});
       terms -= rule == Firing::differing ? gaps > 0 : gaps >= 0;
@@ -55,7 +57,8 @@ Index list_fired(NodeBlocks nodes, const float* row, float reach, std::int32_t* 
 Index fire(NodeBlocks nodes, const float* row, Firing rule, float reach, std::int32_t* fired) {
   if (rule == Firing::every) return list_fired<Firing::every>(nodes, row, reach, fired);
   if (rule == Firing::differing) return list_fired<Firing::differing>(nodes, row, reach, fired);
-  return list_fired<Firing::mean>(nodes, row, reach, fired);
+  if (rule == Firing::mean) return list_fired<Firing::mean>(nodes, row, reach, fired);
+  return list_fired<Firing::complete_mean>(nodes, row, reach, fired);
 }
 
 Closest compare(NodeBlocks nodes, const float* row, float reach, bool by_degree) {

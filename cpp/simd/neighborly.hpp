@@ -18,9 +18,10 @@ struct NodeBlocks {
 
 // What must be within reach for a node to fire.
 enum class Firing {
-  every,      // the gap on each attribute
-  differing,  // the mean of the gaps that are not zero
-  mean,       // the mean of all gaps
+  every,          // the gap on each attribute
+  differing,      // the mean of the gaps that are not zero
+  mean,           // the mean of all gaps
+  complete_mean,  // the same, and quicker, where no value is missing
 };
 
 struct Closest {

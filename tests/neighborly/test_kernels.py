@@ -46,6 +46,11 @@ def test_growth_follows_the_chapter(instruction_set, firing, memory, reach):
     assert_follows_the_chapter(*objects(0, 110, 11), reach, firing, memory)
 
 
+def test_growth_without_missing_values_follows_the_chapter(instruction_set):
+    X, y = objects(0, 80, 5)
+    assert_follows_the_chapter(np.nan_to_num(X), y, 0.6, "mean", "recent")
+
+
 @given(
     seed=st.integers(0, 99),
     reach=st.sampled_from([0, 0.5, 1, 1.5]),
