@@ -150,7 +150,7 @@ def test_memorised_noise_gives_no_confidence():
 
 
 def test_left_out_rows_cut_the_learning_of_noise_short():
-    noise, y = np.random.default_rng(0).normal(size=(800, 60)), np.arange(800) % 2
+    noise, y = np.random.default_rng(0).normal(size=(800, 200)), np.arange(800) % 2
     alone, watched = (MLMVNClassifier(n_networks=n, tol=0.01).fit(noise, y) for n in (1, 2))
     assert watched.n_iter_ < alone.n_iter_ / 2
 
