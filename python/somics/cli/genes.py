@@ -36,7 +36,7 @@ def read_clustered_genes(
     )
     columns = ids.to_frame()
     if table is not None:
-        columns = columns.join(_annotations(table, source, ids), rsuffix=" (2)")
+        columns = columns.join(_annotations(table, source, ids).rename(columns={"id": "id (2)"}))
     where = f"{table} has {some(columns)}" if table else "name the result's input with --table"
     if genes is not None and genes not in columns:
         raise InputError(f"--genes {genes} is no file and no annotation; {where}")
