@@ -35,14 +35,15 @@ def search_row(kind: str, rows: int, attributes: int) -> list[str]:
     X = points(kind, rows, attributes)
     radius = np.median([np.partition(np.abs(X - row).max(axis=1), 10)[10] for row in X[:20]])
     ours, found = best_of(lambda: neighbors_within(X, radius, n_jobs=THREADS))
-    repeats = 3 if ours < 0.2 else 1
+    # With many attributes the tree is slow: it gets one run, and a tenth of the single queries.
+    repeats, step = (3, 1) if attributes < 20 else (1, 10)
+    build, tree = best_of(lambda: cKDTree(X))
     each, lists = best_of(
-        lambda: cKDTree(X).query_ball_point(X, radius, p=np.inf, workers=THREADS), repeats
+        lambda: tree.query_ball_point(X[::step], radius, p=np.inf, workers=THREADS), repeats
     )
-    dual, _ = best_of(
-        lambda: cKDTree(X).query_pairs(radius, p=np.inf, output_type="ndarray"), repeats
-    )
-    assert np.array_equal(found.indices, np.concatenate(lists))
+    dual, _ = best_of(lambda: tree.query_pairs(radius, p=np.inf, output_type="ndarray"), repeats)
+    each, dual = build + step * each, build + dual
+    assert np.array_equal(found[::step].indices, np.concatenate(lists))
     times = [f"{seconds:.3f}" for seconds in (ours, each, dual)]
     size = f"{rows:,} x {attributes}"
     return [size, kind, f"{found.nnz / rows:.0f}", *times, f"{min(each, dual) / ours:.1f}x"]
