@@ -6,7 +6,6 @@ from numbers import Integral, Real
 from typing import Any, TypeAlias
 
 import numpy as np
-from sklearn.utils import check_random_state
 
 from somics import _core
 
@@ -53,4 +52,6 @@ def thread_count(n_jobs: int | None) -> int:
 
 def draw_seed(random_state: RandomStateLike) -> int:
     """Turn `random_state` into the seed of a kernel."""
+    from sklearn.utils import check_random_state  # `somics kmers` needs no scikit-learn
+
     return int(check_random_state(random_state).randint(2**63, dtype=np.uint64))

@@ -46,7 +46,8 @@ def map_quality(
     }
     if labels is not None and (winners >= 0).any():
         quality["node_purity"] = metrics.purity(labels, winners)
-    return quality | _cluster_quality(clusters, labels)
+    # Hundreds of single nodes are no clustering to compare with a few classes.
+    return quality | _cluster_quality(clusters, labels if som.n_clusters else None)
 
 
 def to_clusters(model: Any, X: Any, labels: Labels) -> Assigned:

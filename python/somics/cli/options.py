@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import wraps
+from importlib import import_module
 from pathlib import Path
 from typing import Any, TypeAlias
 
@@ -45,8 +46,18 @@ def output(**settings: Any) -> Decorator:
     )
 
 
+def _limit_threads(context: click.Context, _: click.Parameter, count: int | None) -> int | None:
+    """Hold to the limit also what takes no `n_jobs`: reading, BLAS and the report."""
+    if count is not None:
+        for library in ("somics._core", "sklearn"):  # only loaded ones can be limited
+            import_module(library)
+        context.with_resource(import_module("threadpoolctl").threadpool_limits(count))
+    return count
+
+
 threads = click.option(
     "--threads",
+    callback=_limit_threads,
     metavar="N",
     type=click.IntRange(1, 1024),
     help="Threads to use; the result is the same for any number.  [default: all]",

@@ -6,7 +6,6 @@ from typing import Any
 import click
 import numpy as np
 import pandas as pd
-from threadpoolctl import threadpool_limits
 
 from somics import evaluation
 from somics.cli import assign, results
@@ -48,7 +47,7 @@ def run(
         click.echo(f"Selecting the {select:,} best features by ANOVA, anew inside each fold")
 
     models = _with_baselines(estimator, min(len(train) for train, _ in splitter.split(X, y)))
-    with progress_bar("Cross-validating", "fold") as progress, threadpool_limits(estimator.n_jobs):
+    with progress_bar("Cross-validating", "fold") as progress:
         comparison = evaluation.compare(
             models, X, y, steps=choice.steps, cv=splitter, progress=progress
         )

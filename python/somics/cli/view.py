@@ -26,14 +26,11 @@ from somics.cli import options
 @options.threads
 def command(clsom: Path, output: Path, missing_above: float | None, threads: int | None) -> None:
     """Make the viewer for a CLSOM file of SimpleSOM."""
-    from threadpoolctl import threadpool_limits
-
     from somics.report import clsom_report
 
     if output.exists() and output.samefile(clsom):
         raise ValueError(f"{output} is the input; choose another file with -o")
-    with threadpool_limits(threads):
-        report = clsom_report(clsom, missing_above=missing_above)
+    report = clsom_report(clsom, missing_above=missing_above)
     output.parent.mkdir(parents=True, exist_ok=True)
     report.save(output)
     click.echo(f"Wrote {output}; open it in a browser")

@@ -28,7 +28,7 @@ def numbered(count: int) -> list[str]:
 
 def name_index(names: Sequence[str], what: str, title: str | None = None) -> pd.Index:
     """Make an index of the names as they are, and warn of those that look wrong."""
-    index = pd.Index(names, dtype=object, name=title or None)
+    index = pd.Index(list(names), dtype=object, name=title or None)
     if date := _DATE.search("\n".join(["", *names, ""])):
         warnings.warn(
             f"a {what} is named {date[1]!r}: a spreadsheet may have turned gene names into dates",

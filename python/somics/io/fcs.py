@@ -16,7 +16,7 @@ from somics.io.table import Table
 SUFFIXES = (".fcs", ".lmd")
 
 # Time, scatter, and what instruments record about each pulse.
-_NOT_A_MARKER = re.compile(
+NOT_A_MARKER = re.compile(
     r"time\b.*|hdr-.*|([vb]?(fsc|ssc)|[fs]s\b).*|(event|cell)[ _]?(length|#|number|count)"
     r"|center|offset|width|residual",
     re.IGNORECASE,
@@ -37,7 +37,7 @@ def read_fcs(path: PathLike) -> Table:
             _compensate(events, channels, spillover)
 
     markers = [marker.strip() for marker in flow.pns_labels]
-    wanted = [i for i, channel in enumerate(channels) if not _NOT_A_MARKER.fullmatch(channel)]
+    wanted = [i for i, channel in enumerate(channels) if not NOT_A_MARKER.fullmatch(channel)]
     if not wanted or not len(events):
         raise InputError("the file holds no events, or only time and scatter")
     names = [c if m in ("", c) else f"{c}:{m}" for c, m in zip(channels, markers, strict=True)]

@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 from somics.plot.scales import INK, add_legend, axes, literal, paint
 from somics.report import colors, mapped
 from somics.report.mapped import Mapped, View
-from somics.report.subject import Context, Subject, feature_names, final_step, is_map
+from somics.report.subject import Context, Subject, feature_names, fitted_estimator, is_map
 
 MAX_NUMBERED_COLUMNS = 30
 
@@ -101,7 +101,7 @@ def annotation(
 
 
 def _som(model: Any) -> Any:
-    som = final_step(model)
+    som = fitted_estimator(model)
     if not is_map(som):
         raise ValueError(f"this figure needs a BatchSOM or OnlineSOM; got {type(som).__name__}")
     return som

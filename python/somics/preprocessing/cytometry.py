@@ -6,7 +6,7 @@ from collections.abc import Collection
 import numpy as np
 import pandas as pd
 
-from somics.io.fcs import _NOT_A_MARKER
+from somics.io.fcs import NOT_A_MARKER
 
 _SCATTER = re.compile(r"(FSC|SSC)\b")
 _METAL_TAG = re.compile(r"[A-Z][a-z]?\d{2,3}\)?D[id]\b|\b\d{2,3}[A-Z][a-z]_")  # Nd142Di, 142Nd_CD19
@@ -19,7 +19,7 @@ def is_cytometry(names: Collection[str]) -> bool:
 
 def time_and_scatter(names: Collection[str]) -> list[str]:
     """List the channels that measure no marker."""
-    return list(filter(_NOT_A_MARKER.fullmatch, names))
+    return list(filter(NOT_A_MARKER.fullmatch, names))
 
 
 def usual_cofactor(X: pd.DataFrame) -> float:

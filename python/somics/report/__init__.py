@@ -13,7 +13,7 @@ from somics.report.cluster_page import cluster_page
 from somics.report.map_page import map_page, som_page
 from somics.report.mapped import Mapped
 from somics.report.page import Report, with_enrichment
-from somics.report.subject import Context, Subject, final_step, is_map
+from somics.report.subject import Context, Subject, fitted_estimator, is_map
 
 __all__ = ["Report", "clsom_report", "make_report", "with_enrichment"]
 
@@ -59,7 +59,7 @@ def make_report(
     >>> X, species = load_iris(return_X_y=True, as_frame=True)
     >>> make_report(BatchSOM().fit(X), X, labels=species).save("iris.html")  # doctest: +SKIP
     """
-    estimator = final_step(model)
+    estimator = fitted_estimator(model)
     if is_map(estimator):
         page = som_page
     elif hasattr(estimator, "dependency_") and hasattr(estimator, "cluster_centers_"):

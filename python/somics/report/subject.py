@@ -12,11 +12,12 @@ from numpy.typing import ArrayLike, NDArray
 from sklearn.utils.validation import check_is_fitted
 
 from somics.blocks import column_moments
+from somics.preprocessing import final_step, preprocess
 
 
-def final_step(model: Any) -> Any:
+def fitted_estimator(model: Any) -> Any:
     """Return a Pipeline's estimator, or the estimator itself, which must be fitted."""
-    estimator = model[-1] if hasattr(model, "steps") else model
+    estimator = final_step(model)
     if not hasattr(estimator, "fit"):
         raise ValueError(f"model must be a fitted estimator; got {type(estimator).__name__}")
     check_is_fitted(estimator)
@@ -29,7 +30,7 @@ def is_map(estimator: Any) -> bool:
 
 def feature_names(model: Any, count: int) -> list[str]:
     """Name the features that a model's estimator sees; without names, number them from 0."""
-    names = getattr(final_step(model), "feature_names_in_", None)
+    names = getattr(fitted_estimator(model), "feature_names_in_", None)
     if names is None and len(getattr(model, "steps", [])) > 1:
         with suppress(AttributeError):  # A step may not say what it makes.
             names = model[:-1].get_feature_names_out()
@@ -66,7 +67,7 @@ class Subject(Rows):
     @classmethod
     def of(cls, model: Any, X: ArrayLike) -> Self:
         steps = getattr(model, "steps", [])[:-1]
-        prepared: Any = model[:-1].transform(X) if steps else X
+        _, prepared = preprocess(model, X)
         values = np.asarray(prepared)
         if values.ndim != 2 or values.size == 0:
             raise ValueError(f"X must be a table of rows and features; its shape is {values.shape}")
@@ -78,7 +79,7 @@ class Subject(Rows):
             features = feature_names(model, values.shape[1])
         names = X.index if isinstance(X, pd.DataFrame) else pd.RangeIndex(len(values))
         done = [name for name, step in steps if hasattr(step, "transform")]
-        return cls(values, names, features, final_step(model), prepared, done)
+        return cls(values, names, features, fitted_estimator(model), prepared, done)
 
 
 def per_row(name: str, values: Any, rows: int) -> pd.DataFrame:
