@@ -1,33 +1,24 @@
-import json
-
 import numpy as np
 import pandas as pd
 import pytest
-from click.testing import CliRunner
 from sklearn.datasets import load_wine
 
 import somics
-from somics.cli import main
 
 MODELS = ["neighborly", "mlmvn"]
 
 
-def somics_run(*words, status=0):
-    result = CliRunner().invoke(main, list(map(str, words)), catch_exceptions=False)
-    assert result.exit_code == status, result.output
-    return result.output
+@pytest.fixture
+def train(run):
+    def invoke(table, options="", status=0):
+        table.to_csv("table.csv", index_label="id")
+        return run(f"train table.csv --labels kind -o out {options}", status=status)
+
+    return invoke
 
 
-def train(table, folder, *options, status=0):
-    table.to_csv(folder / "table.csv", index_label="id")
-    words = "train", folder / "table.csv", "--labels", "kind", "-o", folder / "out", *options
-    return somics_run(*words, status=status)
-
-
-def read(folder, name):
-    if name.endswith(".json"):
-        return json.loads((folder / "out" / name).read_text())
-    return pd.read_csv(folder / "out" / name, sep="\t", index_col=0)
+def read(name):
+    return pd.read_csv(f"out/{name}", sep="\t", index_col=0)
 
 
 @pytest.fixture
@@ -55,40 +46,39 @@ def intensities():
         ("mlmvn", ["MLMVN", "1-NN", "3-NN", "5-NN"]),
     ],
 )
-def test_train_and_then_predict(wine, tmp_path, model, rows):
+def test_train_and_then_predict(wine, train, run, summary, assignments, model, rows):
     wine.iloc[::7, 2] = np.nan
     wine.loc[["wine3", "wine100"], "kind"] = np.nan
-    train(wine, tmp_path, "--model", model)
-    assert read(tmp_path, "cross_validation.tsv").index.tolist() == rows
-    trained, quality = read(tmp_path, "assignments.tsv"), read(tmp_path, "summary.json")["quality"]
+    train(wine, f"--model {model}")
+    assert read("cross_validation.tsv").index.tolist() == rows
+    trained, quality = read("assignments.tsv"), summary("out")["quality"]
     labelled = trained.dropna(subset="label")
     assert quality["accuracy"] == np.mean(labelled["cross_validated"] == labelled["label"]) > 0.9
-    assert read(tmp_path, "confusion.tsv").to_numpy().sum() == len(labelled) == 176
+    assert read("confusion.tsv").to_numpy().sum() == len(labelled) == 176
     assert trained.loc[["wine3", "wine100"], "prediction"].tolist() == [0, 1]
 
-    new = tmp_path / "new.csv"
-    wine.iloc[:, -2::-1].to_csv(new, index_label="id")
-    somics_run("predict", tmp_path / "out", new, "-o", tmp_path / "new" / "out")
-    predicted = read(tmp_path / "new", "assignments.tsv")
+    wine.iloc[:, -2::-1].to_csv("new.csv", index_label="id")
+    run("predict out new.csv -o new")
+    predicted = assignments("new")
     pd.testing.assert_frame_equal(predicted, trained[predicted.columns])
 
 
 @pytest.mark.parametrize("model", MODELS)
-def test_shuffled_labels_score_at_chance(intensities, tmp_path, model):
-    assert "200 best features" in train(intensities, tmp_path, "--model", model)
-    assert read(tmp_path, "summary.json")["quality"]["accuracy"] > 0.85
+def test_shuffled_labels_score_at_chance(intensities, train, summary, model):
+    assert "200 best features" in train(intensities, f"--model {model}")
+    assert summary("out")["quality"]["accuracy"] > 0.85
 
     intensities["kind"] = np.random.default_rng(1).permutation(intensities["kind"])
-    train(intensities, tmp_path, "--model", model)
-    assert 0.33 < read(tmp_path, "summary.json")["quality"]["accuracy"] < 0.67  # 3 standard errors
-    assert read(tmp_path, "cross_validation.tsv")["correct"].max() < 0.67
+    train(intensities, f"--model {model}")
+    assert 0.33 < summary("out")["quality"]["accuracy"] < 0.67  # 3 standard errors
+    assert read("cross_validation.tsv")["correct"].max() < 0.67
 
 
-def test_rules_are_in_the_files_units(intensities, tmp_path):
+def test_rules_are_in_the_files_units(intensities, train):
     intensities.loc["s0", "kind"] = np.nan
-    assert "log2" in train(intensities, tmp_path, "--scale", "features", "--networks", 3)
-    written = read(tmp_path, "rules.tsv")
-    for region, rule in somics.load(tmp_path / "out" / "model.somics")[-1].rules().iterrows():
+    assert "log2" in train(intensities, "--scale features --networks 3")
+    written = read("rules.tsv")
+    for region, rule in somics.load("out/model.somics")[-1].rules().iterrows():
         assert written["rule"][region] == rule["rule"]
         members = intensities.loc[written["members"][region].split(", ")]
         for gene, span in rule["ranges"].items():
@@ -96,27 +86,27 @@ def test_rules_are_in_the_files_units(intensities, tmp_path):
 
 
 @pytest.mark.parametrize(("protocol", "folds"), [("subsampling", 10), ("leave-one-out", 12)])
-def test_the_chapters_protocols(wine, tmp_path, protocol, folds):
-    train(wine[53:65], tmp_path, "--protocol", protocol, "--radius", 0.5, "--positive", 0)
-    validation = read(tmp_path, "summary.json")["cross_validation"]
+def test_the_chapters_protocols(wine, train, summary, protocol, folds):
+    train(wine[53:65], f"--protocol {protocol} --radius 0.5 --positive 0")
+    validation = summary("out")["cross_validation"]
     assert (validation["folds"], validation["positive"]) == (folds, "0")
 
 
 @pytest.mark.parametrize("model", MODELS)
-def test_four_objects_are_enough(wine, tmp_path, model):
-    train(wine[57:61], tmp_path, "--model", model)
-    assert len(read(tmp_path, "assignments.tsv")) == 4
+def test_four_objects_are_enough(wine, train, model):
+    train(wine[57:61], f"--model {model}")
+    assert len(read("assignments.tsv")) == 4
 
 
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        (["--labels", "proline"], "classes among 178 objects"),
-        (["--positive", "7"], "--positive 7 is none of the classes"),
-        (["--folds", "100"], "folds must be"),
-        (["--hidden", "8"], "--hidden is not an option of --model neighborly"),
+        ("--labels proline", "classes among 178 objects"),
+        ("--positive 7", "--positive 7 is none of the classes"),
+        ("--folds 100", "folds must be"),
+        ("--hidden 8", "--hidden is not an option of --model neighborly"),
     ],
 )
-def test_bad_options_get_a_message(wine, tmp_path, options, message):
-    assert message in train(wine, tmp_path, *options, status=2)
+def test_bad_options_get_a_message(wine, train, tmp_path, options, message):
+    assert message in train(wine, options, status=2)
     assert not (tmp_path / "out").exists()
