@@ -91,8 +91,8 @@ def compare(case: Case, peers: dict[str, Peer]) -> Iterator[list[str]]:
         yield [
             case.name,
             name,
-            f"{1000 * seconds / case.epochs:,.4g}",
-            f"{1000 * time / case.epochs:,.4g}",
+            f"{1000 * seconds / case.epochs:.5g}",
+            f"{1000 * time / case.epochs:.5g}",
             f"{seconds / time:.1f}x" + ("" if equal else " (at lower quality)"),
             f"{our_quantization / quantization - 1:+.1%}",
             f"{our_topographic:.2f} / {topographic:.2f}",

@@ -90,8 +90,7 @@ void OnlineBlocks::advance(bool then_measure, Team& team) {
   };
   const Index count = nodes_.count();
   if (then_measure) {
-    const Index grain = round_up(ceil_div(count, 4 * team.size()), tile);
-    pacer_.run([&](bool shared) { team.for_ranges(count, shared ? grain : count, visit); });
+    team.for_ranges(count, round_up(ceil_div(count, 4 * team.size()), tile), visit);
   } else {
     visit(0, count, 0);
   }

@@ -9,7 +9,6 @@
 #pragma once
 
 #include "som/online_nodes.hpp"
-#include "som/online_pacer.hpp"
 
 namespace somics::som {
 
@@ -41,7 +40,6 @@ class OnlineBlocks {
   double constants_[block_size];     // the terms of each row's distances that hold no node
   PaddedMatrix squares_, shares_;    // rows x nodes
   NodeRange moved_[block_size];
-  Pacer pacer_;
 };
 
 }  // namespace somics::som
