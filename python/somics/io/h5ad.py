@@ -18,7 +18,7 @@ def read_h5ad(path: PathLike) -> Table:
         cells = anndata.read_h5ad(path)
         if cells.X is None or 0 in cells.shape:
             raise InputError("the file holds no values in X")
-        check_size(*cells.shape, "; keep only the highly variable genes")
+        check_size(cells.n_obs, cells.n_vars, "; keep only the highly variable genes")
         values = cells.X.astype(np.result_type(cells.X.dtype, np.float32), copy=False)
         if not isinstance(values, np.ndarray):
             values.check_format()  # SciPy trusts the indices when it expands a matrix

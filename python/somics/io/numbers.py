@@ -95,7 +95,7 @@ def parse_numbers(
         if numbers is None:
             # Through the same parser, so that no value depends on the cells around it.
             cells = [notation.plain(cell) for row in rows for cell in row.split("\t")]
-            words[chunk].flat = [cell is None for cell in cells]
+            words[chunk] = np.reshape([cell is None for cell in cells], (-1, len(columns)))
             rows = [cell or "nan" for cell in cells]
             numbers = _parse_plain(rows, ".")
         if numbers is None:
