@@ -10,8 +10,6 @@ namespace {
 constexpr int width = lanes<float>;
 constexpr int block_rows = 2 * width;
 constexpr int tile_vectors = tile_nodes / width;
-constexpr auto plus = [](auto a, auto b) { return a + b; };
-constexpr auto larger = [](auto a, auto b) { return max(a, b); };
 
 template <int First, int... Lane>
 Floats interleave(Floats a, Floats b, std::integer_sequence<int, Lane...>) {
@@ -169,85 +167,56 @@ Index within(const float* scores, NodeList list, const float* limit, std::int32_
   return found;
 }
 
-// A node within `reach` of a row lies within reach + |row - centre| of the block's centre.
-Index reachable(const float* block, const float* reach, const Tiles& shared,
-                const float* largest_discounts, float* centre, std::int32_t* nodes) {
-  const Tiles tiles = shared;
-  Floats spread[2] = {};
-  for (Index j = 0; j < tiles.features; ++j) {
-    const Floats rows[2] = {load(block + j * block_rows), load(block + j * block_rows + width)};
-    const float middle = centre[j] = fold<float>(rows[0] + rows[1], plus) / block_rows;
-    for (int v = 0; v < 2; ++v) {
-      spread[v] = multiply_add(rows[v] - middle, rows[v] - middle, spread[v]);
+Index reachable(const float* scores, const float* radii, Index groups, const float* floor,
+                const float* reach, std::int32_t* found) {
+  Index count = 0;
+  for (Index group = 0; group < groups; ++group, scores += block_rows) {
+    unsigned mask = 0;
+    for (int lane = 0; lane < block_rows; lane += width) {
+      const Floats far = load(reach + lane) + radii[group];
+      mask |= lanes_at_most(load(floor + lane) + 2 * load(scores + lane), 1.0001f * far * far);
     }
+    found[count] = group;
+    count += mask != 0;
   }
-  const Floats out[2] = {square_root(spread[0]), square_root(spread[1])};
-  const Floats on[2] = {load(reach), load(reach + width)};
-  const float farthest = fold<float>(max(out[0] + on[0], out[1] + on[1]), larger);
-  const float widest = fold<float>(max(out[0], out[1]), larger);
-  const float longest = fold<float>(max(on[0], on[1]), larger);
-
-  Index found = 0;
-  for (Index first = 0; first < tiles.nodes; first += tile_nodes) {
-    const float* tile = tiles.values + first * tiles.features;
-    std::uint64_t mask = 0;
-    for (int group = 0; group < tile_vectors; group += 4) {
-      Floats squares[4] = {};
-      for (Index j = 0; j < tiles.features; ++j) {
-        for (int v = 0; v < 4; ++v) {
-          const Floats gap = load(tile + j * tile_nodes + (group + v) * width) - centre[j];
-          squares[v] = multiply_add(gap, gap, squares[v]);
-        }
-      }
-      for (int v = 0; v < 4; ++v) {
-        const int lane = (group + v) * width;
-        const Floats radius = largest_discounts
-                                  ? widest + square_root(longest * longest +
-                                                         2 * load(largest_discounts + first + lane))
-                                  : broadcast(farthest);
-        // The factor covers the rounding in this function, for up to a thousand features.
-        mask |= std::uint64_t{lanes_at_most(squares[v], 1.001f * radius * radius)} << lane;
-      }
-    }
-    if (tiles.nodes - first < tile_nodes) mask &= (std::uint64_t{1} << (tiles.nodes - first)) - 1;
-    for (; mask != 0; mask &= mask - 1) nodes[found++] = first + __builtin_ctzll(mask);
-  }
-  return found;
+  return count;
 }
 
 // Rows differ in their gaps, so here the lanes are nodes, and the result is transposed.
-void discount_gaps(const float* block, const Gaps& gaps, const Tiles& tiles, float* discounts,
-                   float* largest_discounts) {
-  for (Index first = 0; first < tiles.nodes; first += 4 * width) {
-    const float* tile =
-        tiles.values + first / tile_nodes * tile_nodes * tiles.features + first % tile_nodes;
-    Floats largest[4] = {};
+void discount_gaps(const float* block, const Gaps& gaps, const Tiles& tiles, NodeList list,
+                   float* discounts) {
+  constexpr int at_once = 4;
+  const Index vectors = list.count * tile_vectors;
+  for (Index first = 0; first < vectors; first += at_once) {
+    const float* values[at_once];
+    const std::int32_t* nodes[at_once];
+    for (int v = 0; v < at_once; ++v) {
+      const Index vector = min(first + v, vectors - 1), lane = vector % tile_vectors * width;
+      const Index start = list.nodes[vector / tile_vectors] * tile_nodes;
+      values[v] = tiles.values + start * tiles.features + lane;
+      nodes[v] = tiles.nodes + start + lane;
+    }
     for (int first_lane = 0; first_lane < block_rows; first_lane += width) {
-      Floats squares[4][width];
+      Floats squares[at_once][width];
       for (int i = 0; i < width; ++i) {
         const int lane = first_lane + i;
-        Floats totals[4] = {};
+        Floats totals[at_once] = {};
         for (Index k = 0; k < gaps.counts[lane]; ++k) {
           const Index j = gaps.features[lane * tiles.features + k];
-          for (int v = 0; v < 4; ++v) {
-            const Floats gap =
-                load(tile + j * tile_nodes + v * width) - block[j * block_rows + lane];
+          for (int v = 0; v < at_once; ++v) {
+            const Floats gap = load(values[v] + j * tile_nodes) - block[j * block_rows + lane];
             totals[v] = multiply_add(gap, gap, totals[v]);
           }
         }
-        for (int v = 0; v < 4; ++v) {
-          squares[v][i] = totals[v] / 2;
-          largest[v] = max(squares[v][i], largest[v]);
-        }
+        for (int v = 0; v < at_once; ++v) squares[v][i] = totals[v] / 2;
       }
-      for (int v = 0; v < 4; ++v) {
+      for (int v = 0; v < min<Index>(at_once, vectors - first); ++v) {
         transpose(squares[v]);
         for (int i = 0; i < width; ++i) {
-          store(discounts + (first + v * width + i) * block_rows + first_lane, squares[v][i]);
+          store(discounts + Index{nodes[v][i]} * block_rows + first_lane, squares[v][i]);
         }
       }
     }
-    for (int v = 0; v < 4; ++v) store(largest_discounts + first + v * width, largest[v]);
   }
 }
 

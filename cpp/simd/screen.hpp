@@ -14,7 +14,7 @@ namespace somics::simd {
 inline constexpr Index most_block_rows = 32;
 
 // Nodes are also laid out in tiles, a node per lane: tiles[(tile * features + j) * tile_nodes + k].
-inline constexpr Index tile_nodes = 64;
+inline constexpr Index tile_nodes = 16;
 
 struct NodeList {
   const std::int32_t* nodes;
@@ -39,7 +39,8 @@ struct Gaps {
 
 struct Tiles {
   const float* values;
-  Index nodes, features;
+  const std::int32_t* nodes;  // the one in each lane
+  Index features;
 };
 
 struct ScreenKernels {
@@ -66,15 +67,15 @@ struct ScreenKernels {
   Index (*within)(const float* scores, NodeList, const float* limit, std::int32_t* nodes,
                   std::uint32_t* lane_masks);
 
-  // Lists the nodes that lie within reach[lane] of some row, and maybe more. With `discounts`, the
-  // squared reach grows by twice a node's largest one. `centre` is scratch.
-  Index (*reachable)(const float* block, const float* reach, const Tiles&,
-                     const float* largest_discounts, float* centre, std::int32_t* nodes);
+  // Lists the groups that some row may have its winner in: those for which
+  // floor + 2 score <= (reach + radius)^2 in some lane, with a margin for this test's own rounding.
+  Index (*reachable)(const float* scores, const float* radii, Index groups, const float* floor,
+                     const float* reach, std::int32_t* found);
 
-  // Half the squared distance from each row to each node over the row's missing features, and each
-  // node's largest.
-  void (*discount_gaps)(const float* block, const Gaps&, const Tiles&, float* discounts,
-                        float* largest_discounts);
+  // Sets the discounts of the nodes in the listed tiles: half the squared distance to each row over
+  // the row's missing features.
+  void (*discount_gaps)(const float* block, const Gaps&, const Tiles&, NodeList tiles,
+                        float* discounts);
 };
 
 }  // namespace somics::simd

@@ -78,11 +78,6 @@ inline V max(V a, V b) {
   return a > b ? a : b;
 }
 
-inline Floats square_root(Floats vector) {
-  for (int lane = 0; lane < lanes<float>; ++lane) vector[lane] = __builtin_sqrtf(vector[lane]);
-  return vector;
-}
-
 // Covers [0, count) with body<Lanes>(first): whole vectors, then ever narrower ones.
 template <int Lanes, class Body>
 inline void sweep(Index count, Body&& body, Index first = 0) {

@@ -1,5 +1,6 @@
 #include "som/batch_update.hpp"
 
+#include <memory>
 #include <vector>
 
 #include "core/aligned.hpp"
@@ -11,9 +12,9 @@ namespace {
 // Takes the neighbourhood's sums and counts, a row for each node from `first_node` on.
 using Consumer = std::function<void(Index first_node, MatrixView<const double> smoothed)>;
 
-// Lattice rows per task. A small map is one task, and so wakes no thread.
-Index band_height(const Lattice& lattice, Index width) {
-  return lattice.nodes() * width < (1 << 13) ? lattice.rows : lattice.rows < 16 ? 2 : 8;
+// A small map is one task, and so wakes no thread.
+Index rows_per_task(const Lattice& lattice, Index width) {
+  return ceil_div(1 << 14, lattice.columns * width);
 }
 
 // The Gaussian at each offset + shift along an axis; offset 0 is at index length - 1.
@@ -35,27 +36,45 @@ void smooth_gaussian(MatrixView<const std::int64_t> sums, const Lattice& lattice
   const auto multiply = simd::kernels<simd::ProductKernels>().add_product;
   const Index rows = lattice.rows, columns = lattice.columns, width = sums.columns;
   const Index row_size = columns * width, kinds = lattice.hexagonal ? std::min<Index>(2, rows) : 1;
-  const AlignedVector<double> source(sums.data, sums.data + sums.size());
   const auto down = gaussian_line(lattice, rows, 0, lattice.row_height() / radius);
   const std::vector<double> along[] = {gaussian_line(lattice, columns, -0.5, 1 / radius),
                                        gaussian_line(lattice, columns, 0, 1 / radius),
                                        gaussian_line(lattice, columns, 0.5, 1 / radius)};
 
-  team.for_ranges(rows, band_height(lattice, width), [&](Index begin, Index end, int) {
-    AlignedVector<double> halfway(kinds * (end - begin) * row_size), smoothed(row_size);
-    for (Index kind = 0; kind < kinds; ++kind) {
-      multiply({end - begin, ceil_div(rows - kind, kinds), row_size, &down[rows - 1 + begin - kind],
-                1, -kinds, &source[kind * row_size], kinds * row_size,
-                &halfway[kind * (end - begin) * row_size], row_size});
-    }
+  constexpr Index strip = 48;  // columns of the sums at a time, so that they stay in the cache
+  const auto halfway = std::unique_ptr<double[]>(new double[kinds * sums.size()]);  // not zeroed
+  team.for_ranges(
+      row_size, round_up((1 << 14) / rows + 1, strip), [&](Index begin, Index end, int) {
+        AlignedVector<double> source(rows * strip), result(rows * strip);
+        for (Index first = begin; first < end; first += strip) {
+          const Index count = std::min(strip, end - first);
+          for (Index row = 0; row < rows; ++row) {
+            std::copy_n(sums.data + row * row_size + first, count, &source[row * strip]);
+          }
+          for (Index kind = 0; kind < kinds; ++kind) {
+            std::ranges::fill(result, 0);
+            multiply({rows, ceil_div(rows - kind, kinds), count, &down[rows - 1 - kind], 1, -kinds,
+                      &source[kind * strip], kinds * strip, result.data(), strip});
+            for (Index row = 0; row < rows; ++row) {
+              std::copy_n(&result[row * strip], count,
+                          &halfway[(kind * rows + row) * row_size + first]);
+            }
+          }
+        }
+      });
+
+  team.for_ranges(rows, rows_per_task(lattice, width), [&](Index begin, Index end, int) {
+    AlignedVector<double> smoothed(row_size);
     for (Index row = begin; row < end; ++row) {
-      team.checkpoint();
-      std::fill(smoothed.begin(), smoothed.end(), 0);
+      std::ranges::fill(smoothed, 0);
       for (Index kind = 0; kind < kinds; ++kind) {
         const auto& line = along[1 + row % kinds - kind];
-        multiply({columns, columns, width, &line[columns - 1], 1, -1,
-                  &halfway[(kind * (end - begin) + row - begin) * row_size], width, smoothed.data(),
-                  width});
+        for (Index first = 0; first < columns; first += 64) {
+          team.checkpoint();
+          multiply({std::min<Index>(64, columns - first), columns, width,
+                    &line[columns - 1 + first], 1, -1, &halfway[(kind * rows + row) * row_size],
+                    width, &smoothed[first * width], width});
+        }
       }
       consume(row * columns, {smoothed.data(), columns, width});
     }
@@ -66,7 +85,7 @@ void smooth_gaussian(MatrixView<const std::int64_t> sums, const Lattice& lattice
 // running totals. All of it is in integers, and so exact.
 void smooth_square(MatrixView<const std::int64_t> sums, const Lattice& lattice, double radius,
                    Team& team, const Consumer& consume) {
-  const Index columns = lattice.columns, width = sums.columns, band = band_height(lattice, width);
+  const Index columns = lattice.columns, width = sums.columns, band = rows_per_task(lattice, width);
   const double steps = std::floor(std::min<double>(radius, lattice.rows + columns));
   Matrix<std::int64_t> running(lattice.rows * (columns + 1), width);
   team.for_ranges(lattice.rows, band, [&](Index begin, Index end, int) {

@@ -19,13 +19,10 @@ BlockSearch::BlockSearch(SearchContext& context)
       reader_(lanes_, context.rows.features),
       block_(lanes_ * round_up(context.rows.features, simd::row_padding)),
       sketches_(lanes_ * table_.sketch.features),
-      scored_(table_.nodes + 1),
-      is_scored_(table_.nodes),
       scores_(lanes_ * table_.nodes),
-      bounds_(table_.coarse_tiles.empty() ? 0 : lanes_ * table_.nodes),
-      centre_(table_.coarse().features),
-      candidates_(table_.nodes),
-      finalists_(table_.nodes),
+      groups_(table_.groups),
+      candidates_(table_.groups * simd::tile_nodes),
+      finalists_(std::max(table_.nodes, lanes_)),
       lane_masks_(table_.nodes) {}
 
 void BlockSearch::load(std::span<const RowIndex> rows) {
@@ -43,6 +40,7 @@ void BlockSearch::load(std::span<const RowIndex> rows) {
   prefetch(0);
   screen_.pack(batch_, table_.centre.data(), table_.scale, block_.data());
   gap_counts_.fill(0);
+  discounted_ = false;
   if (reader_.missing()) fill_gaps();
   prefetch(1);
   screen_.squared_norms(block_.data(), batch_.features, norms_.data());
@@ -73,12 +71,13 @@ void BlockSearch::fill_gaps() {
   }
 }
 
-void BlockSearch::discount_gaps() {
-  const Index padded = round_up(table_.nodes, simd::tile_nodes);
-  discounts_.resize(padded * lanes_);
-  largest_discounts_.resize(padded);
+// Until this is called, scores are too high for rows with gaps: fit for upper bounds and guesses.
+void BlockSearch::discount_gaps(simd::NodeList tiles) {
+  if (!reader_.missing()) return;
+  discounts_.resize(lanes_ * table_.all.size());
   screen_.discount_gaps(block_.data(), {gap_counts_.data(), gap_features_.data()},
-                        context_.full_tiles(), discounts_.data(), largest_discounts_.data());
+                        context_.full_tiles(), tiles, discounts_.data());
+  discounted_ = true;
 }
 
 void BlockSearch::sketch_rows() {
@@ -101,7 +100,7 @@ simd::Scoring BlockSearch::scoring(const ScreenNodes& nodes) const {
           nodes.negated.data(),
           nodes.bias.data(),
           nodes.features,
-          reader_.missing() && !discounts_.empty() ? discounts_.data() : nullptr,
+          discounted_ ? discounts_.data() : nullptr,
           context_.excluded ? excluded_.data() : nullptr};
 }
 
@@ -109,6 +108,7 @@ simd::Scoring BlockSearch::scoring(const ScreenNodes& nodes) const {
 // bounds_. Returns those that are some row's best.
 simd::NodeList BlockSearch::likeliest(simd::NodeList& candidates, const PerLane<float>& limit) {
   PerLane<float> least = limit;
+  bounds_.resize(lanes_ * table_.nodes);
   candidates = {candidates_.data(),
                 screen_.score_within(scoring(table_.coarse()), candidates, limit.data(),
                                      candidates_.data(), bounds_.data(), least.data())};
@@ -124,7 +124,6 @@ simd::NodeList BlockSearch::within(const AlignedVector<float>& scores, simd::Nod
 void BlockSearch::guess(std::span<const RowIndex> rows, std::span<const NodeIndex> landmarks,
                         std::span<NodeIndex> hints) {
   load(rows);
-  discounts_.clear();  // a guess can do without
   prefetch(2);
   if (table_.sketched()) sketch_rows();
   prefetch(3);
@@ -138,16 +137,15 @@ void BlockSearch::guess(std::span<const RowIndex> rows, std::span<const NodeInde
   }
 }
 
-void BlockSearch::score_fully(simd::NodeList nodes) {
-  const Index first = scored_count_;
-  Index count = first;
-  for (const NodeIndex node : std::span(nodes.nodes, nodes.count)) {
-    scored_[count] = node;
-    count += !std::exchange(is_scored_[node], true);
-  }
-  scored_count_ = count;
-  screen_.score(scoring(table_.full), {scored_.data() + first, count - first}, table_.slack.data(),
-                scores_.data() + first * lanes_, best_.data());
+simd::NodeList BlockSearch::score_fully(simd::NodeList nodes) {
+  screen_.score(scoring(table_.full), nodes, table_.slack.data(), scores_.data(), best_.data());
+  return nodes;
+}
+
+// The rows come sorted by their hints.
+simd::NodeList BlockSearch::distinct_hints() {
+  const auto end = std::unique_copy(hints_.begin(), hints_.begin() + lanes_, finalists_.begin());
+  return {finalists_.data(), end - finalists_.begin()};
 }
 
 // The most that each row's winner can score, in scores that have this margin.
@@ -161,51 +159,61 @@ BlockSearch::PerLane<float> BlockSearch::limits(float error) const {
   return limit;
 }
 
-Index BlockSearch::reachable_nodes() {
+simd::NodeList BlockSearch::reachable_nodes() {
   const ScreenNodes& coarse = table_.coarse();
-  PerLane<float> reach = limits(coarse.error);
+  PerLane<float> reach = limits(table_.full.error), floor, unused{};
   for (Index lane = 0; lane < simd::most_block_rows; ++lane) {
-    // |x - w|^2 = |x|^2 + 2 s(w). The second term covers the error in the row's own sketch.
-    reach[lane] = std::sqrt(std::max(norms_[lane] + 2 * reach[lane], 0.0f)) +
-                  std::sqrt(3 * coarse.error * norms_[lane] + table_.underflow);
+    // |x - w|^2 = |x|^2 + 2 s(w): at most reach^2 for the winner, and at least floor + 2 score.
+    reach[lane] = std::sqrt(std::max(norms_[lane] + 2 * reach[lane], 0.0f));
+    floor[lane] = (1 - 2 * coarse.error) * norms_[lane] - table_.underflow;
   }
-  return screen_.reachable(scoring(coarse).block, reach.data(),
-                           {table_.coarse_tiles.data(), table_.nodes, coarse.features},
-                           reader_.missing() ? largest_discounts_.data() : nullptr, centre_.data(),
-                           candidates_.data());
+  discount_gaps({&table_.all[table_.groups], table_.centre_tiles});
+  screen_.score(scoring(coarse), {&table_.all[table_.nodes], table_.groups}, table_.slack.data(),
+                scores_.data(), unused.data());
+  const Index groups = screen_.reachable(scores_.data(), table_.radii.data(), table_.groups,
+                                         floor.data(), reach.data(), groups_.data());
+  discount_gaps({groups_.data(), groups});
+
+  Index count = 0;
+  for (const Index group : std::span(groups_.data(), groups)) {
+    const Index first = group * simd::tile_nodes;
+    std::copy_n(&table_.members[first], simd::tile_nodes, &candidates_[count]);
+    count += std::min(simd::tile_nodes, table_.nodes - first);
+  }
+  return {candidates_.data(), count};
 }
 
 simd::NodeList BlockSearch::score_pruned() {
-  score_fully({hints_.data(), lanes_});
+  score_fully(distinct_hints());
   if (table_.sketched()) sketch_rows();
   prefetch(2);
-  const simd::NodeList reachable{candidates_.data(), reachable_nodes()};
+  simd::NodeList nodes = reachable_nodes();
   prefetch(3);
-  if (table_.sketched()) {
-    simd::NodeList candidates = reachable;
-    score_fully(likeliest(candidates, limits(table_.sketch.error)));
-    score_fully(within(bounds_, candidates, limits(table_.sketch.error)));
-  } else {
-    score_fully(reachable);
-  }
-  const Index count = std::exchange(scored_count_, 0);
-  for (Index k = 0; k < count; ++k) is_scored_[scored_[k]] = false;
 
-  // Work in multiply-adds per row. Each failure in a row doubles the rest, up to 63 blocks.
-  const Index work = (reachable.count + batch_.features) * (table_.sketch.features + 4) +
-                     count * batch_.features + table_.nodes;
+  Index work = (table_.groups + 24) * table_.coarse().features;  // multiply-adds per row
+  if (table_.sketched()) {
+    work += (nodes.count + batch_.features) * table_.sketch.features;
+    const auto likely = likeliest(nodes, limits(table_.sketch.error));
+    if (nodes.count > 2 * likely.count) {
+      work += score_fully(likely).count * batch_.features;
+      const auto kept = within(bounds_, nodes, limits(table_.sketch.error));
+      nodes.count = std::copy_n(kept.nodes, kept.count, candidates_.begin()) - candidates_.begin();
+    }
+  }
+  work += nodes.count * batch_.features;
+
+  // Each failure in a row doubles the rest, up to 63 blocks.
   failures_ = work < table_.nodes * batch_.features ? 0 : std::min(failures_ + 1, 7);
   resting_ = failures_ == 0 ? 0 : (1 << (failures_ - 1)) - 1;
-  return {scored_.data(), count};
+  return score_fully(nodes);
 }
 
 simd::NodeList BlockSearch::score_all() {
-  const simd::NodeList all{table_.all.data(), table_.nodes};
   resting_ = std::max(resting_ - 1, 0);
   prefetch(2);
-  screen_.score(scoring(table_.full), all, table_.slack.data(), scores_.data(), best_.data());
+  discount_gaps({table_.all.data(), table_.groups});
   prefetch(3);
-  return all;
+  return score_fully({table_.all.data(), table_.nodes});
 }
 
 void BlockSearch::decide(simd::NodeList scored) {
@@ -242,7 +250,6 @@ void BlockSearch::decide(simd::NodeList scored) {
 
 Found BlockSearch::search(std::span<const RowIndex> rows) {
   load(rows);
-  if (reader_.missing()) discount_gaps();
   best_.fill(infinity);
   decide(context_.hints && resting_ == 0 ? score_pruned() : score_all());
   return {batch_, rows_.data(), winners_.data(), squared_distances_.data()};

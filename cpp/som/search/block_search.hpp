@@ -1,8 +1,8 @@
 // Finds the winners of one block of rows, through bounds that get tighter and dearer:
 //
 //   1. The hinted nodes are scored. That limits what each row's winner can score.
-//   2. Nodes too far from the whole block are ruled out, at one test per node.
-//   3. The others are scored by their sketches, and ruled out if above every row's limit.
+//   2. Groups of nodes that are too far from every row are ruled out, by their centres.
+//   3. The other nodes are scored by their sketches, and ruled out if above every row's limit.
 //   4. What is left is scored in full, in float32.
 //   5. Nodes within rounding of a row's best score get a float64 distance, which decides.
 //
@@ -29,8 +29,8 @@ class SearchContext {
 
   // Only rows with missing values need these, so they are made on first use.
   simd::Tiles full_tiles() {
-    std::call_once(tiled_, [&] { full_tiles_ = table.full.tiled(); });
-    return {full_tiles_.data(), table.nodes, rows.features};
+    std::call_once(tiled_, [&] { full_tiles_ = table.tiles(); });
+    return {full_tiles_.data(), table.members.data(), rows.features};
   }
 
   const Rows rows;
@@ -64,15 +64,16 @@ class BlockSearch {
   void load(std::span<const RowIndex> rows);
   void prefetch(int quarter) const;
   void fill_gaps();
-  void discount_gaps();
+  void discount_gaps(simd::NodeList tiles);
   void sketch_rows();
   simd::Scoring scoring(const ScreenNodes& nodes) const;
   simd::NodeList likeliest(simd::NodeList& candidates, const PerLane<float>& limit);
   simd::NodeList within(const AlignedVector<float>& scores, simd::NodeList nodes,
                         const PerLane<float>& limit);
-  void score_fully(simd::NodeList nodes);
+  simd::NodeList score_fully(simd::NodeList nodes);
+  simd::NodeList distinct_hints();
   PerLane<float> limits(float error) const;
-  Index reachable_nodes();
+  simd::NodeList reachable_nodes();
   simd::NodeList score_pruned();
   simd::NodeList score_all();
   void decide(simd::NodeList scored);
@@ -95,14 +96,12 @@ class BlockSearch {
   // Its missing values.
   PerLane<std::int32_t> gap_counts_{};
   std::vector<std::int32_t> gap_features_;
-  AlignedVector<float> discounts_, largest_discounts_;
+  AlignedVector<float> discounts_;
+  bool discounted_ = false;
 
-  // The nodes scored in full so far, and scratch for lists of nodes.
-  std::vector<NodeIndex> scored_;
-  Index scored_count_ = 0;
-  std::vector<std::int32_t> is_scored_;
-  AlignedVector<float> scores_, bounds_, centre_;
-  std::vector<NodeIndex> candidates_, finalists_, pair_rows_, pair_nodes_;
+  // Scratch for lists of nodes, and for their full and their coarse scores.
+  AlignedVector<float> scores_, bounds_;
+  std::vector<NodeIndex> groups_, candidates_, finalists_, pair_rows_, pair_nodes_;
   std::vector<std::uint32_t> lane_masks_;
   std::vector<double> pair_distances_;
 

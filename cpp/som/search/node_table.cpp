@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include "core/product.hpp"
+#include "som/search/node_groups.hpp"
 #include "som/search/sketch_axes.hpp"
 
 namespace somics::som {
@@ -12,7 +13,7 @@ namespace {
 using Row = Eigen::Map<Eigen::ArrayXd>;
 using ConstRow = Eigen::Map<const Eigen::ArrayXd>;
 
-Index axes_for(Index features) { return features <= 24 ? 0 : std::min<Index>(features / 3, 24); }
+constexpr Index tile = simd::tile_nodes;
 
 ScreenNodes allocate(Index nodes, Index features, float error) {
   return {features, error, std::vector<float>(nodes * features), std::vector<float>(nodes)};
@@ -35,78 +36,106 @@ AlignedVector<double> padded_weights(MatrixView<const double> weights) {
   return padded;
 }
 
-AlignedVector<float> ScreenNodes::tiled() const {
-  const Index nodes = std::ssize(bias);
-  AlignedVector<float> tiles(round_up(nodes, simd::tile_nodes) * features);
-  for (Index node = 0; node < nodes; ++node) {
-    const Index lane = node % simd::tile_nodes;
-    float* column = &tiles[(node - lane) * features + lane];
-    for (Index j = 0; j < features; ++j)
-      column[j * simd::tile_nodes] = -negated[node * features + j];
-  }
-  return tiles;
-}
-
 NodeTable::NodeTable(MatrixView<const double> weights, bool prune, Team& team)
     : nodes(weights.rows),
+      groups(ceil_div(nodes, tile)),
+      centre_tiles(ceil_div(groups, tile)),
       exact(padded_weights(weights)),
       centre(round_up(weights.columns, simd::row_padding)),
-      slack(nodes),
-      all(nodes) {
+      full(allocate(nodes + groups, weights.columns, 4 * (weights.columns + 8) * 0x1p-24f)),
+      slack(nodes + groups),
+      radii(groups),
+      all(nodes + groups) {
   const Index features = weights.columns;
   std::iota(all.begin(), all.end(), 0);
-  const auto weights_of = [&](Index node) { return ConstRow(&weights(node, 0), features); };
 
   Row mean(centre.data(), features);
-  for (Index node = 0; node < nodes; ++node) mean += weights_of(node);
+  for (Index node = 0; node < nodes; ++node) mean += ConstRow(&weights(node, 0), features);
   mean /= nodes;
   double extent = 0;
   for (Index node = 0; node < nodes; ++node) {
-    extent = std::max(extent, (weights_of(node) - mean).abs().maxCoeff());
+    extent = std::max(extent, (ConstRow(&weights(node, 0), features) - mean).abs().maxCoeff());
   }
-  scale = extent > 0 ? std::ldexp(1.0, -std::max(std::ilogb(extent), -1000)) : 1;
+  if (extent > 0) scale = std::ldexp(1.0, -std::max(std::ilogb(extent), -1000));
   underflow = std::clamp(1e-300 * scale * scale, 1e-30, 1e37);
 
-  // Nodes first, first + step, ... centred and scaled.
-  const auto standardized = [&](Index first, Index count, Index step) {
-    Matrix<double> result(count, features);
-    for (Index k = 0; k < count; ++k) {
-      Row(&result(k, 0), features) = (weights_of(first + k * step) - mean) * scale;
-    }
-    return result;
-  };
-
-  full = allocate(nodes, features, 4 * (features + 8) * 0x1p-24f);
-  Matrix<double> projection;
-  if (prune && axes_for(features) > 0) {
-    const Index step = ceil_div(nodes, 6 * axes_for(features)) | 1;
-    const auto found =
-        sketch_axes(standardized(0, ceil_div(nodes, step), step), axes_for(features));
-    axes.assign(found.values.begin(), found.values.end());
-    zeros.resize(found.rows);
-    sketch = allocate(nodes, found.rows + 1, 4 * full.error);
-    projection = transposed<double>(found);
-  }
-
-  team.for_ranges(nodes, ceil_div(1 << 14, features), [&](Index begin, Index end, int) {
-    const auto values = standardized(begin, end - begin, 1);
-    Matrix<double> sketches(values.rows, sketch.features);
-    if (projection.columns > 0) {
-      simd::kernels<simd::ProductKernels>().add_product(
-          {values.rows, features, projection.columns, values.values.data(), features, 1,
-           projection.values.data(), projection.columns, sketches.values.data(), sketches.columns});
-    }
-    for (Index k = 0; k < values.rows; ++k) {
-      const double square = ConstRow(&values(k, 0), features).square().sum();
-      set_node(full, begin + k, values.row(k), square);
-      slack[begin + k] = full.error * square;
-      if (!sketched()) continue;
-      const double left = square - ConstRow(&sketches(k, 0), sketch.features).square().sum();
-      sketches.row(k).back() = std::sqrt(std::max(left, 0.0) + 1e-10 * square);
-      set_node(sketch, begin + k, sketches.row(k), square);
-    }
+  if (prune && features > 24) choose_axes();
+  const Index grain = ceil_div(1 << 14, features);
+  team.for_ranges(nodes, grain, [&](Index begin, Index end, int) {
+    enter(begin, standardized(std::span(all).subspan(begin, end - begin)));
   });
-  if (prune) coarse_tiles = coarse().tiled();
+
+  members = prune ? order_in_groups({coarse().negated.data(), nodes, coarse().features}, tile)
+                  : std::vector(all.begin(), all.begin() + nodes);
+  members.resize(groups * tile, members.back());
+  members.insert(members.end(), all.begin() + nodes, all.end());
+  members.resize((groups + centre_tiles) * tile, members.back());
+  if (!prune) return;
+  team.for_ranges(groups, ceil_div(4 * grain, tile),
+                  [&](Index begin, Index end, int) { enter_centres(begin, end); });
+}
+
+Matrix<double> NodeTable::standardized(std::span<const NodeIndex> which) const {
+  Matrix<double> values(std::ssize(which), full.features);
+  const ConstRow mean(centre.data(), values.columns);
+  for (Index k = 0; k < values.rows; ++k) {
+    const ConstRow node(&exact[which[k] * centre.size()], values.columns);
+    Row(&values(k, 0), values.columns) = (node - mean) * scale;
+  }
+  return values;
+}
+
+void NodeTable::choose_axes() {
+  const Index most = std::min<Index>(full.features / 3, 24), step = ceil_div(nodes, 6 * most) | 1;
+  std::vector<NodeIndex> sample;
+  for (Index node = 0; node < nodes; node += step) sample.push_back(node);
+  const auto found = sketch_axes(standardized(sample), most);
+  axes.assign(found.values.begin(), found.values.end());
+  zeros.resize(found.rows);
+  projection_ = transposed<double>(found);
+  sketch = allocate(nodes + groups, found.rows + 1, 4 * full.error);
+}
+
+void NodeTable::enter(Index first, MatrixView<const double> values) {
+  Matrix<double> coordinates(values.rows, projection_.columns);
+  add_product(values, projection_, coordinates.view());
+  std::vector<double> sketched_node(sketch.features);
+  for (Index k = 0; k < values.rows; ++k) {
+    const double square = ConstRow(&values(k, 0), values.columns).square().sum();
+    set_node(full, first + k, values.row(k), square);
+    slack[first + k] = full.error * square;
+    if (!sketched()) continue;
+    const double left =
+        square - ConstRow(coordinates.row(k).data(), coordinates.columns).square().sum();
+    std::ranges::copy(coordinates.row(k), sketched_node.begin());
+    sketched_node.back() = std::sqrt(std::max(left, 0.0) + 1e-10 * square);
+    set_node(sketch, first + k, sketched_node, square);
+  }
+}
+
+void NodeTable::enter_centres(Index begin, Index end) {
+  Matrix<double> centres(end - begin, full.features);
+  for (Index group = begin; group < end; ++group) {
+    const auto values = standardized(std::span(members).subspan(group * tile, tile));
+    Row mean(&centres(group - begin, 0), centres.columns);
+    for (Index k = 0; k < tile; ++k) mean += ConstRow(&values(k, 0), values.columns) / tile;
+    for (Index k = 0; k < tile; ++k) {
+      const double square = (ConstRow(&values(k, 0), values.columns) - mean).square().sum();
+      radii[group] = std::max<float>(radii[group], std::sqrt(square));
+    }
+  }
+  enter(nodes + begin, centres);
+}
+
+AlignedVector<float> NodeTable::tiles() const {
+  const Index features = full.features;
+  AlignedVector<float> values(members.size() * features);
+  for (Index at = 0; at < std::ssize(members); ++at) {
+    float* column = &values[(at - at % tile) * features + at % tile];
+    const float* negated = &full.negated[members[at] * features];
+    for (Index j = 0; j < features; ++j) column[j * tile] = -negated[j];
+  }
+  return values;
 }
 
 }  // namespace somics::som

@@ -15,6 +15,10 @@
 // is left. By Cauchy-Schwarz on the remainders, x . w <= sketch(x) . sketch(w). So a score from
 // sketches is a lower bound on the true one, and sketches lie no farther apart than their vectors.
 // The row's coordinates are float32 dot products too, so a sketch has the wider margin 4 e.
+//
+// Groups. Nodes that lie close together form a group, whose mean is scored like a node. By the
+// triangle inequality no member is nearer to a row than that centre less the group's radius. This
+// holds over the observed features alone too, where the radius can only be smaller.
 #pragma once
 
 #include <vector>
@@ -29,38 +33,49 @@ namespace somics::som {
 // The weights in float64, padded as the distance kernel wants them.
 AlignedVector<double> padded_weights(MatrixView<const double> weights);
 
-// The nodes, or their sketches, in float32.
+// The nodes and then the groups' centres, or their sketches, in float32.
 struct ScreenNodes {
   Index features = 0;
   float error = 0;
-  std::vector<float> negated;  // a row per node
+  std::vector<float> negated;  // a row each
   std::vector<float> bias;     // (1 - error) |w|^2 / 2
-
-  // The nodes again, in the layout of simd::Tiles.
-  AlignedVector<float> tiled() const;
 };
 
-struct NodeTable {
+class NodeTable {
+ public:
   // Past this many features the margins would rule nothing out.
   static constexpr Index most_features = 1 << 17;
 
   NodeTable(MatrixView<const double> weights, bool prune, Team& team);
 
   bool sketched() const { return sketch.features > 0; }
-  // What the bound on a whole block works with: the sketches, or nodes too short to need any.
+  // What the first bounds work with: the sketches, or nodes too short to need any.
   const ScreenNodes& coarse() const { return sketched() ? sketch : full; }
 
-  Index nodes;
+  // The values of simd::Tiles, whose nodes are `members`.
+  AlignedVector<float> tiles() const;
+
+  Index nodes, groups, centre_tiles;
   AlignedVector<double> exact;
   AlignedVector<double> centre;
-  double scale;
-  float underflow;  // an absolute margin, for terms too small for float32 or for float64
+  double scale = 1;
+  float underflow = 0;  // an absolute margin, for terms too small for float32 or for float64
   ScreenNodes full, sketch;
-  std::vector<float> axes;            // a row each
-  std::vector<float> zeros;           // the axes' bias
-  std::vector<float> slack;           // e |w|^2
-  AlignedVector<float> coarse_tiles;  // empty without pruning
-  std::vector<NodeIndex> all;         // 0, 1, 2, ...
+  std::vector<float> axes;   // a row each
+  std::vector<float> zeros;  // the axes' bias
+  std::vector<float> slack;  // e |w|^2
+  std::vector<float> radii;
+  // A tile per group, then tiles of the centres. A short tile repeats its last entry.
+  std::vector<NodeIndex> members;
+  std::vector<NodeIndex> all;  // 0, 1, 2, ...
+
+ private:
+  Matrix<double> standardized(std::span<const NodeIndex> which) const;
+  void choose_axes();
+  void enter(Index first, MatrixView<const double> values);
+  void enter_centres(Index begin, Index end);
+
+  Matrix<double> projection_;  // the axes, a column each
 };
 
 }  // namespace somics::som

@@ -128,6 +128,6 @@ def _restore(kind: Any, parameters: dict[str, Any], state: dict[str, Any]) -> An
     estimator = kind(**parameters)
     vars(estimator).update(state)
     # A Pipeline's `memory` is a folder of pickles, which a refit would load.
-    if hasattr(estimator, "memory"):
+    if kind.__name__ == "Pipeline":
         estimator.memory = None
     return estimator
