@@ -65,6 +65,8 @@ if(SOMICS_PYTHON)
   file(GLOB binding_sources CONFIGURE_DEPENDS cpp/bindings/*.cpp)
   pybind11_add_module(_core ${binding_sources})
   target_link_libraries(_core PRIVATE somics_core)
+  # pybind11 takes longer to parse than all the bindings, so they are compiled as one file.
+  set_target_properties(_core PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
   install(TARGETS _core DESTINATION somics)
 endif()
 

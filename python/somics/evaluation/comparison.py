@@ -76,8 +76,12 @@ def compare(
 
     Examples
     --------
+    >>> from sklearn.datasets import load_wine
+    >>> from somics import NeighborlySOM
+    >>> from somics.evaluation import AnovaSelector, tree_and_som
     >>> models = {"Neighborly SOM": NeighborlySOM(), **tree_and_som()}
-    >>> compare(models, X, y, steps=[("select", AnovaSelector(200))]).table()
+    >>> steps = [("select", AnovaSelector(5))]
+    >>> table = compare(models, *load_wine(return_X_y=True), steps=steps).table()
     """
     table, labels = pd.DataFrame(X), column_or_1d(y)
     check_consistent_length(table, labels)
