@@ -44,7 +44,7 @@ def test_values_decide(X, expected):
         ({"kind": "fcs"}, ["arcsinh"]),
         ({"kind": "counts", "samples": "rows"}, ["library_size", "log2"]),
         ({"kind": "counts", "samples": "rows", "transform": "none"}, ["library_size"]),
-        ({"purpose": "cluster"}, ["log2", "center"]),
+        ({"purpose": "cluster"}, ["log2"]),
         ({"purpose": "cluster", "samples": "columns"}, ["log2"]),
         ({"transform": "none"}, []),
         ({"cofactor": 5}, ["arcsinh"]),
@@ -61,6 +61,12 @@ def test_only_samples_of_an_expression_table_get_the_correlation_metric():
         for X in (INTENSITIES, INTENSITIES.T, WINE)
     ]
     assert metrics == ["correlation", "euclidean", "euclidean"]
+
+
+def test_samples_to_be_clustered_get_a_logarithm_that_damps_dim_genes():
+    ((_, step),) = choose_preprocessing(INTENSITIES, purpose="cluster").steps
+    values = np.asarray(INTENSITIES)
+    assert np.mean(values[values > 0] < step.offset) == pytest.approx(0.9, abs=0.01)
 
 
 def test_classifiers_get_their_features_unscaled():

@@ -98,8 +98,9 @@ def choose_preprocessing(
     samples : {"rows", "columns", None}
         The axis of `X` that holds the samples. Counts need it.
     purpose : {"map", "cluster", "train"}
-        For "cluster", samples of an expression table get centred genes and the correlation
-        metric. For "train" nothing is z-scored, since the classifiers scale for themselves.
+        For "cluster", samples of an expression table get the correlation metric and, if they are
+        raw intensities, a logarithm that damps the dim genes. For "train" nothing is z-scored,
+        since the classifiers scale for themselves.
     transform : {"auto", "none", "log", "arcsinh"}
     cofactor : float, optional
         That of arcsinh, which it implies.
@@ -129,6 +130,7 @@ def choose_preprocessing(
         raise ValueError("X must hold some numbers, and no infinity")
     found = diagnose(values) if kind == "values" else Diagnosis("one scale", _FORMATS[kind])
 
+    compares_samples = purpose == "cluster" and _are_expression_samples(X, kind, samples, found)
     choice = Preprocessing()
     if kind == "counts":
         _check_counts(values, samples)
@@ -141,6 +143,10 @@ def choose_preprocessing(
         choice._add("arcsinh", Arcsinh(cofactor), f"arcsinh(x / {cofactor:g})", why)
     elif kind == "counts" and transform != "none":
         choice._add("log2", Log2(floor=0.0, offset=1.0), "log2(x + 1)", why)
+    elif transform == "auto" and found.values == "intensities" and compares_samples:
+        # A plain logarithm magnifies the background noise of the dim genes, which are most genes.
+        offset = float(quantiles(values[values > 0], [0.9])[0])
+        choice._add("log2", Log2(0.0, offset), f"log2(x + {offset:g}), the 90th percentile", why)
     elif transform == "log" or (transform == "auto" and found.values == "intensities"):
         floor = 1.0 if found.values == "intensities" else _floor(values)
         choice._add("log2", Log2(floor), f"log2 after a floor at {floor:g}", why)
@@ -153,8 +159,7 @@ def choose_preprocessing(
     if scale == "auto" and purpose != "train":
         if found.values.startswith("mixed") and not transformed:
             scale, why = found.values.removeprefix("mixed "), found.evidence
-        elif purpose == "cluster" and _are_expression_samples(X, kind, samples, found):
-            scale, why = "center", "samples of an expression table, compared by correlation"
+        elif compares_samples:
             choice.metric = "correlation"
     if scale in _SCALERS:
         name, scaler, what = _SCALERS[scale]
@@ -163,6 +168,8 @@ def choose_preprocessing(
     if not choice.steps:
         why = "the classifier scales for itself" if purpose == "train" else found.evidence
         choice.reasons.append(f"none ({_ASKED if 'none' in (transform, scale) else why})")
+    if choice.metric == "correlation":
+        choice.reasons.append("compare by correlation (samples of an expression table)")
     return choice
 
 
