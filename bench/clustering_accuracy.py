@@ -26,7 +26,7 @@ from somics.enrich import enrich
 from somics.fuzzy_rough import DependencySelector, approximations, granules
 from somics.io.gene_sets import read_gene_sets
 from somics.preprocessing import choose_preprocessing, select_features
-from timing import DATA, print_table
+from timing import DATA, labelled, print_table
 
 GROUPS = {
     "de Souto": sorted(path.name.split(".")[0] for path in DATA.glob("tables/desouto_*")),
@@ -61,9 +61,9 @@ def maps(variants: dict[str, dict], metric: str) -> dict[str, Method]:
 
 
 @cache
-def labelled(name: str) -> tuple[pd.DataFrame, np.ndarray]:
-    table = pd.read_csv(DATA / "tables" / f"{name}.tsv.gz", sep="\t", index_col=0)
-    return table.drop(columns="class").astype(float), pd.factorize(table["class"])[0]
+def coded(name: str) -> tuple[pd.DataFrame, np.ndarray]:
+    values, classes = labelled(name)
+    return pd.DataFrame(values), pd.factorize(classes)[0]
 
 
 def prepare(X: pd.DataFrame, **options: str) -> tuple[np.ndarray, str]:
@@ -84,7 +84,7 @@ def show(table: pd.DataFrame, corner: str, digits: int = 3) -> None:
 def samples(seeds: int) -> None:
     records = []
     for group, name in SETS:
-        table, y = labelled(name)
+        table, y = coded(name)
         X, metric = prepare(table)
         points = rotated(X)
         for method, cluster in (maps(MAPS, metric) | BASELINES | maps(ABLATIONS, metric)).items():
@@ -107,7 +107,7 @@ def preprocessing(seeds: int) -> None:
     """What the preprocessing for samples gains over plain logarithms."""
     scores: dict[str, dict[str, list[float]]] = {}
     for group, name in SETS:
-        table, y = labelled(name)
+        table, y = coded(name)
         logged, _ = prepare(table, purpose="map")
         centred = normalized("correlation", logged - logged.mean(axis=0))
         ways = {
@@ -129,7 +129,7 @@ def genes(seeds: int) -> None:
     """Clusters, of 10, with a term at a false discovery rate below 0.01."""
     hallmarks = read_gene_sets(DATA / "formats/gmt/h.all.v7.0.symbols.gmt")
     spellman = select_features(somics.read_table(DATA / "yeast/spellman-combined.txt.gz"))[0].data
-    tables = {name: (labelled(name)[0].T, hallmarks) for name in ("breast_a", "multi_a")}
+    tables = {name: (coded(name)[0].T, hallmarks) for name in ("breast_a", "multi_a")}
     tables["Spellman"] = spellman, read_gene_sets(DATA / "yeast/go_slim_mapping.tab.gz")
     counts: dict[str, dict[str, float]] = {}
     for name, (table, gene_sets) in tables.items():
@@ -152,7 +152,7 @@ def features(seeds: int) -> None:
     """The selector beside ANOVA, and two measures of how certainly a row belongs."""
     accuracy, warning = [], []
     for _, name in SETS:
-        table, y = labelled(name)
+        table, y = coded(name)
         X, metric = prepare(table)
         folds = StratifiedKFold(5, shuffle=True, random_state=0)
         selectors = {"Dependency": DependencySelector(50), "ANOVA": SelectKBest(k=50)}

@@ -6,7 +6,7 @@
 #include "mlmvn/train.hpp"
 
 namespace somics::bindings {
-namespace {
+namespace mlmvn_calls {
 
 using namespace somics::mlmvn;
 
@@ -67,9 +67,10 @@ Array<Complex> network_sums(const Array<double>& X, const EncodingArrays& encodi
                   {values.rows, std::ssize(networks), networks[0].back().columns});
 }
 
-}  // namespace
+}  // namespace mlmvn_calls
 
 void bind_mlmvn(py::module_ module) {
+  using namespace mlmvn_calls;
   using py::arg;
   py::class_<RuleOptions>(module, "RuleOptions")
       .def(py::init<bool, int, double, double>(), arg("paper"), arg("output_sectors"),

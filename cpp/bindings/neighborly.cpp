@@ -9,7 +9,7 @@
 #include "neighborly/train.hpp"
 
 namespace somics::bindings {
-namespace {
+namespace neighborly_calls {
 
 using namespace neighborly;
 using namespace py::literals;
@@ -100,9 +100,10 @@ py::tuple search(const Array<double>& values, const Array<double>& query_values,
   return py::make_tuple(to_array(std::move(found.starts)), to_array(std::move(found.rows)));
 }
 
-}  // namespace
+}  // namespace neighborly_calls
 
 void bind_neighborly(py::module_ module) {
+  using namespace neighborly_calls;
   module.def("reduce", &reduce, "values"_a, "classes"_a, "class_count"_a, "subsets"_a,
              "min_attributes"_a, "max_attributes"_a, "rows"_a, "candidates"_a, "seed"_a,
              "threads"_a);

@@ -21,3 +21,7 @@ class Draws:
         for left in range(len(items), 1, -1):
             other = self.below(left)
             items[left - 1], items[other] = items[other], items[left - 1]
+
+    def shuffled(self, items):
+        self.shuffle(items := list(items))
+        return items

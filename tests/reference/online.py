@@ -2,30 +2,8 @@
 
 import numpy as np
 
+from reference.draws import Draws
 from reference.fuzzy_rough import granules
-
-MASK = 2**64 - 1
-
-
-def mix_bits(bits):
-    bits = (bits ^ bits >> 30) * 0xBF58476D1CE4E5B9 & MASK
-    bits = (bits ^ bits >> 27) * 0x94D049BB133111EB & MASK
-    return bits ^ bits >> 31
-
-
-class Random:
-    """The kernels' SplitMix64."""
-
-    def __init__(self, seed, stream):
-        self.state = mix_bits(mix_bits(seed) + stream & MASK)
-
-    def shuffled(self, items):
-        items = list(items)
-        for left in range(len(items), 1, -1):
-            self.state = self.state + 0x9E3779B97F4A7C15 & MASK
-            other = mix_bits(self.state) * left >> 64
-            items[left - 1], items[other] = items[other], items[left - 1]
-        return items
 
 
 def step(nodes, row, shares_around, unit=False):
@@ -54,7 +32,7 @@ def lattice_shares(lattice, gaussian, radius, rate, winner):
 
 def somgcl(X, count, side, seed, fuzzy_init, node_distance, epochs=10):
     """Return the nodes after one start, on complete data that leave no node empty."""
-    random = Random(seed, 1)
+    random = Draws(seed, 1)
     nodes, order = X[random.shuffled(range(len(X)))[:count]], range(len(X))
     places = np.column_stack(np.divmod(np.arange(count), side))
     for epoch, width in enumerate(np.geomspace(max(1, side / 2), 0.1, epochs)):

@@ -11,6 +11,7 @@ from sklearn.utils.estimator_checks import parametrize_with_checks
 
 import somics
 from reference import online as reference
+from reference.draws import Draws
 from somics import BatchSOM, OnlineSOM, _core
 from somics._core.online import Schedule, online_pass
 from somics._metric import normalized, rows_under
@@ -28,7 +29,7 @@ def check_a_pass(table, lattice, gaussian=True, metric="euclidean"):
     found, error = online_pass(*arguments, first_step=3, seed=7)
 
     nodes, expected_error = start.copy(), 0
-    for step, row in enumerate(reference.Random(7, 3).shuffled(range(len(table))), 3):
+    for step, row in enumerate(Draws(7, 3).shuffled(range(len(table))), 3):
         around = partial(reference.lattice_shares, lattice, gaussian, *schedule.at(step))
         if not np.isnan(points[row]).all():
             expected_error += reference.step(nodes, points[row], around, metric != "euclidean")
