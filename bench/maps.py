@@ -35,25 +35,28 @@ class Race:
         return [f"{self.peer} {1000 * self.seconds:,.5g}", *ours]
 
 
-def clock(job: Callable[[], Any], case: Case) -> tuple[float, Any]:
+def clock(job: Callable[[], Any]) -> tuple[float, Any]:
+    """Return the best of three runs, or of as many as take two seconds."""
     time.sleep(0.3)  # until the last contender's threads stop spinning
-    return best_of(job, 100 if case.name == "tiny" else 3)
+    seconds, _ = best_of(job, 1)
+    again, result = best_of(job, max(2, int(2 / seconds)))
+    return min(seconds, again), result
 
 
-def clock_ours(race: Race, job: Callable[[], Any], case: Case) -> Any:
+def clock_ours(race: Race, job: Callable[[], Any]) -> Any:
     for target in TARGETS:
         _core.use_instruction_set(target)
-        race.ours[target], result = clock(job, case)
+        race.ours[target], result = clock(job)
     return result
 
 
 def race_fits(case: Case, X: np.ndarray) -> tuple[Race, BatchSOM, list[str]]:
     peers = [batch_peers.fastersom] + [batch_peers.xpysom] * (case.name == "tiny")
-    runs = [(*clock(partial(peer, X, case), case), peer.__name__) for peer in peers]
+    runs = [(*clock(partial(peer, X, case)), peer.__name__) for peer in peers]
     seconds, weights, name = min(runs, key=lambda run: run[0])
-    products, _ = clock(partial(batch_peers.bare_products, X, case), case)
+    products, _ = clock(partial(batch_peers.bare_products, X, case))
     race = Race(name, seconds)
-    som = clock_ours(race, partial(BatchSOM(case.shape, epochs=case.epochs).fit, X), case)
+    som = clock_ours(race, partial(BatchSOM(case.shape, epochs=case.epochs).fit, X))
 
     theirs = BatchSOM.from_weights(weights)
     excess = som.quantization_error(X) / theirs.quantization_error(X) - 1
@@ -63,12 +66,12 @@ def race_fits(case: Case, X: np.ndarray) -> tuple[Race, BatchSOM, list[str]]:
     return race, som, [f"{share:.2f}", f"{excess:+.1%}", f"{torn[0]:.2f} / {torn[1]:.2f}{verdict}"]
 
 
-def race_winners(case: Case, X: np.ndarray, som: BatchSOM) -> Race:
+def race_winners(X: np.ndarray, som: BatchSOM) -> Race:
     """Time rows that the map has not seen: the training rows, each value off by a little."""
     X = X * np.random.default_rng(1).uniform(0.95, 1.05, X.shape).astype(np.float32)
     nodes = som.weights_.reshape(-1, X.shape[1]).astype(np.float32)
-    race = Race("faiss", clock(partial(batch_peers.faiss_winners, X, nodes), case)[0])
-    clock_ours(race, partial(som.winners, X), case)
+    race = Race("faiss", clock(partial(batch_peers.faiss_winners, X, nodes))[0])
+    clock_ours(race, partial(som.winners, X))
     return race
 
 
@@ -104,7 +107,7 @@ def main() -> None:
         X = case.table()
         fits[name], som, notes = race_fits(case, X)
         fit_rows.append([name, *fits[name].cells(), *notes])
-        winner_rows.append([name, *race_winners(case, X, som).cells()])
+        winner_rows.append([name, *race_winners(X, som).cells()])
 
     header = ["Case", "Peer, ms", *(f"somics {target}, ms" for target in TARGETS)]
     quality = ["Quantization error", "Topographic error, ours / peer's"]

@@ -144,26 +144,41 @@ void add_rounded_products(const Batch& batch, std::int64_t* sums) {
   }
 }
 
-// Sums terms(j) in eight running totals, whatever the vector width, and folds those by halves.
-template <class Terms>
-double sum_in_fixed_order(Index count, Terms terms) {
-  constexpr int parts = 8 / width;
-  Doubles totals[parts] = {};
-  for (Index j = 0; j < count; j += 8) {
-    for (int part = 0; part < parts; ++part) totals[part] += terms(j + part * width);
+// Eight running totals, whatever the vector width: term j goes to total j % 8.
+struct Totals {
+  static constexpr int parts = 8 / width;
+  Doubles part[parts] = {};
+
+  template <class Terms>
+  Totals& add(Index count, Terms terms) {
+    for (Index j = 0; j < count; j += 8) {
+      for (int k = 0; k < parts; ++k) part[k] += terms(j + k * width);
+    }
+    return *this;
   }
-  for (int half = parts / 2; half > 0; half /= 2) {
-    for (int part = 0; part < half; ++part) totals[part] += totals[part + half];
+
+  Totals& add_squared_differences(const double* row, const double* node, Index count) {
+    return add(count, [&](Index j) {
+      const Doubles difference = load(row + j) - load(node + j);
+      return max(difference * difference, Doubles{});  // a missing value adds 0
+    });
   }
-  return fold<double>(totals[0], plus);
-}
+
+  double sum() {
+    for (int half = parts / 2; half > 0; half /= 2) {
+      for (int k = 0; k < half; ++k) part[k] += part[k + half];
+    }
+    return fold<double>(part[0], plus);
+  }
+};
 
 RowMoments moments(const double* row, Index features, double offset) {
   const auto sum = [&](auto term) {
-    return sum_in_fixed_order(features, [&](Index j) {
+    const auto observed = [&](Index j) {
       const Doubles value = load(row + j) - offset;
       return value == value ? term(value) : 0.0;
-    });
+    };
+    return Totals{}.add(features, observed).sum();
   };
   return {sum([](Doubles) { return broadcast(1.0); }), sum([](Doubles value) { return value; }),
           sum([](Doubles value) { return value * value; })};
@@ -175,10 +190,21 @@ void squared_distances(const Batch& shared, const double* nodes, const std::int3
   for (Index k = 0; k < pairs; ++k) {
     const double* row = batch.values + row_of[k] * batch.stride;
     const double* node = nodes + node_of[k] * batch.stride;
-    out[k] = sum_in_fixed_order(batch.features, [&](Index j) {
-      const Doubles difference = load(row + j) - load(node + j);
-      return max(difference * difference, Doubles{});  // a missing value adds 0
-    });
+    out[k] = Totals{}.add_squared_differences(row, node, batch.features).sum();
+  }
+}
+
+void continue_distances(const Batch& shared, const Batch& nodes, double* state, double* out) {
+  const Batch batch = shared;
+  for (Index i = 0; i < batch.rows; ++i) {
+    for (Index node = 0; node < nodes.rows; ++node, state += 8) {
+      Totals totals;
+      __builtin_memcpy(totals.part, state, sizeof totals.part);
+      totals.add_squared_differences(batch.values + i * batch.stride,
+                                     nodes.values + node * nodes.stride, batch.features);
+      __builtin_memcpy(state, totals.part, sizeof totals.part);
+      if (out) *out++ = totals.sum();
+    }
   }
 }
 
@@ -186,10 +212,15 @@ void squared_distances(const Batch& shared, const double* nodes, const std::int3
 
 template <>
 RowKernels kernels_for<RowKernels, target>() {
-  return {read,           widen,
-          standardize,    add_rounded,
-          count_observed, add_rounded_products,
-          moments,        squared_distances};
+  return {read,
+          widen,
+          standardize,
+          add_rounded,
+          count_observed,
+          add_rounded_products,
+          moments,
+          squared_distances,
+          continue_distances};
 }
 
 }  // namespace somics::simd

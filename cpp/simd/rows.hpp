@@ -54,6 +54,10 @@ struct RowKernels {
   // node_of[k]. The nodes have the batch's stride. This is the distance that decides a winner.
   void (*squared_distances)(const Batch&, const double* nodes, const std::int32_t* row_of,
                             const std::int32_t* node_of, Index pairs, double* out);
+
+  // The same from every row to every node, for long rows that come in slices of a multiple of eight
+  // features. `state` has eight doubles per pair, at first 0. `out` is null but for the last slice.
+  void (*continue_distances)(const Batch& rows, const Batch& nodes, double* state, double* out);
 };
 
 }  // namespace somics::simd

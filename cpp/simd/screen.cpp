@@ -167,6 +167,18 @@ Index within(const float* scores, NodeList list, const float* limit, std::int32_
   return found;
 }
 
+void first_nodes(NodeList list, const std::uint32_t* lane_masks, std::int32_t* nodes) {
+  Ints bits, low{}, high{};
+  for (int lane = 0; lane < width; ++lane) bits[lane] = 1 << lane;
+  for (Index k = list.count - 1; k >= 0; --k) {
+    const Ints mask = broadcast<std::int32_t>(lane_masks[k]), node = broadcast(list.nodes[k]);
+    low = (mask & bits) != 0 ? node : low;
+    high = (mask & bits << width) != 0 ? node : high;
+  }
+  store(nodes, low);
+  store(nodes + width, high);
+}
+
 Index reachable(const float* scores, const float* radii, Index groups, const float* floor,
                 const float* reach, std::int32_t* found) {
   Index count = 0;
@@ -224,8 +236,8 @@ void discount_gaps(const float* block, const Gaps& gaps, const Tiles& tiles, Nod
 
 template <>
 ScreenKernels kernels_for<ScreenKernels, target>() {
-  return {block_rows,   pack,   find_gaps, squared_norms, score,
-          score_within, within, reachable, discount_gaps};
+  return {block_rows,   pack,   find_gaps,   squared_norms, score,
+          score_within, within, first_nodes, reachable,     discount_gaps};
 }
 
 }  // namespace somics::simd

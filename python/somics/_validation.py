@@ -21,7 +21,12 @@ def float_table(estimator: BaseEstimator, X: Any, *, reset: bool) -> np.ndarray:
         type(array) is np.ndarray and array.dtype in _FLOATS and array.ndim == 2 and array.size
     ):
         array = check_array(array, dtype=_FLOATS, ensure_all_finite=False, estimator=estimator)
-    validate_data(
-        estimator, X if hasattr(X, "columns") else array, reset=reset, skip_check_array=True
-    )
+    named = hasattr(X, "columns")
+    if (
+        reset
+        or named
+        or hasattr(estimator, "feature_names_in_")
+        or array.shape[1] != estimator.n_features_in_
+    ):
+        validate_data(estimator, X if named else array, reset=reset, skip_check_array=True)
     return np.ascontiguousarray(array)

@@ -97,6 +97,17 @@ def test_winners_of_a_trained_map_on_float32_data(instruction_set, offset, noise
     np.testing.assert_array_equal(som.winners(X), expected)
 
 
+@pytest.mark.parametrize("features", [512, 1300])
+def test_long_rows_and_few_nodes_are_measured_in_slices(instruction_set, features):
+    random = np.random.default_rng(4)
+    X, nodes = np.split(low_rank(random, 25, features), [21])
+    X[random.random(X.shape) < 0.1] = np.nan
+    assert_brute_force(X, nodes)
+    # More nodes take the other path, to the same bits.
+    rows, more = _core.stats.Rows(X), np.vstack([nodes, nodes + 1e3])
+    np.testing.assert_array_equal(*(_core.som.find_winners(rows, w, 2) for w in (nodes, more)))
+
+
 def test_a_long_table_is_searched_in_slabs():
     X = low_rank(np.random.default_rng(3), 70_001, 3)
     som = BatchSOM((7, 8), epochs=2, n_jobs=2).fit(X)

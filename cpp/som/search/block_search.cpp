@@ -2,7 +2,7 @@
 
 #include <bit>
 #include <limits>
-#include <utility>
+#include <numeric>
 
 #include "som/search/exact_search.hpp"
 
@@ -10,6 +10,12 @@ namespace somics::som {
 namespace {
 
 constexpr float infinity = std::numeric_limits<float>::infinity();
+
+constexpr auto lane_numbers = [] {
+  std::array<RowIndex, simd::most_block_rows> numbers{};
+  std::iota(numbers.begin(), numbers.end(), 0);
+  return numbers;
+}();
 
 }  // namespace
 
@@ -53,9 +59,8 @@ void BlockSearch::prefetch(int quarter) const {
   const Index bytes = table.features * (table.single_precision ? 4 : 8), count = next_rows_.size();
   for (Index k = count * quarter / 4; k < count * (quarter + 1) / 4; ++k) {
     const char* row = static_cast<const char*>(table.values) + next_rows_[k] * bytes;
-    for (Index at = 0; at < std::min<Index>(bytes, 1024); at += 64)
-      __builtin_prefetch(row + at, 0, 2);
-    __builtin_prefetch(row + bytes - 1, 0, 2);
+    for (Index at = 0; at < std::min<Index>(bytes, 1024); at += 64) __builtin_prefetch(row + at);
+    __builtin_prefetch(row + bytes - 1);
   }
 }
 
@@ -218,30 +223,33 @@ simd::NodeList BlockSearch::score_all() {
 
 void BlockSearch::decide(simd::NodeList scored) {
   const auto finalists = within(scores_, scored, limits(table_.full.error));
-  Index pairs = 0;
+  const auto measure = simd::kernels<simd::RowKernels>().squared_distances;
+
+  // Each row is measured against one of its finalists. Only near ties have more.
+  std::uint32_t covered = 0;
+  pair_rows_.clear();
+  pair_nodes_.clear();
   for (Index k = 0; k < finalists.count; ++k) {
-    if (std::ssize(pair_rows_) < pairs + lanes_ + 2) {
-      pair_rows_.resize(2 * (pairs + lanes_));
-      pair_nodes_.resize(pair_rows_.size());
-      pair_distances_.resize(pair_rows_.size());
+    for (std::uint32_t tied = lane_masks_[k] & covered; tied != 0; tied &= tied - 1) {
+      pair_rows_.push_back(std::countr_zero(tied));
+      pair_nodes_.push_back(finalists.nodes[k]);
     }
-    // The first lane or two take no branch: a finalist seldom has more when rows are unsorted.
-    std::uint32_t mask = lane_masks_[k];
-    do {
-      for (int twice = 0; twice < 2; ++twice, mask &= mask - 1) {
-        pair_rows_[pairs] = std::countr_zero(mask);
-        pair_nodes_[pairs] = finalists.nodes[k];
-        pairs += mask != 0;
-      }
-    } while (mask != 0);
+    covered |= lane_masks_[k];
   }
-  simd::kernels<simd::RowKernels>().squared_distances(batch_, table_.exact.data(),
-                                                      pair_rows_.data(), pair_nodes_.data(), pairs,
-                                                      pair_distances_.data());
+  screen_.first_nodes(finalists, lane_masks_.data(), winners_.data());
+  measure(batch_, table_.exact.data(), lane_numbers.data(), winners_.data(), lanes_,
+          squared_distances_.data());
+  if (pair_rows_.empty() && !reader_.missing() && std::popcount(covered) == lanes_) return;
+
+  pair_distances_.resize(pair_rows_.size());
+  measure(batch_, table_.exact.data(), pair_rows_.data(), pair_nodes_.data(), pair_rows_.size(),
+          pair_distances_.data());
   PerLane<Nearest> nearest{};
-  for (Index k = 0; k < pairs; ++k)
+  for (Index k = 0; k < std::ssize(pair_rows_); ++k) {
     nearest[pair_rows_[k]].offer(pair_nodes_[k], pair_distances_[k]);
+  }
   for (Index lane = 0; lane < lanes_; ++lane) {
+    if (covered >> lane & 1) nearest[lane].offer(winners_[lane], squared_distances_[lane]);
     nearest[lane].finish(batch_.features, gap_counts_[lane]);
     winners_[lane] = nearest[lane].node;
     squared_distances_[lane] = nearest[lane].square;

@@ -1,40 +1,49 @@
 #include "som/search/exact_search.hpp"
 
-#include <numeric>
-
 #include "core/batches.hpp"
 #include "core/dispatch.hpp"
 #include "som/search/node_table.hpp"
 
 namespace somics::som {
 
-void exact_search(const Rows& rows, MatrixView<const double> weights,
-                  std::span<const NodeIndex> excluded, Team& team, const Visitor& visit) {
-  const auto squared_distances = simd::kernels<simd::RowKernels>().squared_distances;
-  const auto nodes = padded_weights(weights);
-  std::vector<NodeIndex> all(weights.rows), row_zero(weights.rows);
-  std::iota(all.begin(), all.end(), 0);
+Matches exact_search(const Rows& rows, MatrixView<const double> weights,
+                     std::span<const NodeIndex> excluded, Team& team) {
+  constexpr Index slice = 512;  // features at a time, so that several rows share a cached node
+  const auto continue_distances = simd::kernels<simd::RowKernels>().continue_distances;
+  const Index features = rows.features, count = weights.rows;
+  const Index stride = round_up(features, simd::row_padding);
+  auto nodes = padded_weights(weights);
 
-  const Index grain = ceil_div(1 << 20, weights.size() + 64);
-  team.for_ranges(rows.count, grain, [&](Index begin, Index end, int worker) {
-    std::vector<double> squares(weights.rows);
-    const auto search = [&](simd::Batch batch, Index first, bool missing) {
-      for (RowIndex i = first; i < first + batch.rows; ++i, batch.values += batch.stride) {
-        squared_distances(batch, nodes.data(), row_zero.data(), all.data(), weights.rows,
-                          squares.data());
-        Nearest nearest;
-        for (const NodeIndex node : all) {
-          if (excluded.empty() || node != excluded[i]) nearest.offer(node, squares[node]);
-        }
-        const Index gaps = std::count_if(batch.values, batch.values + (missing ? rows.features : 0),
-                                         [](double x) { return std::isnan(x); });
-        nearest.finish(rows.features, gaps);
-        visit({{batch.values, 1, batch.features, batch.stride}, &i, &nearest.node, &nearest.square},
-              worker);
+  Matches matches{std::vector<NodeIndex>(rows.count), std::vector<double>(rows.count)};
+  const Index grain = std::clamp<Index>((1 << 16) / count, 1, 8);
+  team.for_ranges(rows.count, grain, [&](Index begin, Index end, int) {
+    std::vector<double> state(8 * grain * count), squares(grain * count);
+    std::vector<Index> gaps(grain);
+    BatchReader whole(grain, slice), last(grain, (features - 1) % slice + 1);
+    for (Index first = 0; first < features; first += slice) {
+      const bool is_last = first + slice >= features;
+      BatchReader& reader = is_last ? last : whole;  // the last needs its own padding
+      const auto batch =
+          reader.read(rows, {begin, end - begin, first, std::min(slice, features - first)});
+      continue_distances(batch, {&nodes[first], count, batch.features, stride}, state.data(),
+                         is_last ? squares.data() : nullptr);
+      for (Index i = 0; reader.missing() && i < batch.rows; ++i) {
+        const double* row = batch.values + i * batch.stride;
+        gaps[i] += std::count_if(row, row + batch.features, [](double x) { return std::isnan(x); });
       }
-    };
-    for_batches(rows, {begin, end - begin, 0, rows.features}, search);
+    }
+    for (Index row = begin; row < end; ++row) {
+      Nearest nearest;
+      for (NodeIndex node = 0; node < count; ++node) {
+        if (!excluded.empty() && node == excluded[row]) continue;
+        nearest.offer(node, squares[(row - begin) * count + node]);
+      }
+      nearest.finish(features, gaps[row - begin]);
+      matches.winners[row] = nearest.node;
+      matches.squared_distances[row] = nearest.square;
+    }
   });
+  return matches;
 }
 
 }  // namespace somics::som

@@ -29,7 +29,7 @@ struct Nearest {
 };
 
 // Every distance in float64. It is the fastest way when there are few nodes or few rows.
-void exact_search(const Rows& rows, MatrixView<const double> weights,
-                  std::span<const NodeIndex> excluded, Team& team, const Visitor& visit);
+Matches exact_search(const Rows& rows, MatrixView<const double> weights,
+                     std::span<const NodeIndex> excluded, Team& team);
 
 }  // namespace somics::som

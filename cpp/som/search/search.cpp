@@ -72,13 +72,15 @@ std::vector<NodeIndex> guess_hints(const SearchContext& context, BlockDealer& de
 
 }  // namespace
 
-void search(const Rows& rows, MatrixView<const double> weights, const SearchOptions& options,
-            Team& team, const Visitor& visit) {
-  // These choices affect the time alone. The screen's set-up costs as much as a few rows.
-  if (rows.count < 8 || (weights.rows <= 6 && rows.features > 256) ||
-      rows.features > NodeTable::most_features) {
-    return exact_search(rows, weights, options.excluded, team, visit);
-  }
+// This and the choices below affect the time alone. The screen's set-up costs as much as a few
+// rows.
+bool screen_pays(Index rows, MatrixView<const double> weights) {
+  return rows >= 8 && (weights.rows > 6 || weights.columns <= 256) &&
+         weights.columns <= NodeTable::most_features;
+}
+
+void screened_search(const Rows& rows, MatrixView<const double> weights,
+                     const SearchOptions& options, Team& team, const Visitor& visit) {
   const bool hinted = !options.hints.empty();
   const bool prune =
       rows.count >= 512 && weights.rows >= 48 && weights.size() >= (hinted ? 2048 : 8192);
@@ -95,8 +97,9 @@ void search(const Rows& rows, MatrixView<const double> weights, const SearchOpti
 
 Matches find_winners(const Rows& rows, MatrixView<const double> weights,
                      const SearchOptions& options, Team& team) {
+  if (!screen_pays(rows.count, weights)) return exact_search(rows, weights, options.excluded, team);
   Matches matches{std::vector<NodeIndex>(rows.count), std::vector<double>(rows.count)};
-  search(rows, weights, options, team, [&](const Found& found, int) {
+  screened_search(rows, weights, options, team, [&](const Found& found, int) {
     for (Index k = 0; k < found.batch.rows; ++k) {
       matches.winners[found.rows[k]] = found.winners[k];
       matches.squared_distances[found.rows[k]] = found.squared_distances[k];

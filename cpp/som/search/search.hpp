@@ -26,9 +26,12 @@ struct Found {
 };
 using Visitor = std::function<void(const Found&, int worker)>;
 
-// Shows each row to `visit` once, in no set order, while its values are still in the cache.
-void search(const Rows& rows, MatrixView<const double> weights, const SearchOptions& options,
-            Team& team, const Visitor& visit);
+bool screen_pays(Index rows, MatrixView<const double> weights);
+
+// Where the screen pays, this shows each row to `visit` once, in no set order, while its values are
+// still in the cache.
+void screened_search(const Rows& rows, MatrixView<const double> weights,
+                     const SearchOptions& options, Team& team, const Visitor& visit);
 
 struct Matches {
   std::vector<NodeIndex> winners;

@@ -116,7 +116,8 @@ class BaseSOM(ClusterMixin, BaseEstimator):
         return validate_blocks(self, X, reset=reset, metric=self.metric, n_jobs=self.n_jobs)
 
     def _read(self, X: TableLike) -> tuple[Blocks, np.ndarray]:
-        check_is_fitted(self, "weights_")
+        if not hasattr(self, "weights_"):  # the check itself would be a fifth of a small search
+            check_is_fitted(self, "weights_")
         return self._blocks(X, reset=False), self._nodes(self.weights_)
 
     def _settle(self, weights: np.ndarray, blocks: Blocks) -> None:
