@@ -38,6 +38,7 @@ void add_strips(const Product& p, Index column, Index first, Index last) {
     for (; row + tile_rows <= p.rows; row += tile_rows) {
       add_tile<tile_rows, Vectors, Lanes>(p, row, column, first, last);
     }
+    for (; row + 4 <= p.rows; row += 4) add_tile<4, Vectors, Lanes>(p, row, column, first, last);
     for (; row + 2 <= p.rows; row += 2) add_tile<2, Vectors, Lanes>(p, row, column, first, last);
     if (row < p.rows) add_tile<1, Vectors, Lanes>(p, row, column, first, last);
   }

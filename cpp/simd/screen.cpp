@@ -167,16 +167,18 @@ Index within(const float* scores, NodeList list, const float* limit, std::int32_
   return found;
 }
 
-void first_nodes(NodeList list, const std::uint32_t* lane_masks, std::int32_t* nodes) {
-  Ints bits, low{}, high{};
-  for (int lane = 0; lane < width; ++lane) bits[lane] = 1 << lane;
-  for (Index k = list.count - 1; k >= 0; --k) {
-    const Ints mask = broadcast<std::int32_t>(lane_masks[k]), node = broadcast(list.nodes[k]);
-    low = (mask & bits) != 0 ? node : low;
-    high = (mask & bits << width) != 0 ? node : high;
+bool sole_nodes(const float* scores, NodeList list, const float* limit, std::int32_t* nodes) {
+  const Floats limits[2] = {load(limit), load(limit + width)};
+  Ints last[2] = {}, count[2] = {};
+  for (Index k = 0; k < list.count; ++k, scores += block_rows) {
+    for (int v = 0; v < 2; ++v) {
+      const Floats score = load(scores + v * width);
+      last[v] = score <= limits[v] ? broadcast(list.nodes[k]) : last[v];
+      count[v] = score <= limits[v] ? count[v] + 1 : count[v];
+    }
   }
-  store(nodes, low);
-  store(nodes + width, high);
+  for (int v = 0; v < 2; ++v) store(nodes + v * width, last[v]);
+  return lane_bits((count[0] != 1) | (count[1] != 1)) == 0;
 }
 
 Index reachable(const float* scores, const float* radii, Index groups, const float* floor,
@@ -236,8 +238,8 @@ void discount_gaps(const float* block, const Gaps& gaps, const Tiles& tiles, Nod
 
 template <>
 ScreenKernels kernels_for<ScreenKernels, target>() {
-  return {block_rows,   pack,   find_gaps,   squared_norms, score,
-          score_within, within, first_nodes, reachable,     discount_gaps};
+  return {block_rows,   pack,   find_gaps,  squared_norms, score,
+          score_within, within, sole_nodes, reachable,     discount_gaps};
 }
 
 }  // namespace somics::simd

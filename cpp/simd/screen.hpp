@@ -67,8 +67,9 @@ struct ScreenKernels {
   Index (*within)(const float* scores, NodeList, const float* limit, std::int32_t* nodes,
                   std::uint32_t* lane_masks);
 
-  // For each lane, the first node whose mask has its bit, or else node 0.
-  void (*first_nodes)(NodeList, const std::uint32_t* lane_masks, std::int32_t* nodes);
+  // The usual case of `within`, faster: says whether each lane has exactly one such node, and
+  // which.
+  bool (*sole_nodes)(const float* scores, NodeList, const float* limit, std::int32_t* nodes);
 
   // Lists the groups that some row may have its winner in: those for which
   // floor + 2 score <= (reach + radius)^2 in some lane, with a margin for this test's own rounding.

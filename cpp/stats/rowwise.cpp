@@ -51,9 +51,10 @@ std::vector<std::uint64_t> row_hashes(const Rows& rows, std::uint64_t seed, Team
   for_each_row(rows, team, [&](Index i, const double* row) {
     std::uint64_t hash = 0;
     for (Index j = 0; j < rows.features; ++j) {
-      // All NaNs hash alike, and so do both zeros.
-      const auto bits = std::bit_cast<std::uint64_t>(std::isnan(row[j]) ? missing : row[j] + 0.0);
-      const __uint128_t product = __uint128_t{bits ^ keys[j]} * 0x9e3779b97f4a7c15;
+      // All NaNs hash alike, as the largest number. So do both zeros.
+      const double value = std::min(std::numeric_limits<double>::max(), row[j]) + 0.0;
+      const __uint128_t product =
+          __uint128_t{std::bit_cast<std::uint64_t>(value) ^ keys[j]} * 0x9e3779b97f4a7c15;
       hash += static_cast<std::uint64_t>(product) ^ static_cast<std::uint64_t>(product >> 64);
     }
     hashes[i] = mix_bits(hash);

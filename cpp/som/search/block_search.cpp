@@ -42,7 +42,12 @@ void BlockSearch::load(std::span<const RowIndex> rows) {
   for (Index lane = 0; context_.excluded && lane < lanes_; ++lane) {
     excluded_[lane] = context_.excluded[rows_[lane]];
   }
-  batch_ = reader_.read(context_.rows, {0, lanes_, 0, context_.rows.features, rows_.data()});
+  // Rows without hints come in their own order, which the reader prefetches by itself.
+  const bool consecutive = !context_.hints && count == lanes_;
+  if (consecutive) next_rows_ = {};
+  batch_ =
+      reader_.read(context_.rows, {consecutive ? rows[0] : 0, lanes_, 0, context_.rows.features,
+                                   consecutive ? nullptr : rows_.data()});
   prefetch(0);
   screen_.pack(batch_, table_.centre.data(), table_.scale, block_.data());
   gap_counts_.fill(0);
@@ -222,34 +227,33 @@ simd::NodeList BlockSearch::score_all() {
 }
 
 void BlockSearch::decide(simd::NodeList scored) {
-  const auto finalists = within(scores_, scored, limits(table_.full.error));
   const auto measure = simd::kernels<simd::RowKernels>().squared_distances;
-
-  // Each row is measured against one of its finalists. Only near ties have more.
-  std::uint32_t covered = 0;
-  pair_rows_.clear();
-  pair_nodes_.clear();
-  for (Index k = 0; k < finalists.count; ++k) {
-    for (std::uint32_t tied = lane_masks_[k] & covered; tied != 0; tied &= tied - 1) {
-      pair_rows_.push_back(std::countr_zero(tied));
-      pair_nodes_.push_back(finalists.nodes[k]);
+  const auto limit = limits(table_.full.error);
+  PerLane<Nearest> nearest;
+  if (screen_.sole_nodes(scores_.data(), scored, limit.data(), winners_.data())) {
+    measure(batch_, table_.exact.data(), lane_numbers.data(), winners_.data(), lanes_,
+            squared_distances_.data());
+    if (!reader_.missing()) return;
+    for (Index lane = 0; lane < lanes_; ++lane)
+      nearest[lane] = {winners_[lane], squared_distances_[lane]};
+  } else {
+    const auto finalists = within(scores_, scored, limit);
+    pair_rows_.clear();
+    pair_nodes_.clear();
+    for (Index k = 0; k < finalists.count; ++k) {
+      for (std::uint32_t mask = lane_masks_[k]; mask != 0; mask &= mask - 1) {
+        pair_rows_.push_back(std::countr_zero(mask));
+        pair_nodes_.push_back(finalists.nodes[k]);
+      }
     }
-    covered |= lane_masks_[k];
-  }
-  screen_.first_nodes(finalists, lane_masks_.data(), winners_.data());
-  measure(batch_, table_.exact.data(), lane_numbers.data(), winners_.data(), lanes_,
-          squared_distances_.data());
-  if (pair_rows_.empty() && !reader_.missing() && std::popcount(covered) == lanes_) return;
-
-  pair_distances_.resize(pair_rows_.size());
-  measure(batch_, table_.exact.data(), pair_rows_.data(), pair_nodes_.data(), pair_rows_.size(),
-          pair_distances_.data());
-  PerLane<Nearest> nearest{};
-  for (Index k = 0; k < std::ssize(pair_rows_); ++k) {
-    nearest[pair_rows_[k]].offer(pair_nodes_[k], pair_distances_[k]);
+    pair_distances_.resize(pair_rows_.size());
+    measure(batch_, table_.exact.data(), pair_rows_.data(), pair_nodes_.data(), pair_rows_.size(),
+            pair_distances_.data());
+    for (Index k = 0; k < std::ssize(pair_rows_); ++k) {
+      nearest[pair_rows_[k]].offer(pair_nodes_[k], pair_distances_[k]);
+    }
   }
   for (Index lane = 0; lane < lanes_; ++lane) {
-    if (covered >> lane & 1) nearest[lane].offer(winners_[lane], squared_distances_[lane]);
     nearest[lane].finish(batch_.features, gap_counts_[lane]);
     winners_[lane] = nearest[lane].node;
     squared_distances_[lane] = nearest[lane].square;

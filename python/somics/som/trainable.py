@@ -60,7 +60,7 @@ class TrainableSOM(BaseSOM):
         """Train on coordinates that keep all distances, and are as few as the rows."""
         blocks, euclidean = survey.blocks, self.metric == "euclidean"
         # Nodes are normalised about 0, so under the other metrics that must stay the origin.
-        origin = survey.mean if euclidean else np.zeros(blocks.shape[1])
+        origin = survey.for_values.centre if euclidean else np.zeros(blocks.shape[1])
         span = RowSpan(blocks.whole(), origin, blocks.threads)
         points = span.coordinates()
         metric = "euclidean" if euclidean else "cosine"
