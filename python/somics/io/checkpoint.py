@@ -47,7 +47,9 @@ class FileCheckpoint:
         if (start := time.monotonic()) < self._due:
             return
         self.path.parent.mkdir(parents=True, exist_ok=True)
-        write_file(self.path, lambda to: np.savez(to, key=key, nodes=nodes, convergence=convergence))
+        write_file(
+            self.path, lambda to: np.savez(to, key=key, nodes=nodes, convergence=convergence)
+        )
         end = time.monotonic()
         self._due = end + max(self._seconds, 20 * (end - start))
 
