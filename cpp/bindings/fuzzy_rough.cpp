@@ -37,13 +37,15 @@ py::tuple granules(const Array<double>& X, const Array<std::int32_t>& labels, In
 }  // namespace
 
 void bind_fuzzy_rough(py::module_ module) {
-  py::enum_<Relation>(module, "Relation")
+  py::native_enum<Relation>(module, "Relation", "enum.Enum")
       .value("order", Relation::order)
-      .value("triangular", Relation::triangular);
-  py::enum_<Connectives>(module, "Connectives")
+      .value("triangular", Relation::triangular)
+      .finalize();
+  py::native_enum<Connectives>(module, "Connectives", "enum.Enum")
       .value("lukasiewicz", Connectives::lukasiewicz)
       .value("godel", Connectives::godel)
-      .value("product", Connectives::product);
+      .value("product", Connectives::product)
+      .finalize();
   module.def("approximations", &approximations);
   module.def("granules", &granules);
 }

@@ -7,10 +7,11 @@ void bind_granular(py::module_ module) {
   using namespace py::literals;
   using granular::NodeDistance;
 
-  py::enum_<NodeDistance>(module, "NodeDistance")
+  py::native_enum<NodeDistance>(module, "NodeDistance", "enum.Enum")
       .value("fuzzy", NodeDistance::fuzzy)
       .value("lower", NodeDistance::lower)
-      .value("lattice", NodeDistance::lattice);
+      .value("lattice", NodeDistance::lattice)
+      .finalize();
 
   module.def(
       "find_centres",

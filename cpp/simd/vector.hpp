@@ -113,6 +113,25 @@ inline Floats multiply_add(Floats a, Floats b, Floats c) {
 #endif
 }
 
+#if defined(__x86_64__)
+constexpr bool multiplies_pairs = true;
+#else
+constexpr bool multiplies_pairs = false;
+#endif
+
+// Each lane holds two int16 values: a.low * b.low + a.high * b.high.
+inline Ints multiply_pairs(Ints a, Ints b) {
+#if defined(__AVX512F__)
+  return Ints(_mm512_madd_epi16(__m512i(a), __m512i(b)));
+#elif defined(__AVX2__)
+  return Ints(_mm256_madd_epi16(__m256i(a), __m256i(b)));
+#elif defined(__x86_64__)
+  return Ints(_mm_madd_epi16(__m128i(a), __m128i(b)));
+#else
+  return (a << 16 >> 16) * (b << 16 >> 16) + (a >> 16) * (b >> 16);
+#endif
+}
+
 // Bit i is set where lane i of a comparison holds.
 inline unsigned lane_bits(Ints mask) {
 #if defined(__AVX512F__)

@@ -87,6 +87,16 @@ def test_nodes_closer_than_float32_can_tell(instruction_set, features, missing):
     assert_brute_force(X, nodes, reference.winners(X, nodes).astype(np.int32), exact_ties=True)
 
 
+@pytest.mark.parametrize("features", [11, 16, 100])
+@pytest.mark.parametrize("apart", [1e-6, 1e-4, 1e-2])
+def test_a_few_nodes_closer_than_int16_can_tell(instruction_set, features, apart):
+    random = np.random.default_rng(5)
+    X, nodes = np.split(random.normal(size=(3064, features)), [3000])
+    nodes[:8] = nodes[8:16] + apart * random.normal(size=(8, features))
+    X[::7] *= 1e-3
+    assert_brute_force(X, nodes, exact_ties=True)
+
+
 @pytest.mark.parametrize("offset", [0, 1e6])
 @pytest.mark.parametrize("noise", [0.1, 30])
 def test_winners_of_a_trained_map_on_float32_data(instruction_set, offset, noise):

@@ -212,28 +212,52 @@ simd::NodeList BlockSearch::score_pruned() {
   }
   work += nodes.count * batch_.features;
 
-  // Each failure in a row doubles the rest, up to 63 blocks.
-  failures_ = work < table_.nodes * batch_.features ? 0 : std::min(failures_ + 1, 7);
-  resting_ = failures_ == 0 ? 0 : (1 << (failures_ - 1)) - 1;
+  pruning_.record(work * (narrow_pays_ && !reader_.missing() ? 1.5 : 1) <
+                  table_.nodes * batch_.features);
   return score_fully(nodes);
 }
 
 simd::NodeList BlockSearch::score_all() {
-  resting_ = std::max(resting_ - 1, 0);
   prefetch(2);
   discount_gaps({table_.all.data(), table_.groups});
   prefetch(3);
   return score_fully({table_.all.data(), table_.nodes});
 }
 
-void BlockSearch::decide(simd::NodeList scored) {
+bool BlockSearch::decide_narrowly() {
+  if (!narrow_pays_ || reader_.missing() || context_.excluded || !narrowing_.take_turn())
+    return false;
+  const auto kernels = simd::kernels<simd::NarrowKernels>();
+  const NarrowNodes& nodes = context_.narrow_nodes();
+  PerLane<float> units;
+  narrow_block_.resize(lanes_ * nodes.words);
+  prefetch(2);
+  kernels.narrow(block_.data(), nodes.words, norms_.data(), narrow_block_.data(), units.data());
+  prefetch(3);
+  best_.fill(infinity);
+  kernels.score({{narrow_block_.data(), units.data()},
+                 {nodes.negated.data(), nodes.units.data()},
+                 nodes.bias.data(),
+                 nodes.slack.data(),
+                 table_.nodes,
+                 nodes.words},
+                scores_.data(), best_.data());
+  // A float64 distance costs as much as about 32 float32 scores.
+  const bool decided =
+      decide({table_.all.data(), table_.nodes}, nodes.error, lanes_ + lanes_ * table_.nodes / 64);
+  narrowing_.record(decided);
+  return decided;
+}
+
+// Gives up if that would take over `most_pairs` float64 distances.
+bool BlockSearch::decide(simd::NodeList scored, float error, Index most_pairs) {
   const auto measure = simd::kernels<simd::RowKernels>().squared_distances;
-  const auto limit = limits(table_.full.error);
+  const auto limit = limits(error);
   PerLane<Nearest> nearest;
   if (screen_.sole_nodes(scores_.data(), scored, limit.data(), winners_.data())) {
     measure(batch_, table_.exact.data(), lane_numbers.data(), winners_.data(), lanes_,
             squared_distances_.data());
-    if (!reader_.missing()) return;
+    if (!reader_.missing()) return true;
     for (Index lane = 0; lane < lanes_; ++lane)
       nearest[lane] = {winners_[lane], squared_distances_[lane]};
   } else {
@@ -245,6 +269,7 @@ void BlockSearch::decide(simd::NodeList scored) {
         pair_rows_.push_back(std::countr_zero(mask));
         pair_nodes_.push_back(finalists.nodes[k]);
       }
+      if (std::ssize(pair_rows_) > most_pairs) return false;
     }
     pair_distances_.resize(pair_rows_.size());
     measure(batch_, table_.exact.data(), pair_rows_.data(), pair_nodes_.data(), pair_rows_.size(),
@@ -258,12 +283,16 @@ void BlockSearch::decide(simd::NodeList scored) {
     winners_[lane] = nearest[lane].node;
     squared_distances_[lane] = nearest[lane].square;
   }
+  return true;
 }
 
 Found BlockSearch::search(std::span<const RowIndex> rows) {
   load(rows);
-  best_.fill(infinity);
-  decide(context_.hints && resting_ == 0 ? score_pruned() : score_all());
+  const bool prune = context_.hints && pruning_.take_turn();
+  if (prune || !decide_narrowly()) {
+    best_.fill(infinity);
+    decide(prune ? score_pruned() : score_all(), table_.full.error, lanes_ * table_.nodes);
+  }
   return {batch_, rows_.data(), winners_.data(), squared_distances_.data()};
 }
 

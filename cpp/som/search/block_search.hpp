@@ -6,6 +6,8 @@
 //   4. What is left is scored in full, in float32.
 //   5. Nodes within rounding of a row's best score get a float64 distance, which decides.
 //
+// Where steps 1 to 3 do not pay, all nodes are scored: in int16, unless that leaves many near ties.
+//
 // A missing value is filled in from the row's hinted node. The squared distance over the observed
 // features is that of the filled row less that over the filled features, so each score gets an
 // exact discount, and all the bounds hold as they are.
@@ -13,13 +15,28 @@
 
 #include <array>
 #include <mutex>
+#include <utility>
 
 #include "core/batches.hpp"
 #include "core/dispatch.hpp"
-#include "som/search/node_table.hpp"
+#include "som/search/narrow_nodes.hpp"
 #include "som/search/search.hpp"
 
 namespace somics::som {
+
+// Rests a short cut that has failed to pay. Each failure in a row doubles the rest, up to 63 turns.
+class Backoff {
+ public:
+  bool take_turn() { return std::exchange(resting_, std::max(resting_ - 1, 0)) == 0; }
+
+  void record(bool paid) {
+    failures_ = paid ? 0 : std::min(failures_ + 1, 7);
+    resting_ = paid ? 0 : (1 << (failures_ - 1)) - 1;
+  }
+
+ private:
+  int failures_ = 0, resting_ = 0;
+};
 
 // What all threads of a search share.
 class SearchContext {
@@ -27,10 +44,15 @@ class SearchContext {
   SearchContext(const Rows& rows, MatrixView<const double> weights, bool prune, Team& team)
       : rows(rows), table(weights, prune, team) {}
 
-  // Only rows with missing values need these, so they are made on first use.
+  // Only some blocks need these two, so they are made on first use.
   simd::Tiles full_tiles() {
     std::call_once(tiled_, [&] { full_tiles_ = table.tiles(); });
     return {full_tiles_.data(), table.members.data(), rows.features};
+  }
+
+  const NarrowNodes& narrow_nodes() {
+    std::call_once(narrowed_, [&] { narrow_nodes_ = NarrowNodes(table); });
+    return narrow_nodes_;
   }
 
   const Rows rows;
@@ -39,7 +61,8 @@ class SearchContext {
   const NodeIndex* excluded = nullptr;  // per row, a node that may not win
 
  private:
-  std::once_flag tiled_;
+  std::once_flag tiled_, narrowed_;
+  NarrowNodes narrow_nodes_;
   AlignedVector<float> full_tiles_;
 };
 
@@ -76,17 +99,21 @@ class BlockSearch {
   simd::NodeList reachable_nodes();
   simd::NodeList score_pruned();
   simd::NodeList score_all();
-  void decide(simd::NodeList scored);
+  bool decide_narrowly();
+  bool decide(simd::NodeList scored, float error, Index most_pairs);
 
   SearchContext& context_;
   const NodeTable& table_;
   const simd::ScreenKernels screen_ = simd::kernels<simd::ScreenKernels>();
   const Index lanes_ = screen_.block_rows;
 
+  const bool narrow_pays_ = NarrowNodes::pay(context_.rows.count, table_);
+
   // The block.
   BatchReader reader_;
   simd::Batch batch_{};
   AlignedVector<float> block_, sketches_;
+  AlignedVector<std::int32_t> narrow_block_;
   std::span<const RowIndex> next_rows_;
   PerLane<RowIndex> rows_{};
   PerLane<NodeIndex> hints_{}, excluded_{}, winners_{};
@@ -105,9 +132,7 @@ class BlockSearch {
   std::vector<std::uint32_t> lane_masks_;
   std::vector<double> pair_distances_;
 
-  // Pruning rests for some blocks after it has failed to pay.
-  int failures_ = 0;
-  int resting_ = 0;
+  Backoff pruning_, narrowing_;
 };
 
 }  // namespace somics::som
