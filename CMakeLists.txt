@@ -31,6 +31,7 @@ list(FILTER core_sources EXCLUDE REGEX "/cpp/(bindings|simd)/[^/]*$")
 add_library(somics_core STATIC ${core_sources})
 target_include_directories(somics_core PUBLIC cpp)
 target_link_libraries(somics_core PUBLIC Eigen3::Eigen Threads::Threads)
+target_precompile_headers(somics_core PRIVATE cpp/core/team.hpp <algorithm> <cmath> <numeric>)
 # Eigen's own threads would make results depend on their number.
 target_compile_definitions(somics_core PUBLIC EIGEN_DONT_PARALLELIZE)
 

@@ -49,7 +49,12 @@ def main() -> None:
     names = sys.argv[1:] or ["genomes", "medium", "large", "tall"]
     columns = []
     for name in names:
-        seconds = {path: best_of(job)[0] for path, job in jobs(CASES[name]).items()}
+        # In turns, so that a slow minute does not fall on one path. The huge map runs once.
+        paths, seconds = jobs(CASES[name]), {}
+        for turn in range(3):
+            for path, job in paths.items():
+                if turn == 0 or "200" not in path:
+                    seconds[path] = min(seconds.get(path, np.inf), best_of(job, 1)[0])
         default = seconds.pop("default")
         ratios = {path: f"{time / default:.2f}" for path, time in seconds.items()}
         columns.append(

@@ -13,8 +13,10 @@ _FLOATS = (np.dtype(np.float64), np.dtype(np.float32))
 def float_table(estimator: BaseEstimator, X: Any, *, reset: bool) -> np.ndarray:
     """Return `X` as a C-contiguous float array, and record or compare its features.
 
-    NaN and infinity pass.
+    NaN and infinity pass, and what a masked array hides is missing.
     """
+    if isinstance(X, np.ma.MaskedArray):
+        X = X.astype(np.float64).filled(np.nan)
     # scikit-learn would inspect a DataFrame column by column, which is slow for 50,000 genes.
     array = np.asarray(X) if isinstance(X, pd.DataFrame) and set(X.dtypes) <= set(_FLOATS) else X
     if not (

@@ -136,6 +136,12 @@ def test_the_defaults_train_well_for_any_number_of_epochs(neighborhood, epochs):
     assert error() < 1.1 * min(rivals)
 
 
+def test_a_masked_value_is_missing():
+    X = table(missing=0.2)
+    masked = np.ma.masked_equal(np.nan_to_num(X, nan=999), 999)
+    np.testing.assert_array_equal(BatchSOM().fit(masked).weights_, BatchSOM().fit(X).weights_)
+
+
 def test_both_of_two_sorted_blobs_are_mapped():
     X = np.random.default_rng(0).normal(size=(1000, 3))
     X[500:] += 50

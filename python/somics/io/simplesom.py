@@ -23,7 +23,8 @@ def node_p_values(som: Any, X: Any, draws: int = 10_000, seed: int = 0) -> np.nd
     the same for any order of the rows. It is no test of significance: on a large map every node
     has a small share, also when the data are pure noise.
     """
-    pools = np.sort(np.asarray(X).T, axis=1)  # missing values go last
+    pools = np.array(np.asarray(X).T, order="C")
+    pools.sort()  # missing values go last
     features = len(pools)
     observed = (~np.isnan(pools)).sum(axis=1)
     # Unlike Generator's, RandomState's stream stays the same in every NumPy.
