@@ -13,6 +13,7 @@ settings.register_profile(
     max_examples=40,
     suppress_health_check=[HealthCheck.function_scoped_fixture, HealthCheck.too_slow],
 )
+settings.register_profile("brief", settings.get_profile("somics"), max_examples=10)
 settings.load_profile("somics")
 
 

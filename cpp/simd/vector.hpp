@@ -53,7 +53,7 @@ inline Vector<T> load(const T* from) {
 template <int Lanes, class T>
 inline Vector<double, Lanes> to_doubles(const T* from) {
   // GCC 12 splits __builtin_convertvector in two here, but finds the one instruction for a loop.
-  Vector<double, Lanes> vector;
+  Vector<double, Lanes> vector{};
   for (int lane = 0; lane < Lanes; ++lane) vector[lane] = from[lane];
   return vector;
 }
