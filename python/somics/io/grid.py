@@ -65,6 +65,8 @@ class Grid:
         after = self.rows[0].count("\t") - last
         if last - first == len(columns) - 1 and after <= last:
             return [row.split("\t", first)[-1].rsplit("\t", after)[0] for row in self.rows]
+        if last == 0:  # the usual place of the names; this copies no more than them
+            return [row[: row.index("\t")] for row in self.rows]
         if first == last:
             return [row.split("\t", last + 1)[last] for row in self.rows]
         pick = itemgetter(*columns)
