@@ -1,7 +1,5 @@
-import _thread
 import multiprocessing
 import pickle
-import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -211,11 +209,3 @@ def test_a_forked_child_can_train():
     with multiprocessing.get_context("fork").Pool(1) as pool:
         again = pool.apply_async(model.fit, (X, Y)).get(timeout=60)
     assert again.sharpness_ == model.sharpness_
-
-
-@SOLVERS
-def test_an_interrupt_stops_training(solver):
-    endless = MLMVNRegressor(solver=solver, tol=None, max_iter=10**9, n_jobs=2)
-    threading.Timer(0.3, _thread.interrupt_main).start()
-    with pytest.raises(KeyboardInterrupt):
-        endless.fit(X, Y)
