@@ -16,7 +16,7 @@ def float_table(estimator: BaseEstimator, X: Any, *, reset: bool) -> np.ndarray:
     NaN and infinity pass, and what a masked array hides is missing.
     """
     if isinstance(X, np.ma.MaskedArray):
-        X = X.astype(np.float64).filled(np.nan)
+        X = np.where(np.ma.getmaskarray(X), np.nan, np.asarray(X))
     # scikit-learn would inspect a DataFrame column by column, which is slow for 50,000 genes.
     array = np.asarray(X) if isinstance(X, pd.DataFrame) and set(X.dtypes) <= set(_FLOATS) else X
     if not (
