@@ -21,7 +21,7 @@ from sklearn.pipeline import make_pipeline
 import somics
 from clustering_baselines import BASELINES, k_means
 from somics import GranularSOM, metrics
-from somics._metric import normalized
+from somics.data.metric import normalized
 from somics.enrich import enrich
 from somics.fuzzy_rough import DependencySelector, approximations, granules
 from somics.io.gene_sets import read_gene_sets

@@ -11,17 +11,17 @@ if TYPE_CHECKING:
     from somics import neighborly as neighborly
     from somics import plot as plot
     from somics import preprocessing as preprocessing
+    from somics.data.table import Table as Table
     from somics.errors import InputError as InputError
     from somics.granular import GranularSOM as GranularSOM
-    from somics.io.model import load as load
-    from somics.io.model import save as save
+    from somics.io.kmers import kmer_profiles as kmer_profiles
     from somics.io.read import read_table as read_table
-    from somics.io.table import Table as Table
-    from somics.kmers import kmer_profiles as kmer_profiles
     from somics.mlmvn import MLMVNClassifier as MLMVNClassifier
     from somics.mlmvn import MLMVNRegressor as MLMVNRegressor
     from somics.neighborly import NeighborlySOM as NeighborlySOM
     from somics.report import make_report as make_report
+    from somics.results.model_file import load as load
+    from somics.results.model_file import save as save
     from somics.som.batch import BatchSOM as BatchSOM
     from somics.som.online import OnlineSOM as OnlineSOM
 
@@ -35,12 +35,12 @@ _HOMES = {
     "MLMVNRegressor": "mlmvn",
     "NeighborlySOM": "neighborly",
     "OnlineSOM": "som.online",
-    "Table": "io.table",
-    "kmer_profiles": "kmers",
-    "load": "io.model",
+    "Table": "data.table",
+    "kmer_profiles": "io.kmers",
+    "load": "results.model_file",
     "make_report": "report",
     "read_table": "io.read",
-    "save": "io.model",
+    "save": "results.model_file",
 }
 
 __all__ = [*_HOMES, *_MODULES]

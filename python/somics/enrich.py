@@ -10,8 +10,8 @@ import pandas as pd
 from numpy.typing import ArrayLike
 from scipy.stats import false_discovery_control, hypergeom
 
-from somics._clusters import encode_clusters
 from somics._options import check_integer
+from somics.data.labels import encode_clusters
 from somics.io.annotations import some
 from somics.io.gene_sets import GeneSets, gene_key, read_gene_sets
 

@@ -14,7 +14,7 @@ from reference import online as reference
 from reference.draws import Draws
 from somics import BatchSOM, OnlineSOM, _core
 from somics._core.online import Schedule, online_pass
-from somics._metric import normalized, rows_under
+from somics.data.metric import normalized, rows_under
 from somics.som.lattice import Lattice
 
 X, y = make_blobs(600, 5, centers=3, random_state=0)

@@ -20,8 +20,8 @@ def command(output: Path, threads: int | None) -> None:
     from sklearn.datasets import load_breast_cancer
 
     from somics.cli import inputs, mapping, results
+    from somics.data.table import Table
     from somics.io.result import REPORT
-    from somics.io.table import Table
     from somics.som.batch import BatchSOM
 
     results.check_output(output)

@@ -10,13 +10,13 @@ from typing import Any
 import click
 import pandas as pd
 
+from somics.data.table import Table
 from somics.errors import InputError
 from somics.io.annotations import some
 from somics.io.fasta import is_fasta
 from somics.io.labels import read_labels
 from somics.io.large import LargeTable
 from somics.io.read import read_tables
-from somics.io.table import Table
 from somics.preprocessing import (
     Preprocessing,
     choose_preprocessing,
@@ -167,7 +167,7 @@ def _read(
     table = read_tables(paths, annotations=[name for name in annotations if name], **options)
     if missing_above is None:
         return table
-    return replace(table, data=table.data.mask(table.data > missing_above))
+    return replace(table, values=table.data.mask(table.data > missing_above))
 
 
 def _find_labels(table: Table, labels: str | None) -> "pd.Series[str] | None":

@@ -60,7 +60,7 @@ def command(
 ) -> None:
     """Write genome signatures: the k-mer frequencies of each window of DNA."""
     from somics.io.genomes import write_signatures
-    from somics.kmers import kmer_profiles
+    from somics.io.kmers import kmer_profiles
 
     profiles = kmer_profiles(paths, **signature, n_jobs=threads)
     write_signatures(profiles, output)

@@ -6,10 +6,10 @@ from typing import Any
 
 import pandas as pd
 
-from somics.blocks import Blocks
 from somics.cli import assign
 from somics.cli.inputs import Input
 from somics.cli.progress import progress_bar
+from somics.data import Blocks
 from somics.io.fcs import cluster_abundance
 from somics.io.large import LargeTable
 from somics.io.output import Content, write_table
@@ -28,7 +28,9 @@ def to_nodes(
     def write(path: Path) -> None:
         with progress_bar("Writing", "block") as progress:
             for done, (rows, part) in enumerate(zip(table.stored.parts, X.parts, strict=True)):
-                block = replace(X, parts=[part], shape=(len(rows), X.shape[1]), on_dask=False)
+                block = replace(
+                    X, parts=[part], sizes=[len(rows)], shape=(len(rows), X.shape[1]), on_dask=False
+                )
                 columns = pd.DataFrame(assign.node_columns(som, *som.match(block)))
                 if files is not None:
                     columns["file"] = files.iloc[rows.start : rows.stop].to_numpy()

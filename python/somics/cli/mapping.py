@@ -11,10 +11,10 @@ from somics.cli import assign, inputs, large, results
 from somics.cli.progress import progress_bar
 from somics.cli.scheduler import on_cluster
 from somics.io.checkpoint import FileCheckpoint
-from somics.io.model import load
 from somics.io.output import Content
 from somics.io.simplesom import simplesom_files
 from somics.preprocessing import Preprocessing, final_step
+from somics.results.model_file import load
 from somics.som.batch import BatchSOM
 
 

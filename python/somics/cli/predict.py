@@ -35,9 +35,9 @@ def command(
     from sklearn.pipeline import Pipeline
 
     from somics.cli import assign, inputs, results
-    from somics.io.model import load
     from somics.io.result import MODEL
     from somics.preprocessing import preprocess
+    from somics.results.model_file import load
 
     model_path = model_path / MODEL if model_path.is_dir() else model_path
     results.check_output(output, model_path)

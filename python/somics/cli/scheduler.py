@@ -7,7 +7,7 @@ from dataclasses import replace
 import click
 import pandas as pd
 
-from somics.blocks import Blocks, as_blocks
+from somics.data import Blocks, validate_blocks
 from somics.io.files import import_extra
 
 
@@ -35,4 +35,4 @@ def on_cluster(X: pd.DataFrame | Blocks) -> Blocks:
     if isinstance(X, Blocks):
         return replace(X, on_dask=True)
     array = import_extra("dask.array", "dask").from_array(X.to_numpy(), chunks=("8MiB", -1))
-    return replace(as_blocks(array.persist()), feature_names=list(X.columns))
+    return replace(validate_blocks(None, array.persist()), feature_names=list(X.columns))

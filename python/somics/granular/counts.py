@@ -9,8 +9,8 @@ from numpy.typing import ArrayLike
 from sklearn.base import clone
 
 from somics import metrics
-from somics._metric import normalized
 from somics._options import check_integer, draw_seed
+from somics.data.metric import normalized
 from somics.granular.estimator import GranularSOM
 from somics.som.trainable import Progress
 

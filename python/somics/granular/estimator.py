@@ -11,9 +11,9 @@ from sklearn.utils.validation import check_is_fitted
 
 from somics import _core
 from somics._core.granular import NodeDistance
-from somics._metric import METRICS, normalized, values_of
 from somics._options import RandomStateLike, check_choice, check_integer, check_real, draw_seed
-from somics.blocks import Block, Blocks, validate_blocks
+from somics.data import Block, Blocks, validate_blocks
+from somics.data.metric import METRICS, normalized, values_of
 from somics.som import search
 from somics.som.search import UNASSIGNED
 from somics.som.trainable import MAX_EPOCHS
@@ -207,7 +207,7 @@ class GranularSOM(ClusterMixin, BaseEstimator):
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
-        tags.input_tags.allow_nan = True
+        tags.input_tags.allow_nan = tags.input_tags.sparse = True
         return tags
 
 

@@ -10,12 +10,12 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from somics.data.table import Table
 from somics.errors import InputError
 from somics.io.annotations import annotation_frame, name_index, numbered
 from somics.io.grid import Grid
 from somics.io.headings import COUNTER, IDENTIFIER, headed_as_text, heads_annotation
 from somics.io.numbers import AMBIGUOUS, NEARLY_A_NUMBER, Notation, parse_numbers
-from somics.io.table import Table
 
 # Rows of cells that describe the columns; the first cell names what they say.
 Notes: TypeAlias = Iterable[list[str]]

@@ -4,9 +4,9 @@ import re
 from collections.abc import Collection
 from dataclasses import replace
 
+from somics.data.table import Table
 from somics.io.delimited import parse_delimited
 from somics.io.grid import Grid
-from somics.io.table import Table
 
 _GENE_COLUMNS = ["chr", "start", "end", "strand", "length"]
 _TALLY = re.compile(r"(no_feature|ambiguous|too_low_aQual|not_aligned|alignment_not_unique)\b")

@@ -4,13 +4,13 @@ import re
 import warnings
 from collections.abc import Collection
 
+from somics.data.table import Table
 from somics.errors import InputError
 from somics.io.annotations import numbered
 from somics.io.columns import inferred_table
 from somics.io.grid import Grid
 from somics.io.header import find_layout
 from somics.io.headings import CLASS
-from somics.io.table import Table
 
 _TOTAL = re.compile(r"(grand )?totals?:?|sum:?", re.IGNORECASE)
 

@@ -8,10 +8,10 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
+from somics.data.table import Table
 from somics.errors import InputError
 from somics.io.annotations import annotation_frame, name_index, numbered, some
 from somics.io.files import PathLike, decoding, import_extra
-from somics.io.table import Table
 
 SUFFIXES = (".fcs", ".lmd")
 

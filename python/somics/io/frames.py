@@ -5,10 +5,10 @@ from collections.abc import Collection
 import numpy as np
 import pandas as pd
 
+from somics.data.table import Table
 from somics.errors import InputError
 from somics.io.columns import assemble, name_column
 from somics.io.headings import headed_as_text
-from somics.io.table import Table
 
 
 def _index_levels(frame: pd.DataFrame) -> int:

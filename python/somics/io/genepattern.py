@@ -2,10 +2,10 @@
 
 from dataclasses import replace
 
+from somics.data.table import Table
 from somics.errors import InputError
 from somics.io.columns import fixed_table
 from somics.io.grid import Grid
-from somics.io.table import Table
 
 
 def is_gct(grid: Grid) -> bool:

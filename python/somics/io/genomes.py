@@ -11,11 +11,11 @@ import pandas as pd
 from numpy.typing import ArrayLike
 from xopen import xopen
 
+from somics.data.table import Table
 from somics.errors import InputError
 from somics.io.fasta import is_fasta, read_records
 from somics.io.files import PathLike, name_files
 from somics.io.output import escape_formula, write_file
-from somics.io.table import Table
 
 PLACE = ["file", "record", "position"]
 _KMER = re.compile("[ACGT]{2,6}")

@@ -3,11 +3,11 @@
 from collections import defaultdict
 from dataclasses import replace
 
+from somics.data.table import Table
 from somics.errors import InputError
 from somics.io.annotations import annotation_frame
 from somics.io.columns import fixed_table
 from somics.io.grid import split_lines
-from somics.io.table import Table
 
 _Notes = defaultdict[str, dict[str, str]]  # annotation, then sample
 

@@ -5,10 +5,10 @@ import warnings
 import numpy as np
 import pandas as pd
 
+from somics.data.table import Table, check_size
 from somics.errors import InputError
 from somics.io.annotations import name_index
 from somics.io.files import PathLike, decoding, import_extra
-from somics.io.table import Table, check_size
 
 
 def read_h5ad(path: PathLike) -> Table:

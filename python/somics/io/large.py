@@ -5,12 +5,12 @@ from collections.abc import Collection, Sequence
 import numpy as np
 import pandas as pd
 
-from somics.blocks import Blocks, column_moments
-from somics.blocks.sample import distinct_positions
+from somics.data import Blocks, column_moments
+from somics.data.sample import distinct_positions
+from somics.data.table import Table
 from somics.io.files import PathLike, reading
 from somics.io.frames import as_text, flatten, table_from_frame
 from somics.io.stored import StoredTable, open_stored
-from somics.io.table import Table
 
 # Up to this many values, a file is simply read whole.
 WHOLE_VALUES = 1 << 24
@@ -59,7 +59,9 @@ class LargeTable:
     def blocks(self, features: Sequence[str]) -> Blocks:
         """Return these columns of the whole table, for `BatchSOM` and the preprocessing steps."""
         shape = self.stored.shape[0], len(features)
-        return Blocks(self.stored.loaders(features), shape, features)
+        return Blocks(
+            self.stored.loaders(features), shape, features, list(map(len, self.stored.parts))
+        )
 
     def sparse_features(self) -> list[str]:
         """List the columns that have values, though none in the sample."""

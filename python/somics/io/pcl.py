@@ -1,8 +1,8 @@
 """The tables of Cluster and TreeView: PCL and CDT."""
 
+from somics.data.table import Table
 from somics.io.columns import fixed_table
 from somics.io.grid import Grid
-from somics.io.table import Table
 
 _ABOUT_GENES = {"GID", "NAME", "GWEIGHT", "GORDER"}
 _ABOUT_ARRAYS = {"AID", "EWEIGHT", "EORDER"}

@@ -5,6 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from somics.data.table import Table, check_size
 from somics.errors import InputError
 from somics.io import counts, excel, fcs, genepattern, genomes, geo, pcl
 from somics.io.delimited import parse_delimited
@@ -15,7 +16,6 @@ from somics.io.grid import Grid, split_lines
 from somics.io.h5ad import read_h5ad
 from somics.io.labels import is_cls
 from somics.io.stored import open_stored
-from somics.io.table import Table, check_size
 
 
 def read_table(
@@ -66,7 +66,7 @@ def read_tables(
     files = name_files(paths)
     annotations = [annotations] if isinstance(annotations, str) else annotations
     if all(map(is_fasta, files.values())):
-        from somics.kmers import kmer_profiles
+        from somics.io.kmers import kmer_profiles
 
         table = genomes.signature_table(kmer_profiles(files.values(), **kmer_options))
     elif len(files) == 1:

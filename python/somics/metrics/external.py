@@ -6,7 +6,7 @@ from numpy.typing import ArrayLike, NDArray
 from scipy.optimize import linear_sum_assignment
 from sklearn import metrics
 
-from somics._clusters import encode_clusters
+from somics.data.labels import encode_clusters
 
 
 def external_indices(labels: ArrayLike, clusters: ArrayLike) -> dict[str, float]:

@@ -5,7 +5,7 @@ from numpy.typing import ArrayLike, NDArray
 from scipy.spatial.distance import cdist
 from sklearn.utils import check_array
 
-from somics._clusters import encode_clusters
+from somics.data.labels import encode_clusters
 from somics.metrics.extremes import largest_diameter, smallest_separation
 
 

@@ -22,8 +22,8 @@ from somics._options import (
     draw_seed,
     thread_count,
 )
-from somics.blocks import Blocks
-from somics.blocks.sums import Survey
+from somics.data import Blocks
+from somics.data.sums import Ranges
 
 Floats: TypeAlias = NDArray[np.float64]
 Complexes: TypeAlias = NDArray[np.complex128]
@@ -182,9 +182,9 @@ def center_and_scale(X: Floats, threads: int, by_range: bool = False) -> tuple[F
 
     A constant or empty column gets an infinite scale, so that any value in it comes to 0.
     """
-    survey = Survey(Blocks([X], X.shape, n_jobs=threads))
+    ranges = Ranges(Blocks([X], X.shape, n_jobs=threads))
     if by_range:
-        center, scale = (survey.low + survey.high) / 2, (survey.high - survey.low) / 2
+        center, scale = (ranges.low + ranges.high) / 2, (ranges.high - ranges.low) / 2
     else:
-        center, scale = survey.mean, 2 * np.sqrt(survey.counts_and_variances()[1])
+        center, scale = ranges.mean, 2 * np.sqrt(ranges.counts_and_variances()[1])
     return center, np.where(scale > 0, scale, np.inf)

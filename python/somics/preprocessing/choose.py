@@ -8,7 +8,7 @@ import pandas as pd
 from sklearn.pipeline import Pipeline
 
 from somics._options import check_choice
-from somics.blocks import Blocks
+from somics.data import Blocks
 from somics.preprocessing.cytometry import usual_cofactor
 from somics.preprocessing.diagnose import BRIGHT, MANY, Diagnosis, diagnose, quantiles
 from somics.preprocessing.transformers import (

@@ -6,7 +6,7 @@ from typing import Literal
 import numpy as np
 from numpy.typing import ArrayLike
 
-from somics.blocks import column_moments
+from somics.data import column_moments
 
 MANY = 100  # features or genes: more than a clinical record or a marker panel has
 GENOME = 1000  # non-negative features, from which on they are abundances in one unit

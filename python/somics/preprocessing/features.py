@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from somics.data.table import Table
 from somics.io.annotations import some
-from somics.io.table import Table
 from somics.preprocessing.cytometry import is_cytometry, time_and_scatter
 
 
@@ -76,7 +76,7 @@ def match_features(table: Table, features: Sequence[str]) -> Table:
     if table.kind == "kmers" and wanted and wanted != kmer_options(table.data.columns):
         raise ValueError("it holds plain k-mers, and the model was fitted to canonical ones")
     data, info = table.data.iloc[:, positions], table.column_info.iloc[positions]
-    return replace(table, data=data, column_info=info)
+    return replace(table, values=data, column_info=info)
 
 
 def kmer_options(features: Collection[str]) -> dict[str, Any]:
@@ -103,7 +103,7 @@ def _with_distinct_columns(table: Table) -> Table:
     )
     return replace(
         table,
-        data=table.data.set_axis(names, axis=1),
+        values=table.data.set_axis(names, axis=1),
         column_info=table.column_info.set_axis(names),
     )
 
@@ -121,7 +121,7 @@ def _restore(table: Table, names: Collection[str]) -> Table:
         raise ValueError(f"{some(columns.columns)} must hold numbers ({error})") from error
     return replace(
         table,
-        data=pd.concat([table.data, columns], axis=1),
+        values=pd.concat([table.data, columns], axis=1),
         row_info=table.row_info.loc[:, ~moved],
         column_info=pd.concat([table.column_info, pd.DataFrame(index=columns.columns)]),
     )

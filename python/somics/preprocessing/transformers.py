@@ -14,8 +14,14 @@ from sklearn.utils import Tags
 from sklearn.utils.validation import assert_all_finite, check_is_fitted
 
 from somics._options import check_choice, check_integer, check_real
-from somics._validation import float_table
-from somics.blocks import Blocks, TableLike, as_blocks, column_moments, validate_blocks
+from somics.data import (
+    Blocks,
+    TableLike,
+    as_blocks,
+    column_moments,
+    validate_array,
+    validate_blocks,
+)
 
 
 class _Step(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
@@ -38,14 +44,16 @@ class _Step(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
     def transform_blocks(self, X: Blocks) -> Blocks:
         """Do the same to a table on disk, in float64, each time that a block is read."""
         check_is_fitted(self)
-        return validate_blocks(self, X, reset=False).then(
-            lambda values: self._transform(np.ascontiguousarray(values, np.float64)),
-            list(self.get_feature_names_out()),
+        names = list(self.get_feature_names_out())
+        blocks = validate_blocks(self, X, reset=False).then(
+            lambda values: self._transform(np.ascontiguousarray(values, np.float64)), len(names)
         )
+        blocks.feature_names = names
+        return blocks
 
     def _validate(self, X: ArrayLike, reset: bool) -> np.ndarray:
         # In C order, since NumPy adds up a row in an order that depends on the layout.
-        array = float_table(self, X, reset=reset)
+        array = validate_array(self, X, reset=reset)
         assert_all_finite(array, allow_nan=True, input_name="X")
         return array
 
@@ -57,7 +65,7 @@ class _Step(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
-        tags.input_tags.allow_nan = True
+        tags.input_tags.allow_nan = tags.input_tags.sparse = True
         tags.transformer_tags.preserves_dtype = ["float64", "float32"]
         return tags
 

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from somics._metric import normalized
+from somics.data.metric import normalized
 from somics.report import colors, figures, heatmap
 from somics.report.figures import count_of
 from somics.report.heatmap import Clustered

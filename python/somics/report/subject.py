@@ -11,7 +11,7 @@ import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 from sklearn.utils.validation import check_is_fitted
 
-from somics.blocks import column_moments
+from somics.data import column_moments
 from somics.preprocessing import final_step, preprocess
 
 

@@ -10,9 +10,9 @@ from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
 from somics import _core
-from somics._metric import METRICS, distances_from_squares, normalized
 from somics._options import check_choice, check_integer
-from somics.blocks import Blocks, TableLike, validate_blocks
+from somics.data import Blocks, TableLike, validate_blocks
+from somics.data.metric import METRICS, distances_from_squares, normalized
 from somics.som import search
 from somics.som.lattice import Lattice
 from somics.som.search import UNASSIGNED
@@ -145,5 +145,5 @@ class BaseSOM(ClusterMixin, BaseEstimator):
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
-        tags.input_tags.allow_nan = True
+        tags.input_tags.allow_nan = tags.input_tags.sparse = True
         return tags

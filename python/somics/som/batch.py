@@ -8,11 +8,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from somics import _core
-from somics._metric import normalized
 from somics._options import RandomStateLike, check_real
-from somics.blocks import Block, FixedPoint, Survey, TableLike
-from somics.blocks.sample import fingerprint
-from somics.blocks.sums import EXACT_SUM_UNIT
+from somics.data import Block, FixedPoint, Ranges, TableLike
+from somics.data.metric import normalized
+from somics.data.sample import fingerprint
+from somics.data.sums import EXACT_SUM_UNIT
 from somics.som import schedule
 from somics.som.start import Shape
 from somics.som.trainable import Progress, TrainableSOM
@@ -156,10 +156,10 @@ class BatchSOM(TrainableSOM):
         self,
         progress: Progress | None,
         checkpoint: Checkpoint | None,
-        survey: Survey,
+        ranges: Ranges,
         start: np.ndarray,
     ) -> tuple[np.ndarray, np.ndarray]:
-        blocks, lattice = survey.blocks, self._lattice(start.shape)
+        blocks, lattice = ranges.blocks, self._lattice(start.shape)
         steps = self._schedule(max(lattice.rows, lattice.columns))
         nodes = start.reshape(lattice.nodes, -1)
         convergence: list[float] = []
@@ -169,9 +169,9 @@ class BatchSOM(TrainableSOM):
             nodes, convergence = checkpoint.restore(key) or (nodes, convergence)
 
         update = partial(_core.som.batch_update, gaussian=self.neighborhood == "gaussian")
-        fixed, geometry = survey.for_values, lattice.for_kernels()
+        fixed, geometry = ranges.for_values, lattice.for_kernels()
         for radius, rate in steps[len(convergence) :]:
-            sums, squares = blocks.reduce(partial(_totals, nodes, fixed, survey.missing), _merge)
+            sums, squares = blocks.reduce(partial(_totals, nodes, fixed, ranges.missing), _merge)
             moved = update(nodes, sums, *fixed, geometry, blocks.threads, radius=radius, rate=rate)
             nodes = normalized(blocks.metric, moved, fallback=nodes)
             convergence.append(squares / EXACT_SUM_UNIT)

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 
 from somics import _core
 from somics._options import RandomStateLike, check_integer, check_real, draw_seed
-from somics.blocks import Blocks, Survey
+from somics.data import Blocks, Ranges
 from somics.som import search
 from somics.som.start import Shape
 from somics.som.trainable import Progress, TrainableSOM
@@ -139,10 +139,10 @@ class OnlineSOM(TrainableSOM):
         self.total_steps_ = int(self.total_steps or max(1, self.epochs) * rows)
 
     def _train(
-        self, passes: int, progress: Progress | None, survey: Survey, start: np.ndarray
+        self, passes: int, progress: Progress | None, ranges: Ranges, start: np.ndarray
     ) -> tuple[np.ndarray, np.ndarray]:
-        self._begin(survey.blocks.shape[0])
-        return self._present(survey.blocks, start, passes, progress)
+        self._begin(ranges.blocks.shape[0])
+        return self._present(ranges.blocks, start, passes, progress)
 
     def _present(
         self, blocks: Blocks, weights: np.ndarray, passes: int, progress: Progress | None

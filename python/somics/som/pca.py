@@ -7,7 +7,7 @@ Gram matrix of the rows, or of a sample of them.
 import numpy as np
 
 from somics._core import stats
-from somics.blocks import Survey, distinct_rows
+from somics.data import Ranges, distinct_rows
 
 _MOST_FEATURES = 1024  # for the covariance matrix
 _MOST_ROWS = 1024  # for the Gram matrix
@@ -45,17 +45,17 @@ class RowSpan:
         return stats.combine_rows(*self._table, coefficients, self._threads)
 
 
-def principal_plane(survey: Survey) -> tuple[np.ndarray, np.ndarray]:
+def principal_plane(ranges: Ranges) -> tuple[np.ndarray, np.ndarray]:
     """Return the two leading axes, a row each, and the standard deviation along each."""
-    blocks = survey.blocks
+    blocks = ranges.blocks
     count, features = blocks.shape
     if features <= min(max(count, 128), _MOST_FEATURES):
-        variances, axes = stats.leading_eigenpairs(survey.covariance(), min(2, features))
+        variances, axes = stats.leading_eigenpairs(ranges.covariance(), min(2, features))
     else:
         whole = count <= _MOST_ROWS
         rows = blocks.whole() if whole else stats.Rows(distinct_rows(blocks, _MOST_ROWS))
-        span = RowSpan(rows, survey.mean, blocks.threads, axes=2)
-        variances = span.squares / max(1, (survey.observed_rows if whole else len(rows.values)) - 1)
+        span = RowSpan(rows, ranges.mean, blocks.threads, axes=2)
+        variances = span.squares / max(1, (ranges.observed_rows if whole else len(rows.values)) - 1)
         axes = span.expand(np.eye(len(variances)))
     if len(variances) == 1 or variances[1] <= 1e-13 * variances[0]:
         return np.stack([axes[0], np.zeros(features)]), np.sqrt([variances[0], 0])

@@ -5,9 +5,9 @@ from functools import partial
 import numpy as np
 
 from somics._core import som, stats
-from somics._metric import distances_from_squares, values_of
-from somics.blocks import Block, Blocks
-from somics.blocks.sums import EXACT_SUM_UNIT
+from somics.data import Block, Blocks
+from somics.data.metric import distances_from_squares, values_of
+from somics.data.sums import EXACT_SUM_UNIT
 from somics.som.lattice import Lattice
 
 UNASSIGNED = -1

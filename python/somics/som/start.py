@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 
 from somics._core.stats import LARGEST_VALUE
-from somics._metric import normalized
 from somics._options import check_integer
-from somics.blocks import Survey, distinct_rows
+from somics.data import Ranges, distinct_rows
+from somics.data.metric import normalized
 
 Shape = tuple[int, int] | int | None
 
@@ -78,7 +78,7 @@ def plane_weights(
     return np.asarray((mean + across[:, None] * steps[0]) + down[:, None, None] * steps[1])
 
 
-def random_weights(survey: Survey, shape: tuple[int, int], seed: int) -> np.ndarray:
+def random_weights(ranges: Ranges, shape: tuple[int, int], seed: int) -> np.ndarray:
     """Start each node at a random row, with its missing values at their features' means."""
-    rows = distinct_rows(survey.blocks, math.prod(shape), seed)
-    return np.resize(np.where(np.isnan(rows), survey.mean, rows), (*shape, rows.shape[1]))
+    rows = distinct_rows(ranges.blocks, math.prod(shape), seed)
+    return np.resize(np.where(np.isnan(rows), ranges.mean, rows), (*shape, rows.shape[1]))

@@ -6,15 +6,15 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from somics._metric import normalized
 from somics._options import RandomStateLike, check_choice, check_integer, draw_seed
-from somics.blocks import Blocks, Survey, TableLike
+from somics.data import Blocks, Ranges, TableLike
+from somics.data.metric import normalized
 from somics.som import start
 from somics.som.base import BaseSOM
 from somics.som.pca import RowSpan, principal_plane
 
 # Takes a table and the starting weights; returns the trained weights and Q for each epoch.
-Trainer = Callable[[Survey, np.ndarray], tuple[np.ndarray, np.ndarray]]
+Trainer = Callable[[Ranges, np.ndarray], tuple[np.ndarray, np.ndarray]]
 Progress = Callable[[int, int], Any]
 
 MAX_EPOCHS = 1_000_000
@@ -31,16 +31,16 @@ class TrainableSOM(BaseSOM):
 
     def _fit(self, X: TableLike, train: Trainer) -> None:
         blocks = self._check_fit(X)
-        survey = Survey(blocks)
-        if survey.observed_rows == 0:
+        ranges = Ranges(blocks)
+        if ranges.observed_rows == 0:
             lack = "has a value" if self.metric == "euclidean" else "has a direction"
             raise ValueError(f"no row of X {lack} under the {self.metric} metric")
         count, features = blocks.shape
         wide = count <= 256 and features >= max(4 * count, 512)
-        if wide and not survey.missing and isinstance(self.init, str):
-            weights, convergence = self._train_in_row_span(survey, train)
+        if wide and not ranges.missing and isinstance(self.init, str):
+            weights, convergence = self._train_in_row_span(ranges, train)
         else:
-            weights, convergence = train(survey, self._start(survey, features))
+            weights, convergence = train(ranges, self._start(ranges, features))
         self._settle(weights, blocks)
         self.convergence_ = convergence
 
@@ -56,34 +56,34 @@ class TrainableSOM(BaseSOM):
             self._lattice((2, shape) if isinstance(shape, int) else shape).check(blocks.shape[1])
         return blocks
 
-    def _train_in_row_span(self, survey: Survey, train: Trainer) -> tuple[np.ndarray, np.ndarray]:
+    def _train_in_row_span(self, ranges: Ranges, train: Trainer) -> tuple[np.ndarray, np.ndarray]:
         """Train on coordinates that keep all distances, and are as few as the rows."""
-        blocks, euclidean = survey.blocks, self.metric == "euclidean"
+        blocks, euclidean = ranges.blocks, self.metric == "euclidean"
         # Nodes are normalised about 0, so under the other metrics that must stay the origin.
-        origin = survey.for_values.centre if euclidean else np.zeros(blocks.shape[1])
+        origin = ranges.for_values.centre if euclidean else np.zeros(blocks.shape[1])
         span = RowSpan(blocks.whole(), origin, blocks.threads)
         points = span.coordinates()
         metric = "euclidean" if euclidean else "cosine"
-        inner = Survey(Blocks([points], points.shape, metric=metric, n_jobs=self.n_jobs))
+        inner = Ranges(Blocks([points], points.shape, metric=metric, n_jobs=self.n_jobs))
         weights, convergence = train(inner, self._start(inner, blocks.shape[1]))
         nodes = span.expand(weights.reshape(-1, len(points)))
         nodes += origin
         return self._directed(nodes, self.metric).reshape(*weights.shape[:2], -1), convergence
 
-    def _start(self, survey: Survey, features: int) -> np.ndarray:
+    def _start(self, ranges: Ranges, features: int) -> np.ndarray:
         """Return the initial weights. `features` is the width of the user's table."""
         given = start.check_shape(self.shape)
         if not isinstance(self.init, str):
             return self._given_start(given, features)
 
         needs_plane = self.init == "pca" or not isinstance(given, tuple)
-        plane = principal_plane(survey) if needs_plane else (np.empty(0), np.empty(0))
+        plane = principal_plane(ranges) if needs_plane else (np.empty(0), np.empty(0))
         if isinstance(given, tuple):
             shape = given
         else:
-            least_nodes = 4 * min(self.n_clusters or 0, survey.observed_rows)
+            least_nodes = 4 * min(self.n_clusters or 0, ranges.observed_rows)
             rows, columns = start.automatic_shape(
-                given, plane[1], survey.observed_rows, least_nodes
+                given, plane[1], ranges.observed_rows, least_nodes
             )
             shape = (
                 rows + (rows % 2 if self.toroidal and self.topology == "hexagonal" else 0),
@@ -92,11 +92,11 @@ class TrainableSOM(BaseSOM):
         self._check_size(shape, features)
 
         if self.init == "pca":
-            weights = start.plane_weights(survey.mean, plane, shape, isinstance(given, int))
+            weights = start.plane_weights(ranges.mean, plane, shape, isinstance(given, int))
         else:
-            weights = start.random_weights(survey, shape, draw_seed(self.random_state))
+            weights = start.random_weights(ranges, shape, draw_seed(self.random_state))
         nodes = weights.reshape(-1, weights.shape[2])
-        return self._directed(nodes, survey.blocks.metric).reshape(weights.shape)
+        return self._directed(nodes, ranges.blocks.metric).reshape(weights.shape)
 
     def _given_start(self, shape: start.Shape, features: int) -> np.ndarray:
         init = np.asarray(self.init)

@@ -12,7 +12,7 @@ from distributed import Client, LocalCluster
 from sklearn.datasets import make_blobs
 
 from somics import BatchSOM
-from somics.blocks import accept
+from somics.data import blocks
 
 
 def table(rows, features, missing=0.0):
@@ -45,7 +45,7 @@ def assert_same_map(som, expected):
 def test_every_container_gives_the_same_map(size, options, tmp_path, monkeypatch):
     X = table(*size)
     expected = BatchSOM(epochs=3, **options).fit(X)
-    monkeypatch.setattr(accept, "BLOCK_VALUES", X.size // 5 - 1)
+    monkeypatch.setattr(blocks, "BLOCK_VALUES", X.size // 5 - 1)
     ragged = da.from_array(X, chunks=((1, 0, len(X) - 8, 7), (2, X.shape[1] - 2)))
     even = da.from_array(X, chunks=(len(X) // 11, -1))
     unsized = even[da.ones(len(X), dtype=bool, chunks=even.chunks[:1])]
@@ -67,7 +67,7 @@ def test_the_other_local_schedulers(scheduler):
 
 def test_a_mapped_table_is_never_copied_whole(tmp_path, monkeypatch):
     X = mapped(np.random.default_rng(0).integers(100, size=(100_000, 50), dtype=np.int16), tmp_path)
-    monkeypatch.setattr(accept, "BLOCK_VALUES", 100_000)
+    monkeypatch.setattr(blocks, "BLOCK_VALUES", 100_000)
     tracemalloc.start()
     BatchSOM((3, 3), epochs=1).fit(X).winners(X)
     peak = tracemalloc.get_traced_memory()[1]

@@ -13,8 +13,8 @@ from numpy.lib import format as npy
 
 import somics
 from somics.errors import InputError
-from somics.io.model_state import decode, encode
 from somics.io.output import write_file
+from somics.results.state import decode, encode
 
 FORMAT = "somics-model"
 FORMAT_VERSION = 1

@@ -12,11 +12,11 @@ from numpy.typing import NDArray
 
 from somics import _core
 from somics._options import check_choice, check_integer, thread_count
+from somics.data.table import check_size
 from somics.errors import InputError
 from somics.io.fasta import read_records
 from somics.io.files import PathLike, name_files, reading
 from somics.io.genomes import PLACE
-from somics.io.table import check_size
 
 _COMPLEMENT = str.maketrans("ACGT", "TGCA")
 _LONGEST_WINDOW = 10**12

@@ -11,8 +11,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from somics._core import stats
-from somics.blocks.accept import as_blocks, is_out_of_core
-from somics.blocks.source import Blocks
+from somics.data.blocks import Blocks
+from somics.data.gate import validate_blocks
 
 # `stats.exact_sum` counts in units of the smallest float64.
 EXACT_SUM_UNIT = 2**1074
@@ -27,7 +27,7 @@ class FixedPoint(NamedTuple):
     scale: np.ndarray
 
 
-class Survey:
+class Ranges:
     """The ranges that a first pass finds in a table, and the sums that they make possible.
 
     Attributes
@@ -101,6 +101,6 @@ def _merge_extents(a: _Extent, b: _Extent) -> _Extent:
 
 def column_moments(X: Any) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Return each column's count, mean and population variance; NaN for a column with no value."""
-    survey = Survey(as_blocks(X if is_out_of_core(X) else np.asarray(X)))
-    count, variance = survey.counts_and_variances()
-    return count, np.where(count > 0, survey.mean, np.nan), np.where(count > 0, variance, np.nan)
+    ranges = Ranges(validate_blocks(None, X))
+    count, variance = ranges.counts_and_variances()
+    return count, np.where(count > 0, ranges.mean, np.nan), np.where(count > 0, variance, np.nan)

@@ -12,7 +12,7 @@ import pandas as pd
 import pytest
 
 import somics
-from somics.io.model import FORMAT_VERSION
+from somics.results.model_file import FORMAT_VERSION
 
 MODELS = Path(__file__).with_name("models")
 KIND = np.arange(45) % 3

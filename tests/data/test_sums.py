@@ -6,8 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from somics import _core
-from somics.blocks import Blocks, Survey, as_blocks, column_moments, distinct_rows
-from somics.blocks.sums import EXACT_SUM_UNIT
+from somics.data import Blocks, Ranges, as_blocks, column_moments, distinct_rows
+from somics.data.sums import EXACT_SUM_UNIT
 
 
 def shuffled_blocks(X, pieces):
@@ -30,13 +30,13 @@ def test_moments_and_covariance(instruction_set, seed, features, scale, missing)
     np.testing.assert_allclose(mean, np.nanmean(X, axis=0), rtol=1e-14)
     np.testing.assert_allclose(variance, np.nanvar(X, axis=0), rtol=1e-11)
 
-    covariance = Survey(as_blocks(X)).covariance()
+    covariance = Ranges(as_blocks(X)).covariance()
     filled = np.nan_to_num(X - mean)
     np.testing.assert_allclose(covariance, filled.T @ filled / 199, atol=1e-11 * scale**2)
 
     pieces = shuffled_blocks(X, 7)
     np.testing.assert_array_equal(column_moments(pieces), (count, mean, variance))
-    np.testing.assert_array_equal(Survey(pieces).covariance(), covariance)
+    np.testing.assert_array_equal(Ranges(pieces).covariance(), covariance)
 
 
 def test_a_constant_column_is_exact_and_an_empty_one_is_nan():

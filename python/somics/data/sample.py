@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from somics._core import stats
-from somics._metric import values_of
-from somics.blocks.source import Block, Blocks
+from somics.data.blocks import Block, Blocks
+from somics.data.metric import values_of
 
 
 class _Sample(NamedTuple):

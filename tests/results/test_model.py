@@ -15,7 +15,7 @@ from sklearn.pipeline import make_pipeline
 
 import somics
 from somics import BatchSOM, InputError, load, save
-from somics.io.model_state import decode, encode
+from somics.results.state import decode, encode
 
 X = pd.DataFrame(np.random.default_rng(0).lognormal(size=(40, 6)), columns=list("abcdef"))
 Y = np.arange(40) % 2
