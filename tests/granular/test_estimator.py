@@ -4,6 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
+from scipy import sparse
+from scipy.spatial.distance import cdist
 from sklearn.datasets import make_blobs
 from sklearn.metrics import adjusted_rand_score
 from sklearn.utils.estimator_checks import parametrize_with_checks
@@ -11,7 +13,8 @@ from sklearn.utils.estimator_checks import parametrize_with_checks
 from reference import online as reference
 from somics import GranularSOM, _core
 from somics._options import draw_seed
-from somics.granular import compare_counts
+from somics.data import Table
+from somics.granular import compare_counts, internal_indices
 
 X, y = make_blobs(200, 10, centers=4, random_state=0)
 
@@ -102,6 +105,24 @@ def test_certainty_falls_from_a_centre_to_a_border():
     som = GranularSOM(2).fit([[-1.0], [1], [9], [11]])
     assert_allclose(som.certainty([[0], [2], [5]]), [1, 0.75, 0])
     assert_array_equal(GranularSOM(1).fit(X).certainty_, 1)
+
+
+@pytest.mark.parametrize("metric", ["euclidean", "correlation"])
+def test_an_assignment_holds_the_two_nearest_centres(metric):
+    som = GranularSOM(metric=metric).fit(X)
+    found, distances = som.assign(X), cdist(X, som.cluster_centers_, metric)
+    assert_array_equal([found.clusters, found.runners_up], distances.argsort().T[:2])
+    own, other = np.sort(distances).T[:2]
+    assert_allclose([found.distances, found.certainty], [own, 1 - own / other], atol=1e-12)
+
+
+def test_counts_are_compared_alike_in_any_container():
+    features = pd.DataFrame(index=list("abcdefghij"))
+    table = Table(sparse.csr_array(X), pd.DataFrame(index=range(len(X))), features)
+    expected, found = (compare_counts(GranularSOM(), same, [3], resamples=2) for same in (X, table))
+    pd.testing.assert_frame_equal(found.table, expected.table)
+    assert found.models[3].feature_names_in_.tolist() == table.features
+    assert internal_indices(found.models[3], table) == internal_indices(expected.models[3], X)
 
 
 def test_markers_are_found_raised_or_lowered():

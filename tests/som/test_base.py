@@ -12,6 +12,7 @@ from sklearn.metrics import adjusted_rand_score
 
 from reference import som as reference
 from somics import BatchSOM
+from somics.data import Blocks
 
 lattices = st.tuples(
     st.tuples(st.integers(1, 7), st.integers(1, 7)), st.booleans(), st.booleans()
@@ -42,6 +43,12 @@ def test_the_measures_follow_their_definitions(lattice, metric, seed):
     best = distances.argsort(axis=1)[:, :2]
     torn = reference.steps(*lattice)[best[:, 0], best[:, -1]] > 1
     assert som.topographic_error(X) == torn.mean()
+
+    found = som.assign(X)
+    np.testing.assert_array_equal(found.winners, best[:, 0])
+    np.testing.assert_array_equal(found.runners_up, best[:, 1] if len(nodes) > 1 else -1)
+    np.testing.assert_array_equal(found.torn, torn)
+    np.testing.assert_allclose(found.distances, distances.min(axis=1), atol=1e-12)
 
     adjacent = share_an_edge(lattice)
     expected = (cdist(nodes, nodes, metric) * adjacent).sum(1) / np.maximum(adjacent.sum(1), 1)
@@ -120,3 +127,14 @@ def test_three_blobs_as_three_and_as_five_clusters():
     X, blobs = make_blobs(600, 4, centers=3, random_state=1)
     assert adjusted_rand_score(blobs, BatchSOM(n_clusters=3).fit_predict(X)) == 1
     assert set(BatchSOM(n_clusters=5).fit_predict(X)) == set(range(5))
+
+
+def test_assigning_reads_each_block_once_and_is_not_misled_by_the_training_winners():
+    X, _ = make_blobs(2000, 40, random_state=0)
+    som = BatchSOM(epochs=2, n_clusters=3).fit(X)
+    other, reads = X[::-1].copy(), []
+    parts = [lambda part=part: reads.append(1) or part for part in np.split(other, 2)]
+    found = som.assign(Blocks(parts, X.shape, sizes=[1000, 1000]))
+    assert len(reads) == 2
+    np.testing.assert_array_equal(found.winners, som.winners_[::-1])
+    np.testing.assert_array_equal(found.clusters, som.labels_[::-1])

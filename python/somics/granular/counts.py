@@ -1,15 +1,17 @@
 """How many clusters? Compare counts by the data alone."""
 
 from collections.abc import Iterable
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
-from numpy.typing import ArrayLike
 from sklearn.base import clone
 
 from somics import metrics
 from somics._options import check_integer, draw_seed
+from somics.assignment import UNASSIGNED, ClusterAssignment, mean_distance
+from somics.data import Blocks, TableLike, validate_array
+from somics.data.gate import unpack
 from somics.data.metric import normalized
 from somics.granular.estimator import GranularSOM
 from somics.som.trainable import Progress
@@ -27,15 +29,22 @@ class CountComparison(NamedTuple):
     best: int  #: the most clusters that are about as stable as any
 
 
-def internal_indices(som: GranularSOM, X: ArrayLike) -> dict[str, Any]:
-    """Judge the clusters of the rows that `som` was fitted on, in the space of its metric."""
-    indices = metrics.internal_indices(normalized(som.metric, np.asarray(X)), som.labels_)
-    return indices | {"quantization_error": som.quantization_error(X)}
+def internal_indices(
+    som: GranularSOM, X: TableLike, assignment: ClusterAssignment | None = None
+) -> dict[str, float]:
+    """Judge the clusters that `som` gives the rows of `X`, in the space of its metric.
+
+    Pass `som.assign(X)` as `assignment` if it is at hand, which saves the search.
+    """
+    values = validate_array(som, X)
+    assignment = assignment or som.assign(X)
+    indices = metrics.internal_indices(normalized(som.metric, values), assignment.clusters)
+    return indices | {"quantization_error": mean_distance(assignment.distances)}
 
 
 def compare_counts(
     som: GranularSOM,
-    X: ArrayLike,
+    X: TableLike,
     counts: Iterable[int],
     *,
     resamples: int = 10,
@@ -57,7 +66,10 @@ def compare_counts(
     ordered = sorted({check_integer("each count", count, 2) for count in counts})
     if not ordered:
         raise ValueError("counts is empty")
-    values, random = np.asarray(X), np.random.default_rng(draw_seed(som.random_state))
+    unread, names = unpack(X)
+    values = validate_array(None, unread)
+    X = Blocks([values], (len(values), values.shape[1]), names)  # read once, for all the fits
+    random = np.random.default_rng(draw_seed(som.random_state))
     size = min(round(_SHARE * len(values)), _MOST_ROWS)
     if ordered[-1] > size:
         raise ValueError(f"a resample has {size} rows, too few for {ordered[-1]} clusters")
@@ -65,9 +77,10 @@ def compare_counts(
 
     models, rows = {}, []
     for count in ordered:
-        models[count] = whole = clone(som).set_params(n_clusters=count).fit(X)
+        models[count] = whole = clone(som).set_params(n_clusters=count)
+        assignment = whole.fit_assign(X)
         agreement = [_agreement(whole, values, draw) for draw in draws]
-        rows.append({"stability": np.mean(agreement), **internal_indices(whole, X)})
+        rows.append({"stability": np.mean(agreement), **internal_indices(whole, X, assignment)})
         if progress:
             progress(len(rows), len(ordered))
     table = pd.DataFrame(rows, pd.Index(ordered, name="k"))
@@ -77,6 +90,6 @@ def compare_counts(
 
 def _agreement(whole: GranularSOM, values: np.ndarray, draw: np.ndarray) -> float:
     labels = whole.labels_[draw]
-    if len(np.unique(labels[labels >= 0])) < whole.n_clusters:
+    if len(np.unique(labels[labels != UNASSIGNED])) < whole.n_clusters:
         return 0.0  # a cluster that a resample can miss altogether is not stable
     return metrics.adjusted_rand(labels, clone(whole).fit(values[draw]).labels_)

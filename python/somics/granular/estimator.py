@@ -1,10 +1,10 @@
 """The self-organizing map with granular competitive learning."""
 
+from functools import partial
 from typing import Any, Self
 
 import numpy as np
 import pandas as pd
-from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, ClusterMixin
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
@@ -12,10 +12,10 @@ from sklearn.utils.validation import check_is_fitted
 from somics import _core
 from somics._core.granular import NodeDistance
 from somics._options import RandomStateLike, check_choice, check_integer, check_real, draw_seed
-from somics.data import Block, Blocks, validate_blocks
+from somics.assignment import ClusterAssignment, mean_distance
+from somics.data import Blocks, TableLike, validate_blocks
 from somics.data.metric import METRICS, normalized, values_of
 from somics.som import search
-from somics.som.search import UNASSIGNED
 from somics.som.trainable import MAX_EPOCHS
 
 MAX_CLUSTERS = 2000
@@ -100,8 +100,13 @@ class GranularSOM(ClusterMixin, BaseEstimator):
         self.random_state = random_state
         self.n_jobs = n_jobs
 
-    def fit(self, X: ArrayLike, y: Any = None) -> Self:
+    def fit(self, X: TableLike, y: Any = None) -> Self:
         """Cluster the rows of `X`. `y` is ignored."""
+        self.fit_assign(X)
+        return self
+
+    def fit_assign(self, X: TableLike) -> ClusterAssignment:
+        """Do as `fit(X).assign(X)` does, with no second search."""
         self._check_options()
         blocks = self._blocks(X, reset=True)
         rows, count = blocks.whole(), self.n_clusters
@@ -129,7 +134,8 @@ class GranularSOM(ClusterMixin, BaseEstimator):
             seed=draw_seed(self.random_state),
         )
         centres = normalized(self.metric, centres, fallback=centres)
-        labels, certainty = _assign(blocks, centres)
+        assignment = _assign(blocks, centres)
+        labels, certainty = assignment.clusters, assignment.certainty
         if len(np.unique(labels[usable])) < count:
             raise ValueError(
                 f"n_clusters is {count}, but X has fewer distinct rows ({self.metric} metric)"
@@ -140,22 +146,38 @@ class GranularSOM(ClusterMixin, BaseEstimator):
         )[1]
         self.cluster_centers_, self.labels_, self.certainty_ = centres, labels, certainty
         self.dependency_ = np.nan_to_num(lower)
-        return self
+        return assignment
 
-    def predict(self, X: ArrayLike) -> np.ndarray:
+    def assign(self, X: TableLike) -> ClusterAssignment:
+        """Place the rows of `X` in the clusters, in one pass.
+
+        Returns
+        -------
+        ClusterAssignment
+            Each row's two nearest centres, its distance and its certainty.
+
+        Examples
+        --------
+        >>> som = GranularSOM(2).fit([[-1.0], [1.0], [9.0], [11.0]])
+        >>> som.assign([[0.0], [2.0]]).certainty.tolist()
+        [1.0, 0.75]
+        """
+        return _assign(*self._read(X))
+
+    def predict(self, X: TableLike) -> np.ndarray:
         """Return each row's nearest cluster."""
         return search.find_winners(*self._read(X))
 
-    def match(self, X: ArrayLike) -> tuple[np.ndarray, np.ndarray]:
+    def match(self, X: TableLike) -> tuple[np.ndarray, np.ndarray]:
         """Return each row's cluster, and its distance to that centre in the metric."""
         return search.match(*self._read(X))
 
-    def certainty(self, X: ArrayLike) -> np.ndarray:
+    def certainty(self, X: TableLike) -> np.ndarray:
         """Return 1 - (distance to a row's own centre) / (distance to the next nearest).
 
         That is 1 at a centre, 0 on the border between two clusters, and NaN for an unassigned row.
         """
-        return _assign(*self._read(X))[1]
+        return self.assign(X).certainty
 
     def markers(self, count: int = 20) -> pd.DataFrame:
         """Return the features on which each cluster depends most.
@@ -180,11 +202,11 @@ class GranularSOM(ClusterMixin, BaseEstimator):
         }
         return pd.DataFrame(columns, pd.Index(cluster, name="cluster"))
 
-    def quantization_error(self, X: ArrayLike) -> float:
+    def quantization_error(self, X: TableLike) -> float:
         """Return the mean distance from a row to its cluster's centre, in the metric."""
-        return search.quantization_error(*self._read(X))
+        return mean_distance(self.match(X)[1])
 
-    def score(self, X: ArrayLike, y: Any = None) -> float:
+    def score(self, X: TableLike, y: Any = None) -> float:
         """Return minus the quantization error, so that higher is better."""
         return -self.quantization_error(X)
 
@@ -198,10 +220,10 @@ class GranularSOM(ClusterMixin, BaseEstimator):
         check_choice("node_distance", self.node_distance, tuple(NodeDistance.__members__))
         check_choice("condense", self.condense, (False, True))
 
-    def _blocks(self, X: ArrayLike, reset: bool) -> Blocks:
+    def _blocks(self, X: TableLike, reset: bool) -> Blocks:
         return validate_blocks(self, X, reset=reset, metric=self.metric, n_jobs=self.n_jobs)
 
-    def _read(self, X: ArrayLike) -> tuple[Blocks, np.ndarray]:
+    def _read(self, X: TableLike) -> tuple[Blocks, np.ndarray]:
         check_is_fitted(self, "cluster_centers_")
         return self._blocks(X, reset=False), self.cluster_centers_
 
@@ -211,16 +233,7 @@ class GranularSOM(ClusterMixin, BaseEstimator):
         return tags
 
 
-def _assign(blocks: Blocks, centres: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Return each row's cluster and certainty."""
-    metric = blocks.metric
-
-    def assign_block(block: Block) -> tuple[np.ndarray, np.ndarray]:
-        first, own = search.search_block(centres, block)
-        second, other = _core.som.find_winners(block.rows, centres, block.threads, excluded=first)
-        other[second == UNASSIGNED] = np.inf  # there is only one cluster
-        ratio = np.divide(own, other, out=np.ones_like(own), where=other > 0)
-        return first, 1 - (np.sqrt(ratio) if metric == "euclidean" else ratio)
-
-    labels, certainty = zip(*blocks.map(assign_block), strict=True)
-    return np.concatenate(labels), np.concatenate(certainty)
+def _assign(blocks: Blocks, centres: np.ndarray) -> ClusterAssignment:
+    return ClusterAssignment(
+        *blocks.gather(partial(search.two_best_centres, centres, blocks.metric))
+    )

@@ -11,11 +11,11 @@ from sklearn.utils.validation import check_is_fitted
 
 from somics import _core
 from somics._options import check_choice, check_integer
+from somics.assignment import UNASSIGNED, NodeAssignment, mean_distance
 from somics.data import Blocks, TableLike, validate_blocks
 from somics.data.metric import METRICS, distances_from_squares, normalized
 from somics.som import search
 from somics.som.lattice import Lattice
-from somics.som.search import UNASSIGNED
 from somics.som.start import check_weights
 
 
@@ -55,6 +55,33 @@ class BaseSOM(ClusterMixin, BaseEstimator):
         check_is_fitted(self, "weights_")
         return self._lattice(self.weights_.shape)
 
+    def assign(self, X: TableLike) -> NodeAssignment:
+        """Place the rows of `X` on the map, in one pass.
+
+        Returns
+        -------
+        NodeAssignment
+            Each row's two best nodes, its distance and its cluster.
+
+        Examples
+        --------
+        >>> from somics import BatchSOM
+        >>> som = BatchSOM.from_weights([[[0.0], [10.0], [20.0]]])
+        >>> found = som.assign([[1.0], [18.0]])
+        >>> found.winners.tolist(), found.quality()["quantization_error"]
+        ([0, 2], 1.5)
+        """
+        blocks, nodes = self._read(X)
+        lattice = self.lattice
+        # As many rows as in training are most likely the same ones. Dask would have to ship these.
+        known = getattr(self, "winners_", ())
+        hints = np.asarray(known) if len(known) == len(blocks) and not blocks.on_dask else None
+        winners, runners_up, distances, torn = blocks.gather(
+            partial(search.two_best_nodes, nodes, lattice, self.metric, hints)
+        )
+        clusters, shape = self.clusters_of(winners), (lattice.rows, lattice.columns)
+        return NodeAssignment(winners, runners_up, distances, clusters, torn, shape)
+
     def winners(self, X: TableLike) -> np.ndarray:
         """Return each row's nearest node, as `row * columns + column`. Ties go to the lowest."""
         return search.find_winners(*self._read(X))
@@ -78,11 +105,11 @@ class BaseSOM(ClusterMixin, BaseEstimator):
 
     def quantization_error(self, X: TableLike) -> float:
         """Return the mean distance from a row to its winner, in the map's metric."""
-        return search.quantization_error(*self._read(X))
+        return mean_distance(self.match(X)[1])
 
     def topographic_error(self, X: TableLike) -> float:
         """Return the share of rows whose two best nodes do not touch. Corners count as touching."""
-        return search.topographic_error(*self._read(X), self.lattice)
+        return self.assign(X).quality()["topographic_error"]
 
     def score(self, X: TableLike, y: Any = None) -> float:
         """Return minus the quantization error, so that higher is better."""
@@ -127,7 +154,7 @@ class BaseSOM(ClusterMixin, BaseEstimator):
         np.add.at(counts, winners, 1)  # the unassigned land in the last place
         hits = counts[:-1].reshape(weights.shape[:2])
         self.node_clusters_ = self._cluster_nodes(weights, hits)
-        self.weights_, self.hits_ = weights, hits
+        self.weights_, self.hits_, self.winners_ = weights, hits, winners
         self.labels_ = winners if self.n_clusters is None else self.clusters_of(winners)
 
     def _cluster_nodes(self, weights: np.ndarray, hits: np.ndarray) -> np.ndarray:

@@ -122,7 +122,7 @@ class OnlineSOM(TrainableSOM):
         hits = np.bincount(winners[winners >= 0], minlength=self.hits_.size)
         self.weights_, self.hits_ = weights, self.hits_ + hits.reshape(self.hits_.shape)
         self.node_clusters_ = self._cluster_nodes(weights, self.hits_)
-        self.labels_ = self.clusters_of(winners)
+        self.winners_, self.labels_ = winners, self.clusters_of(winners)
         self.convergence_ = np.append(self.convergence_, errors)
         return self
 

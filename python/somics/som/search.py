@@ -1,22 +1,26 @@
-"""The exact winner search over a table, and the error measures that rest on it."""
+"""The exact winner search over a table."""
 
 from functools import partial
 
 import numpy as np
 
-from somics._core import som, stats
+from somics._core import som
+from somics.assignment import UNASSIGNED
 from somics.data import Block, Blocks
+from somics.data.blocks import row_spans
 from somics.data.metric import distances_from_squares, values_of
-from somics.data.sums import EXACT_SUM_UNIT
 from somics.som.lattice import Lattice
 
-UNASSIGNED = -1
 
+def search_block(
+    nodes: np.ndarray, block: Block, hints: np.ndarray | None = None
+) -> tuple[np.ndarray, np.ndarray]:
+    """Return each row's winner and squared distance. The winners speed up the next search.
 
-def search_block(nodes: np.ndarray, block: Block) -> tuple[np.ndarray, np.ndarray]:
-    """Return each row's winner and squared distance. The winners speed up the next search."""
-    hints = block.memo.get("winners")
-    winners, squares = som.find_winners(block.rows, nodes, block.threads, hints=hints)
+    `hints` has a likely winner for each row of the whole table, and changes only the time taken.
+    """
+    near = block.memo.get("winners") if hints is None else hints[block.span]
+    winners, squares = som.find_winners(block.rows, nodes, block.threads, hints=near)
     block.memo["winners"] = winners
     return winners, squares
 
@@ -28,41 +32,36 @@ def find_winners(blocks: Blocks, nodes: np.ndarray) -> np.ndarray:
 
 def match(blocks: Blocks, nodes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Return each row's winner, and its distance in the table's metric."""
-    winners, squares = zip(*blocks.map(partial(search_block, nodes)), strict=True)
-    return np.concatenate(winners), distances_from_squares(blocks.metric, np.concatenate(squares))
+    winners, squares = blocks.gather(partial(search_block, nodes))
+    return winners, distances_from_squares(blocks.metric, squares)
 
 
-def quantization_error(blocks: Blocks, nodes: np.ndarray) -> float:
-    """Return the mean distance to the winner over the assigned rows."""
-    metric = blocks.metric
-
-    def total_and_count(block: Block) -> tuple[int, int]:
-        winners, squares = search_block(nodes, block)
-        total = stats.exact_sum(distances_from_squares(metric, squares))
-        return total, int(np.count_nonzero(winners != UNASSIGNED)) * EXACT_SUM_UNIT
-
-    return _ratio(blocks.map(total_and_count))
-
-
-def topographic_error(blocks: Blocks, nodes: np.ndarray, lattice: Lattice) -> float:
-    """Return the share of the assigned rows whose two best nodes do not touch."""
+def two_best_nodes(
+    nodes: np.ndarray, lattice: Lattice, metric: str, hints: np.ndarray | None, block: Block
+) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
+    """Return each row's winner, runner-up and distance, and whether the two nodes lie apart."""
     node = np.arange(lattice.nodes, dtype=np.int32)
     beside = np.where((node + 1) % lattice.columns, node + 1, node - 1)
-
-    def torn_and_count(block: Block) -> tuple[int, int]:
-        first = search_block(nodes, block)[0]
-        second, _ = som.find_winners(
-            block.rows, nodes, block.threads, hints=beside[first], excluded=first
-        )
-        torn = (second != UNASSIGNED) & ~lattice.touch(first, second)
-        return int(np.count_nonzero(torn)), int(np.count_nonzero(first != UNASSIGNED))
-
-    return _ratio(blocks.map(torn_and_count))
+    first, squares = search_block(nodes, block, hints)
+    second = som.find_winners(
+        block.rows, nodes, block.threads, hints=beside[first], excluded=first
+    )[0]
+    torn = second != UNASSIGNED
+    for span in row_spans(len(torn), 1, 1 << 16):  # `touch` makes many temporaries
+        torn[span] &= ~lattice.touch(first[span], second[span])
+    return first, second, distances_from_squares(metric, squares), torn
 
 
-def _ratio(parts: list[tuple[int, int]]) -> float:
-    total, count = map(sum, zip(*parts, strict=True))
-    return total / count if count else float("nan")
+def two_best_centres(
+    centres: np.ndarray, metric: str, block: Block
+) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
+    """Return each row's nearest centre, the next nearest, its distance and its certainty."""
+    first, own = search_block(centres, block)
+    second, other = som.find_winners(block.rows, centres, block.threads, excluded=first)
+    other[second == UNASSIGNED] = np.inf  # there is only one cluster
+    ratio = np.divide(own, other, out=np.ones_like(own), where=other > 0)
+    certainty = 1 - (np.sqrt(ratio) if metric == "euclidean" else ratio)
+    return first, second, distances_from_squares(metric, own), certainty
 
 
 def impute_block(nodes: np.ndarray, metric: str, block: Block) -> np.ndarray:
