@@ -4,10 +4,13 @@ from dataclasses import dataclass
 from typing import Any, Protocol, TypeAlias, runtime_checkable
 
 import numpy as np
+import pandas as pd
 from sklearn.base import BaseEstimator, is_classifier
+from sklearn.pipeline import Pipeline
 
 from somics._core.stats import exact_sum
 from somics.data import TableLike
+from somics.data.gate import plain
 from somics.data.sums import EXACT_SUM_UNIT
 
 #: The node, cluster or region of a row that has none.
@@ -108,10 +111,19 @@ class ClassAssignment:
 
     @property
     def predictions(self) -> np.ndarray:
-        """Each row's class. If a row is unassigned, this is an array of objects, with None there."""
+        """Each row's class. With an unassigned row these are objects, and None is there."""
         if (self.choices != UNASSIGNED).all():
             return np.asarray(self.classes[self.choices])
-        return np.array([*self.classes.tolist(), None], dtype=object)[self.choices]
+        return self._or_none(self.choices)
+
+    @property
+    def firm_predictions(self) -> np.ndarray:
+        """Each row's class as an object, and None where it is unassigned or the model abstains."""
+        abstained = False if self.abstained is None else self.abstained
+        return self._or_none(np.where(abstained, UNASSIGNED, self.choices))
+
+    def _or_none(self, choices: np.ndarray) -> np.ndarray:
+        return np.asarray(np.array([*self.classes.tolist(), None], dtype=object)[choices])
 
     def columns(self) -> dict[str, np.ndarray]:
         """Return the columns of assignments.tsv."""
@@ -135,7 +147,7 @@ class ClassAssignment:
 
 @dataclass(frozen=True, eq=False)
 class ValueAssignment:
-    """Predicted numbers: `values` has one, or a row of them, per row. NaN for a row with no value."""
+    """Predicted numbers: `values` has one or several per row, and NaN for a row with no value."""
 
     values: np.ndarray
 
@@ -161,16 +173,26 @@ class Assigner(Protocol):
 
 
 def assign(estimator: BaseEstimator, X: Any) -> Assignment:
-    """Assign the rows of `X` by one of our estimators, or by a classifier or regressor of others."""
+    """Assign the rows of `X` by one of our estimators, or by a classifier or regressor of others.
+
+    Either may be the last step of a Pipeline.
+    """
+    if isinstance(estimator, Pipeline):
+        *steps, last = (step for _, step in estimator.steps if step not in (None, "passthrough"))
+        for step in steps:
+            X = step.transform(X)
+        return assign(last, X)
     if isinstance(estimator, Assigner):
         return estimator.assign(X)
+    X = plain(X)
     predictions = np.asarray(estimator.predict(X))
     if not is_classifier(estimator):
         return ValueAssignment(predictions)
     classes = np.asarray(estimator.classes_)
     # scikit-learn's way to say that a classifier has no probabilities is to lack the method.
     probabilities = estimator.predict_proba(X) if hasattr(estimator, "predict_proba") else None
-    return ClassAssignment(classes, np.searchsorted(classes, predictions), probabilities)
+    choices = pd.Index(classes).get_indexer(pd.Index(predictions))
+    return ClassAssignment(classes, choices, probabilities)
 
 
 def mean_distance(distances: np.ndarray) -> float:

@@ -3,7 +3,7 @@ import pytest
 from somics.evaluation import positive_class, prediction_table
 
 
-def test_the_chapters_figures():
+def test_the_papers_figures():
     y = [1, 1, 1, 1, 0, 0, 0, 0, 0, 0]
     predicted = [1, 1, 0, None, 0, 0, 0, 1, 1, None]
     assert prediction_table(y, predicted) == pytest.approx(

@@ -54,11 +54,11 @@ def test_the_answers_agree_with_each_other(model, wine):
 def test_it_abstains_on_far_and_on_empty_rows(model, wine):
     X = pd.DataFrame([[1e6] * 13, [-1e308] * 13, [np.nan] * 13], columns=wine[0].columns)
     assert model.predict_or_abstain(X).tolist() == [None] * 3
-    assert_allclose(model.predict_proba(X).sum(axis=1), 1)
+    assert_allclose(model.predict_proba(X).sum(axis=1), [1, 1, np.nan])
     assert (model.predict_region(X) >= 0).tolist() == [True, True, False]
 
 
-def test_one_network_matching_by_degree_is_the_chapters_predictor():
+def test_one_network_matching_by_degree_is_the_papers_predictor():
     X, y = make_classification(300, 5, n_informative=4, n_redundant=0, n_classes=3, random_state=0)
     model = NeighborlySOM(0.5, n_networks=1, firing="differing", matching="degree")
     (network,) = model.fit(X[:200], y[:200]).networks_
@@ -175,7 +175,9 @@ def test_it_learns_binary_fingerprints():
 @pytest.mark.filterwarnings("error")
 def test_degenerate_tables_fit(X, y):
     model = NeighborlySOM().fit(X, y)
-    assert_allclose(model.predict_proba(X).sum(axis=1), 1)
+    assert_allclose(
+        model.predict_proba(X).sum(axis=1), np.where(np.isnan(X).all(axis=1), np.nan, 1)
+    )
     assert len(model.rules()) >= 15
 
 

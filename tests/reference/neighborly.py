@@ -1,4 +1,4 @@
-"""Neighborly SOM, step by step as the chapter states it."""
+"""Neighborly SOM, step by step as the paper states it."""
 
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field

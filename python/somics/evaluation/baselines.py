@@ -1,24 +1,30 @@
 """The classifiers that the two papers measure theirs against."""
 
-from typing import Any, Self
+from dataclasses import replace
+from typing import Self
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
-from sklearn.base import BaseEstimator, ClassifierMixin, clone
+from numpy.typing import ArrayLike
+from sklearn.base import BaseEstimator, clone
 from sklearn.impute import SimpleImputer
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.tree import DecisionTreeClassifier
-from sklearn.utils import Tags
-from sklearn.utils.multiclass import check_classification_targets
-from sklearn.utils.validation import check_is_fitted, validate_data
+from sklearn.utils.validation import check_is_fitted
 
 from somics._options import RandomStateLike
+from somics.assignment import UNASSIGNED, ClassAssignment
+from somics.data import Blocks, TableLike, validate_blocks
+from somics.data.labels import encode_classes
 from somics.preprocessing import StandardizeFeatures
+from somics.som.batch import BatchSOM
 from somics.som.online import OnlineSOM
+from somics.supervised import BaseClassifier
 
 
-def tree_and_som(random_state: RandomStateLike = 0, n_jobs: int | None = None) -> dict[str, Any]:
+def tree_and_som(
+    random_state: RandomStateLike = 0, n_jobs: int | None = None
+) -> dict[str, BaseEstimator]:
     """Return Neighborly SOM's baselines: an entropy tree, standing in for C4.5, and a 20-node SOM.
 
     Both weight the classes equally, as Neighborly SOM does.
@@ -36,7 +42,7 @@ def tree_and_som(random_state: RandomStateLike = 0, n_jobs: int | None = None) -
     }
 
 
-def nearest_neighbors(max_k: int = 5) -> dict[str, Any]:
+def nearest_neighbors(max_k: int = 5) -> dict[str, BaseEstimator]:
     """Return MLMVN's baselines: k-NN on z-scores, for odd k. A missing value takes the mean."""
     return {
         f"{k}-NN": make_pipeline(
@@ -48,7 +54,7 @@ def nearest_neighbors(max_k: int = 5) -> dict[str, Any]:
     }
 
 
-class LabelledSOM(ClassifierMixin, BaseEstimator):
+class LabelledSOM(BaseClassifier):
     """An ordinary map as a classifier: a row gets the dominant class of the node that it fires.
 
     The classes weigh equally, whatever their sizes. A node that no training row fires takes the
@@ -64,14 +70,13 @@ class LabelledSOM(ClassifierMixin, BaseEstimator):
     node_classes_ : ndarray of shape (nodes,)
     """
 
-    def __init__(self, som: Any) -> None:
+    def __init__(self, som: BatchSOM | OnlineSOM) -> None:
         self.som = som
 
-    def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
+    def fit(self, X: TableLike, y: ArrayLike) -> Self:
         """Train the map, and label its nodes."""
-        values, labels = validate_data(self, X, y, ensure_all_finite="allow-nan")
-        check_classification_targets(labels)
-        self.classes_, classes = np.unique(labels, return_inverse=True)
+        values = self._unnamed(X, reset=True)
+        classes, self.classes_ = encode_classes(X, y, len(values))
         self.som_ = clone(self.som).fit(values)
         nodes, winners = self.som_.weights_.reshape(-1, values.shape[1]), self.som_.winners(values)
 
@@ -82,13 +87,13 @@ class LabelledSOM(ClassifierMixin, BaseEstimator):
         self.node_classes_ = self.classes_[shares[fired].argmax(axis=1)[nearest]]
         return self
 
-    def predict(self, X: ArrayLike) -> NDArray[Any]:
-        """Return the class of each row's winner. A row without values gets the first node's."""
+    def assign(self, X: TableLike) -> ClassAssignment:
+        """Return the class of each row's winner, with no probabilities. An empty row has none."""
         check_is_fitted(self)
-        values = validate_data(self, X, reset=False, ensure_all_finite="allow-nan")
-        return np.asarray(self.node_classes_[np.maximum(self.som_.winners(values), 0)])
+        choices = np.append(self.classes_.searchsorted(self.node_classes_), UNASSIGNED)
+        return ClassAssignment(self.classes_, choices[self.som_.winners(self._unnamed(X))])
 
-    def __sklearn_tags__(self) -> Tags:
-        tags = super().__sklearn_tags__()
-        tags.input_tags.allow_nan = True
-        return tags
+    def _unnamed(self, X: TableLike, reset: bool = False) -> Blocks:
+        """Check the features' names here, so that the map need not know them."""
+        blocks = validate_blocks(self, X, reset=reset, one_pass=not reset)
+        return replace(blocks, feature_names=None)

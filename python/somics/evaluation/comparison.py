@@ -1,18 +1,22 @@
 """Cross-validate several classifiers on the same folds."""
 
 from collections import defaultdict
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
-from sklearn.base import clone
-from sklearn.model_selection import check_cv
+from sklearn.base import BaseEstimator, clone
+from sklearn.model_selection import BaseCrossValidator, check_cv
 from sklearn.pipeline import Pipeline
-from sklearn.utils import check_consistent_length, column_or_1d
 
+from somics.assignment import ClassAssignment, assign
+from somics.data.blocks import Blocks, Values
+from somics.data.gate import TableLike, plain, validate
+from somics.data.labels import validate_labels
+from somics.data.table import Table
 from somics.evaluation.splitters import make_splitter
 from somics.evaluation.table import prediction_table
 
@@ -47,12 +51,12 @@ class Comparison:
 
 
 def compare(
-    models: Mapping[str, Any],
-    X: pd.DataFrame | np.ndarray,
+    models: Mapping[str, BaseEstimator],
+    X: TableLike,
     y: ArrayLike,
     *,
-    steps: Sequence[tuple[str, Any]] = (),
-    cv: Any = None,
+    steps: Sequence[tuple[str, BaseEstimator]] = (),
+    cv: BaseCrossValidator | int | Iterable[tuple[ArrayLike, ArrayLike]] | None = None,
     groups: ArrayLike | None = None,
     progress: Callable[[int, int], None] | None = None,
 ) -> Comparison:
@@ -62,9 +66,10 @@ def compare(
     ----------
     models : dict from name to classifier
         They are copied, not fitted.
-    X : array or DataFrame of shape (rows, features)
+    X : table of shape (rows, features)
         The raw table: leave all scaling and selection to `steps`.
     y : array of shape (rows,)
+        A Series is joined to the rows by its index, as is one of `groups`.
     steps : list of (name, transformer)
         Fitted anew on each fold's training rows, once for all the models.
     cv : splitter or int, optional
@@ -83,27 +88,33 @@ def compare(
     >>> steps = [("select", AnovaSelector(5))]
     >>> table = compare(models, *load_wine(return_X_y=True), steps=steps).table()
     """
-    table, labels = pd.DataFrame(X), column_or_1d(y)
-    check_consistent_length(table, labels)
-    if pd.isna(labels).any():
-        raise ValueError("y has missing labels; leave those rows out")
+    # A DataFrame stays as it is, since the steps may turn its text into numbers.
+    table = X if isinstance(X, pd.DataFrame | Table) else validate(None, X)
+    labels = validate_labels(X, y, table.shape[0])
+    if groups is not None:
+        groups = validate_labels(X, groups, len(labels), "groups")
     if groups is not None and cv is None:
         raise ValueError("groups need a cv that keeps them together, such as StratifiedGroupKFold")
     splitter = make_splitter(labels) if cv is None else check_cv(cv, labels, classifier=True)
-    folds = splitter.get_n_splits(table, labels, groups)
+    splittable = table if isinstance(table, pd.DataFrame | np.ndarray) else np.arange(len(labels))
+    folds = splitter.get_n_splits(splittable, labels, groups)
 
     tested, answers = [], defaultdict(list)
-    for train, test in splitter.split(table, labels, groups):
-        seen, unseen = table.iloc[train], table.iloc[test]
+    for fold in splitter.split(splittable, labels, groups):
+        train, test = (np.sort(np.arange(len(labels))[rows]) for rows in fold)
+        seen, unseen = _take(table, train), _take(table, test)
         if steps:
             preparation = clone(Pipeline(list(steps)))
             seen = preparation.fit_transform(seen, labels[train])
             unseen = preparation.transform(unseen)
+        seen, unseen = plain(seen), plain(unseen)
         for name, model in models.items():
-            fitted = clone(model).fit(seen, labels[train])
-            answers[name].append(fitted.predict(unseen))
-            if hasattr(fitted, "predict_or_abstain"):
-                answers[f"{name}, abstaining"].append(fitted.predict_or_abstain(unseen))
+            found = assign(clone(model).fit(seen, labels[train]), unseen)
+            if not isinstance(found, ClassAssignment):
+                raise ValueError(f"`models` must be classifiers, and {name!r} is not one")
+            answers[name].append(found.predictions)
+            if found.abstained is not None:
+                answers[f"{name}, abstaining"].append(found.firm_predictions)
         tested.append(test)
         if progress:
             progress(len(tested), folds)
@@ -111,3 +122,7 @@ def compare(
     rows = np.concatenate(tested)
     predictions = pd.DataFrame({name: np.concatenate(p) for name, p in answers.items()}, rows)
     return Comparison(predictions.sort_index(), pd.Series(labels).iloc[np.sort(rows)])
+
+
+def _take(table: pd.DataFrame | Table | Values, rows: np.ndarray) -> TableLike:
+    return table.take(rows) if isinstance(table, pd.DataFrame | Table | Blocks) else table[rows]

@@ -1,4 +1,4 @@
-"""The protocols of the Neighborly SOM chapter, as scikit-learn splitters."""
+"""The protocols of the Neighborly SOM paper, as scikit-learn splitters."""
 
 from collections.abc import Iterator
 from typing import Any

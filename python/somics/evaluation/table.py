@@ -1,4 +1,4 @@
-"""The figures by which the Neighborly SOM chapter compares classifiers."""
+"""The figures by which the Neighborly SOM paper compares classifiers."""
 
 import re
 from typing import Any

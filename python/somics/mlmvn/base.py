@@ -4,14 +4,13 @@ import math
 import warnings
 from collections.abc import Callable, Sequence
 from itertools import pairwise
-from typing import Any, TypeAlias
+from typing import TypeAlias
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import NDArray
 from sklearn.base import BaseEstimator
 from sklearn.exceptions import ConvergenceWarning
-from sklearn.utils import gen_batches
-from sklearn.utils.validation import check_is_fitted, validate_data
+from sklearn.utils import Tags
 
 from somics import _core
 from somics._options import (
@@ -22,8 +21,9 @@ from somics._options import (
     draw_seed,
     thread_count,
 )
-from somics.data import Blocks
+from somics.data import Blocks, TableLike
 from somics.data.sums import Ranges
+from somics.supervised import answer_rows
 
 Floats: TypeAlias = NDArray[np.float64]
 Complexes: TypeAlias = NDArray[np.complex128]
@@ -32,12 +32,6 @@ MAX_WEIGHTS = 2**28  # 4 GB
 MAX_NETWORKS = 1000
 MAX_SECTORS = 4096
 MAX_SOLVED_INPUTS = 5000  # least squares factors a square matrix of this side
-
-_ARRAY_CHECKS: dict[str, Any] = {
-    "dtype": np.float64,
-    "order": "C",
-    "ensure_all_finite": "allow-nan",
-}
 
 
 class BaseMLMVN(BaseEstimator):
@@ -56,10 +50,6 @@ class BaseMLMVN(BaseEstimator):
     tol: float | str | None
     random_state: RandomStateLike
     n_jobs: int | None
-
-    def _validate_training_data(self, X: ArrayLike, y: ArrayLike, **checks: Any) -> tuple[Any, Any]:
-        X, y = validate_data(self, X, y, **_ARRAY_CHECKS, **checks)
-        return X, y
 
     def _train(
         self,
@@ -152,23 +142,31 @@ class BaseMLMVN(BaseEstimator):
     def _encoding(self) -> tuple[Floats, Floats, float | None]:
         return self.input_center_, self.input_scale_, self._arc()
 
-    def _output_sums(self, X: Floats, networks: slice = slice(None)) -> Complexes:
+    def _output_sums(
+        self, X: Floats, networks: slice = slice(None), threads: int | None = None
+    ) -> Complexes:
         """The output neurons' weighted sums, shaped (rows, networks, outputs)."""
-        weights, threads = self.weights_[networks], thread_count(self.n_jobs)
+        weights, threads = self.weights_[networks], threads or thread_count(self.n_jobs)
         return _core.mlmvn.output_sums(
             X, self._encoding(), weights, self._hidden_sectors(), threads
         )
 
-    def _average(self, X: ArrayLike, decode: Callable[[Complexes], Floats]) -> Floats:
-        """Decode each network's sums and average them, a batch of rows at a time."""
-        check_is_fitted(self, "weights_")
-        values = validate_data(self, X, reset=False, **_ARRAY_CHECKS)
-        batches = gen_batches(len(values), 4096)
-        return np.concatenate([decode(self._output_sums(values[b])).mean(axis=1) for b in batches])
+    def _answers(self, X: TableLike, decode: Callable[[Complexes], Floats]) -> Floats:
+        """Decode the networks' sums for each row. A row with no value gets NaN."""
 
-    def __sklearn_tags__(self) -> Any:
+        def answer(rows: Floats, threads: int) -> list[Floats]:
+            answers = decode(self._output_sums(rows, threads=threads))
+            answers[np.isnan(rows).all(axis=1)] = np.nan
+            return [answers]
+
+        return answer_rows(self, X, answer)[0]
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return "weights_" in vars(self)
+
+    def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
-        tags.input_tags.allow_nan = True
+        tags.input_tags.allow_nan = tags.input_tags.sparse = True
         return tags
 
 

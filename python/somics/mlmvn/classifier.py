@@ -7,18 +7,20 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy.optimize import minimize_scalar
 from scipy.special import log_softmax, softmax
-from sklearn.base import ClassifierMixin
 from sklearn.utils import check_random_state
-from sklearn.utils.multiclass import check_classification_targets
 
 from somics._options import RandomStateLike, check_choice, check_real
+from somics.assignment import UNASSIGNED, ClassAssignment
+from somics.data import TableLike, validate_array
+from somics.data.labels import encode_classes
 from somics.mlmvn.base import BaseMLMVN, Complexes, Floats
+from somics.supervised import BaseClassifier
 
 _FOLDS = 8
 _CALIBRATION_ROWS = 2000
 
 
-class MLMVNClassifier(ClassifierMixin, BaseMLMVN):
+class MLMVNClassifier(BaseClassifier, BaseMLMVN):
     """A multilayer network of multi-valued neurons that predicts classes.
 
     Each feature becomes a point on the unit circle. A neuron weights its inputs with complex
@@ -121,12 +123,11 @@ class MLMVNClassifier(ClassifierMixin, BaseMLMVN):
         self.random_state = random_state
         self.n_jobs = n_jobs
 
-    def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
+    def fit(self, X: TableLike, y: ArrayLike) -> Self:
         """Train the networks on rows `X` of classes `y`."""
         check_choice("output_coding", self.output_coding, ("per_class", "sectors"))
-        values, labels = self._validate_training_data(X, y)
-        check_classification_targets(labels)
-        self.classes_, codes = np.unique(labels, return_inverse=True)
+        values = validate_array(self, X, reset=True, dtype=np.float64)
+        codes, self.classes_ = encode_classes(X, y, len(values))
         if len(self.classes_) < 2:
             raise ValueError("y holds only one class; a classifier needs two or more")
 
@@ -145,15 +146,20 @@ class MLMVNClassifier(ClassifierMixin, BaseMLMVN):
         self._calibrate(values, codes, held_out_by, order)
         return self
 
-    def predict_proba(self, X: ArrayLike) -> Floats:
-        """The probability of each class, in the order of `classes_`."""
-        scores = self._average(X, self._scores)
-        return softmax(self.sharpness_ * scores, axis=1)
+    def assign(self, X: TableLike) -> ClassAssignment:
+        """Return each row's most probable class and all probabilities, in one pass over `X`.
 
-    def predict(self, X: ArrayLike) -> NDArray[np.generic]:
-        """The most probable class of each row."""
-        best = self.predict_proba(X).argmax(axis=1)
-        return np.asarray(self.classes_[best])
+        A row with no value is unassigned.
+        """
+        probabilities = self.predict_proba(X)
+        choices = np.where(np.isnan(probabilities[:, 0]), UNASSIGNED, probabilities.argmax(axis=1))
+        return ClassAssignment(self.classes_, choices, probabilities)
+
+    def predict_proba(self, X: TableLike) -> Floats:
+        """The probability of each class, in the order of `classes_`; NaN for an unassigned row."""
+        return self._answers(
+            X, lambda sums: softmax(self.sharpness_ * self._scores(sums).mean(axis=1), axis=1)
+        )
 
     def _has_one_output(self) -> bool:
         return self.output_coding == "sectors" or len(self.classes_) == 2

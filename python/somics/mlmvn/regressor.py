@@ -1,14 +1,19 @@
 """Numbers as angles on an arc of the unit circle."""
 
 from collections.abc import Sequence
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.base import RegressorMixin
+from sklearn.metrics import r2_score
+from sklearn.utils import Tags
 
 from somics._options import RandomStateLike, check_real
+from somics.assignment import ValueAssignment
+from somics.data import TableLike, validate_array, validate_targets
 from somics.mlmvn.base import BaseMLMVN, Floats, center_and_scale
+from somics.supervised import validate_weights
 
 
 class MLMVNRegressor(RegressorMixin, BaseMLMVN):
@@ -61,11 +66,12 @@ class MLMVNRegressor(RegressorMixin, BaseMLMVN):
         self.random_state = random_state
         self.n_jobs = n_jobs
 
-    def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
+    def fit(self, X: TableLike, y: ArrayLike) -> Self:
         """Train the networks on rows `X` with targets `y`, of shape (rows,) or (rows, targets)."""
         margin = check_real("margin", self.margin, 0, 1)
-        values, targets = self._validate_training_data(X, y, multi_output=True, y_numeric=True)
-        columns = np.asarray(targets, dtype=np.float64, order="C").reshape(len(values), -1)
+        values = validate_array(self, X, reset=True, dtype=np.float64)
+        targets = validate_targets(X, y, len(values))
+        columns = validate_array(None, targets.reshape(len(values), -1), dtype=np.float64)
         center, two_deviations = center_and_scale(columns, threads=1)
         # A deviation is a quarter of a radian, or less, so that every target stays within a
         # quarter turn of the mean and far from where the circle closes.
@@ -76,12 +82,25 @@ class MLMVNRegressor(RegressorMixin, BaseMLMVN):
         self._train(values, np.exp(1j * ((columns - center) / scale)), seen_by_all, 0, margin)
         return self
 
-    def predict(self, X: ArrayLike) -> Floats:
-        """The mean of the networks' predictions."""
-        angles = self._average(X, np.angle).reshape(-1, *self.target_center_.shape)
-        return np.asarray(self.target_center_ + self.target_scale_ * angles)
+    def assign(self, X: TableLike) -> ValueAssignment:
+        """Return the mean of the networks' predictions, in one pass over `X`."""
+        angles = self._answers(X, lambda sums: np.angle(sums).mean(axis=1))
+        angles = angles.reshape(-1, *self.target_center_.shape)
+        return ValueAssignment(self.target_center_ + self.target_scale_ * angles)
 
-    def __sklearn_tags__(self) -> Any:
+    def predict(self, X: TableLike) -> Floats:
+        """The mean of the networks' predictions, or NaN for a row with no value."""
+        return self.assign(X).values
+
+    def score(self, X: TableLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> float:
+        """Return R² against the targets `y`. A row with no value counts as the training mean."""
+        predictions = self.predict(X)
+        predictions = np.where(np.isnan(predictions), self.target_center_, predictions)
+        targets = validate_targets(X, y, len(predictions))
+        weights = validate_weights(X, sample_weight, len(targets))
+        return float(r2_score(targets, predictions, sample_weight=weights))
+
+    def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
         tags.target_tags.multi_output = True
         return tags

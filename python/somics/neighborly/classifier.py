@@ -5,10 +5,7 @@ from typing import Any, Literal, Self
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike, NDArray
-from sklearn.base import BaseEstimator, ClassifierMixin
-from sklearn.utils import Tags
-from sklearn.utils.multiclass import check_classification_targets
-from sklearn.utils.validation import check_is_fitted, validate_data
+from sklearn.utils.validation import check_is_fitted
 
 from somics import _core
 from somics._options import (
@@ -19,16 +16,21 @@ from somics._options import (
     draw_seed,
     thread_count,
 )
+from somics.assignment import UNASSIGNED, ClassAssignment
+from somics.data import TableLike, validate_array, validate_blocks
+from somics.data.gate import unpack
+from somics.data.labels import encode_classes
 from somics.neighborly.attributes import choose_attributes
 from somics.neighborly.networks import TOLERANCE, Network, Poll, poll
 from somics.neighborly.radius import choose_radius
 from somics.neighborly.rules import member_ranges, named_ranges, region_table, rule_text
-from somics.neighborly.scale import AS_VALUES, column_quantiles, to_offsets, to_quartiles
+from somics.neighborly.scale import column_quantiles, to_offsets, to_quartiles
+from somics.supervised import BaseClassifier, answer_rows
 
 _FIRING = ("every", "differing", "mean")  # in the kernel's order
 
 
-class NeighborlySOM(ClassifierMixin, BaseEstimator):
+class NeighborlySOM(BaseClassifier):
     """A classifier that grows regions of neighbouring rows, each of which reads as a rule.
 
     A network (Hashemi et al., "Region Growing in Nonpictorial Data for Organ-Specific Toxicity
@@ -43,10 +45,10 @@ class NeighborlySOM(ClassifierMixin, BaseEstimator):
         cross-validation on the training rows.
     firing : {"mean", "differing", "every"}
         What must be within the radius: the mean gap over the attributes; the mean of the gaps that
-        are not zero (the chapter's algorithm); or every gap (its definition of a neighbour). Only
+        are not zero (the paper's algorithm); or every gap (its definition of a neighbour). Only
         "mean" suits binary fingerprints, where it is the share of bits that differ.
     matching : {"nearest", "degree"}
-        The region that answers for a new row: the one with the smallest mean gap, or the chapter's
+        The region that answers for a new row: the one with the smallest mean gap, or the paper's
         choice by degree of neighbourhood (see `predict_or_abstain`), with ties going to the gap.
     scaling : "rank" or None
         "rank" measures gaps in quartiles of the training rows, so an attribute runs from 0 to 4.
@@ -60,7 +62,7 @@ class NeighborlySOM(ClassifierMixin, BaseEstimator):
         Probabilities are then those for equally common classes.
     deduplicate : bool
         Whether a network keeps one copy of rows that are equal on its attributes, and none if their
-        classes differ. The chapter does; on discrete attributes it loses most of the evidence.
+        classes differ. The paper does; on discrete attributes it loses most of the evidence.
     cardinality : {"recent", "past"}
         The memory that sizes a region, for ties between nodes: this epoch's, or all epochs'.
     epochs : int
@@ -132,14 +134,12 @@ class NeighborlySOM(ClassifierMixin, BaseEstimator):
         self.random_state = random_state
         self.n_jobs = n_jobs
 
-    def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
+    def fit(self, X: TableLike, y: ArrayLike) -> Self:
         """Choose the attributes and the radius, and grow the regions."""
         options = self._training_options()
         seed, threads = options["seed"], options["threads"]
-        values, labels = validate_data(self, X, y, **AS_VALUES)
-        if labels.dtype.kind != "i":  # whole numbers always pass, and the check is slow
-            check_classification_targets(labels)
-        self.classes_, codes = np.unique(labels, return_inverse=True)
+        values = validate_array(self, X, reset=True, dtype=np.float64)
+        codes, self.classes_ = encode_classes(X, y, len(values))
         classes = codes.astype(np.int32)
 
         self.attributes_, subsets = choose_attributes(
@@ -154,7 +154,8 @@ class NeighborlySOM(ClassifierMixin, BaseEstimator):
             return _core.neighborly.train(*objects, subsets, radius * TOLERANCE, **options)
 
         def trial(held: Any, subsets: list[list[int]], radius: float) -> NDArray[np.float64]:
-            return self._ask(train(~held, subsets, radius), scaled[held], radius).probabilities
+            networks = train(~held, subsets, radius)
+            return self._ask(networks, scaled[held], radius, threads).probabilities
 
         if self.radius == "auto":
             radius = choose_radius(scaled, classes, subsets, self.firing, trial, seed)
@@ -164,36 +165,36 @@ class NeighborlySOM(ClassifierMixin, BaseEstimator):
         self.ranges_ = member_ranges(self.networks_, values)
         return self
 
-    def predict_proba(self, X: ArrayLike) -> NDArray[np.float64]:
-        """Return the classes' shares of each row's nearest region, averaged over the networks."""
-        return self._poll(X).probabilities
+    def assign(self, X: TableLike) -> ClassAssignment:
+        """Return all that the `predict` methods give, in one pass over `X`.
 
-    def predict(self, X: ArrayLike) -> NDArray[Any]:
-        """Return the most probable class of each row."""
-        best = self._poll(X).best
-        return np.asarray(self.classes_[best])
+        A row with no value on the attributes in use is unassigned.
+        """
+        answers = answer_rows(self, X, self._answer)
+        return ClassAssignment(self.classes_, *answers)
 
-    def predict_or_abstain(self, X: ArrayLike) -> NDArray[np.object_]:
-        """Return each row's predicted class, or None where the chapter's rule does not give it.
+    def predict_proba(self, X: TableLike) -> NDArray[np.float64]:
+        """Return the classes' shares of each row's nearest region, averaged over the networks.
+
+        An unassigned row has NaN.
+        """
+        return np.asarray(self.assign(X).probabilities)
+
+    def predict_or_abstain(self, X: TableLike) -> NDArray[np.object_]:
+        """Return each row's predicted class, or None where the paper's rule does not give it.
 
         Under that rule a network names the dominant class among the regions that have the most
         attributes within the radius, and none if classes tie or no attribute is within it. The
         model answers where more networks name the predicted class than any other.
         """
-        answers = self._poll(X)
-        backing = np.take_along_axis(answers.verdicts, answers.best[:, None], axis=1)
-        backed = (backing[:, 0] > 0) & ((answers.verdicts >= backing).sum(axis=1) == 1)
-        classes: NDArray[np.object_] = self.classes_.astype(object)[answers.best]
-        classes[~backed] = None
-        return classes
+        return self.assign(X).firm_predictions
 
-    def predict_region(self, X: ArrayLike) -> NDArray[np.intp]:
+    def predict_region(self, X: TableLike) -> NDArray[np.intp]:
         """Return the region behind each prediction: the nearest of the predicted class.
 
         The numbers index `regions_` and `rules()`. A row with no value to compare gets -1.
         """
-        answers = self._poll(X)
-        return np.take_along_axis(answers.regions, answers.best[:, None], axis=1)[:, 0]
+        return np.asarray(self.assign(X).regions)
 
     @property
     def regions_(self) -> pd.DataFrame:
@@ -216,25 +217,27 @@ class NeighborlySOM(ClassifierMixin, BaseEstimator):
         ranges = named_ranges(self.networks_, self.ranges_, used)
         return table.assign(rule=list(map(rule_text, ranges)), ranges=pd.Series(ranges))
 
-    def restate_rules(self, X: pd.DataFrame) -> Self:
+    def restate_rules(self, X: TableLike) -> Self:
         """Make the rules read in the units of `X`, the training rows before any preprocessing.
 
-        For the last step of a Pipeline that passes DataFrames on. Predictions do not change.
+        For the last step of a Pipeline that passes names on. Predictions do not change.
         """
         check_is_fitted(self)
         names = getattr(self, "feature_names_in_", None)
-        if names is None or not set(names) <= set(getattr(X, "columns", ())):
-            raise ValueError("X must be a DataFrame with the named columns that the model learnt")
-        if len(X) != len(self.networks_[0]["region_of_row"]):
+        if names is not None and isinstance(X, pd.DataFrame):
+            X = X.loc[:, X.columns.isin(names)]  # the others may hold text
+        given = [] if names is None else list(unpack(X, one_pass=True)[1] or ())
+        if names is None or not set(names) <= set(given):
+            raise ValueError("X must be a table with the named columns that the model learnt")
+        used = [given.index(name) for name in names[self.attributes_]]
+        blocks = validate_blocks(None, X, one_pass=True)
+        values = blocks.stack(
+            lambda block: block.rows.values[:, used].astype(np.float64, order="C")
+        )
+        if len(values) != len(self.networks_[0]["region_of_row"]):
             raise ValueError("X must have the training rows, in their order")
-        values = X[names[self.attributes_]].to_numpy(np.float64)
         self.ranges_ = member_ranges(self.networks_, values)
         return self
-
-    def __sklearn_tags__(self) -> Tags:
-        tags = super().__sklearn_tags__()
-        tags.input_tags.allow_nan = True
-        return tags
 
     def _training_options(self) -> dict[str, Any]:
         """Check every parameter, and return those that the training kernel takes."""
@@ -268,10 +271,19 @@ class NeighborlySOM(ClassifierMixin, BaseEstimator):
     def _scale(self, values: NDArray[np.float64]) -> NDArray[np.float32]:
         return (to_quartiles if self.scaling else to_offsets)(values, self.quantiles_)
 
-    def _poll(self, X: ArrayLike) -> Poll:
-        check_is_fitted(self)
-        values = validate_data(self, X, reset=False, **AS_VALUES).take(self.attributes_, axis=1)
-        return self._ask(self.networks_, self._scale(values), self.radius_)
+    def _answer(self, rows: NDArray[np.float64], threads: int) -> list[np.ndarray]:
+        """Return the choices, probabilities, abstentions and regions of some rows."""
+        scaled = self._scale(rows.take(self.attributes_, axis=1))
+        answers = self._ask(self.networks_, scaled, self.radius_, threads)
+        best = answers.probabilities.argmax(axis=1)
+        chosen = np.arange(len(rows)), best
+        backing, regions = answers.verdicts[chosen], answers.regions[chosen]
+        backed = (backing > 0) & ((answers.verdicts >= backing[:, None]).sum(axis=1) == 1)
+        empty = regions < 0
+        best[empty], answers.probabilities[empty] = UNASSIGNED, np.nan
+        return [best, answers.probabilities, empty | ~backed, regions]
 
-    def _ask(self, networks: list[Network], scaled: NDArray[np.float32], radius: float) -> Poll:
-        return poll(networks, scaled, radius, self.matching == "degree", thread_count(self.n_jobs))
+    def _ask(
+        self, networks: list[Network], scaled: NDArray[np.float32], radius: float, threads: int
+    ) -> Poll:
+        return poll(networks, scaled, radius, self.matching == "degree", threads)

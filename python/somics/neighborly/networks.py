@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from somics import _core
 
-# Weights move as they learn, so the chapter allows a tenth on top of the radius.
+# Weights move as they learn, so the paper allows a tenth on top of the radius.
 TOLERANCE = 1.1
 
 
@@ -30,11 +30,6 @@ class Poll:
     verdicts: NDArray[np.intp]  # the networks whose degree of neighbourhood names the class
     regions: NDArray[np.intp]  # the class's nearest region, numbered through all networks; or -1
 
-    @property
-    def best(self) -> NDArray[np.intp]:
-        """The most probable class of each row."""
-        return np.asarray(self.probabilities.argmax(axis=1))
-
 
 def poll(
     networks: list[Network],
@@ -43,7 +38,7 @@ def poll(
     by_degree: bool,
     threads: int,
 ) -> Poll:
-    """Ask each network for its nearest region, and for its verdict by the chapter's rule."""
+    """Ask each network for its nearest region, and for its verdict by the paper's rule."""
     shape = len(scaled), networks[0]["counts"].shape[1]
     rows = np.arange(len(scaled))
     votes, verdicts = np.zeros(shape), np.zeros(shape, np.intp)

@@ -3,9 +3,6 @@
 import numpy as np
 from numpy.typing import NDArray
 
-# How scikit-learn is to validate a table for the kernels.
-AS_VALUES = {"dtype": np.float64, "order": "C", "ensure_all_finite": "allow-nan"}
-
 _LEVELS = np.linspace(0, 1, 129)
 _QUARTILES = 4 * _LEVELS
 

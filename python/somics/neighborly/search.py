@@ -1,19 +1,20 @@
 """All neighbours within a radius on every attribute."""
 
 import numpy as np
+import pandas as pd
 from numpy.typing import ArrayLike
 from scipy.sparse import csr_array
-from sklearn.utils import check_array
 
 from somics import _core
 from somics._options import check_integer, check_real, thread_count
-from somics.neighborly.scale import AS_VALUES
+from somics.data.gate import TableLike, unpack, validate_array
+from somics.data.labels import align
 
 
 def neighbors_within(
-    X: ArrayLike,
+    X: TableLike,
     radius: ArrayLike,
-    queries: ArrayLike | None = None,
+    queries: TableLike | None = None,
     *,
     max_pairs: int = 200_000_000,
     n_jobs: int | None = None,
@@ -25,10 +26,10 @@ def neighbors_within(
 
     Parameters
     ----------
-    X : array or DataFrame of shape (rows, attributes)
+    X : table of shape (rows, attributes)
     radius : float, or one per attribute
         In the units of `X`. A gap equal to the radius is within it.
-    queries : array or DataFrame of shape (queries, attributes), optional
+    queries : table of shape (queries, attributes), optional
         By default the rows of `X`, each of which is then its own neighbour.
     max_pairs : int
         The search stops with a ValueError once it has found more. A pair takes 8 bytes.
@@ -45,10 +46,14 @@ def neighbors_within(
     >>> found[[1]].indices.tolist()
     [0, 1]
     """
-    if hasattr(X, "columns") and list(getattr(queries, "columns", X.columns)) != list(X.columns):
-        raise ValueError("queries must have the columns of X, in the same order")
-    rows = check_array(X, input_name="X", **AS_VALUES)
-    asked = rows if queries is None else check_array(queries, input_name="queries", **AS_VALUES)
+    values, names = unpack(X)
+    asked = rows = validate_array(None, values, dtype=np.float64)
+    if queries is not None:
+        values, asked_names = unpack(queries)
+        if names is not None and asked_names is not None and list(names) != list(asked_names):
+            raise ValueError("queries must have the columns of X, in the same order")
+        asked = validate_array(None, values, dtype=np.float64)
+    radius = align(radius, None if names is None else pd.Index(names), "radius")
     width = rows.shape[1]
     if asked.shape[1] != width:
         raise ValueError(f"queries has {asked.shape[1]} attributes, but X has {width}")
