@@ -74,6 +74,12 @@ class Table:
     def __repr__(self) -> str:
         return "<Table {!r}: {:,} rows x {:,} features>".format(self.name, *self.shape)
 
+    def __len__(self) -> int:
+        return len(self.row_info)
+
+    def __array__(self, dtype: Any = None, copy: bool | None = None) -> np.ndarray:
+        return np.array(self.array(), dtype, copy=copy or None)
+
     @property
     def shape(self) -> tuple[int, int]:
         """The numbers of rows and of features."""
@@ -148,7 +154,7 @@ class Table:
         return replace(self.select(np.flatnonzero(~moved)), row_info=row_info, unused=unused)
 
     def finite(self) -> Self:
-        """Return the table itself, unless a value is infinite. One on disk is checked as it is read."""
+        """Return the table itself, unless a value is infinite. The kernels check blocks."""
         values = self.values
         if isinstance(values, Blocks):
             return self

@@ -2,7 +2,7 @@
 
 from somics.preprocessing.choose import Preprocessing, choose_preprocessing, final_step, preprocess
 from somics.preprocessing.features import match_features, select_features
-from somics.preprocessing.transformers import (
+from somics.steps import (
     Arcsinh,
     CenterFeatures,
     LibrarySize,

@@ -8,10 +8,9 @@ import pandas as pd
 from sklearn.pipeline import Pipeline
 
 from somics._options import check_choice
-from somics.data import Blocks
 from somics.preprocessing.cytometry import usual_cofactor
 from somics.preprocessing.diagnose import BRIGHT, MANY, Diagnosis, diagnose, quantiles
-from somics.preprocessing.transformers import (
+from somics.steps import (
     Arcsinh,
     CenterFeatures,
     LibrarySize,
@@ -51,7 +50,7 @@ class Preprocessing:
     def fit_transform(self, X: Any) -> Any:
         """Fit the steps in place, and return `X` after them."""
         for _, step in self.steps:
-            X = step.fit(X).transform_blocks(X) if isinstance(X, Blocks) else step.fit_transform(X)
+            X = step.fit_transform(X)
         return X
 
     def pipeline(self, estimator: Any) -> Pipeline:

@@ -1,0 +1,30 @@
+"""The steps between a table and an estimator, as scikit-learn transformers.
+
+They all keep three promises. A missing value stays missing. What `fit` stores is the same to the
+bit for any row order. And `transform` treats each row on its own, so a large table can go through
+it in blocks.
+"""
+
+from somics.steps.base import Selector, Step
+from somics.steps.pipeline import apply_steps, final_step, fit_steps, needed_features, steps_of
+from somics.steps.scaling import CenterFeatures, LibrarySize, StandardizeFeatures, StandardizeRows
+from somics.steps.selection import MostVariable
+from somics.steps.values import Arcsinh, Log2, MissingAbove
+
+__all__ = [
+    "Arcsinh",
+    "CenterFeatures",
+    "LibrarySize",
+    "Log2",
+    "MissingAbove",
+    "MostVariable",
+    "Selector",
+    "StandardizeFeatures",
+    "StandardizeRows",
+    "Step",
+    "apply_steps",
+    "final_step",
+    "fit_steps",
+    "needed_features",
+    "steps_of",
+]

@@ -1,0 +1,121 @@
+"""Steps that bring samples or features to one scale."""
+
+import numpy as np
+from scipy import sparse
+
+from somics._options import check_choice
+from somics.data import Blocks, Values, column_moments
+from somics.data.blocks import row_spans
+from somics.steps.base import Step, sparse_spans
+
+
+class LibrarySize(Step):
+    """Scale the counts of each sample so that they add up to the median sample's total.
+
+    Parameters
+    ----------
+    samples : {"rows", "columns"}
+        With "rows", each row is scaled by its own total. With "columns" the rows are genes, and
+        each column is scaled by the total that it had in `fit`: a few genes from the same samples
+        then get the same values as they do in the whole table.
+
+    Attributes
+    ----------
+    target_ : float
+        The median total of the samples that have any counts.
+    sizes_ : ndarray of shape (features,)
+        Each column's total, if the samples are the columns.
+    """
+
+    def __init__(self, samples: str = "rows") -> None:
+        self.samples = samples
+
+    @property
+    def mixes_features(self) -> bool:
+        return self.samples == "rows"
+
+    def _fit(self, X: Values) -> None:
+        check_choice("samples", self.samples, ("rows", "columns"))
+        if self.samples == "columns":
+            count, mean, _ = column_moments(X)
+            sizes = self.sizes_ = np.nan_to_num(count * mean)
+        else:
+            sizes = _totals(X)
+        self.target_ = float(np.median(sizes[sizes > 0])) if (sizes > 0).any() else 1.0
+
+    def _keeps_zeros(self) -> bool:
+        return True
+
+    def _factors(self, X: np.ndarray | sparse.csr_array) -> np.ndarray:
+        sizes = self.sizes_ if self.samples == "columns" else _totals(X)
+        return np.asarray(self.target_ / np.where(sizes > 0, sizes, self.target_))
+
+    def _transform(self, X: np.ndarray) -> np.ndarray:
+        return np.asarray(X * self._factors(X))
+
+    def _transform_stored(self, X: sparse.csr_array) -> np.ndarray:
+        sample = X.indices if self.samples == "columns" else X.tocoo().row
+        return np.asarray(X.data * self._factors(X).ravel()[sample])
+
+
+class CenterFeatures(Step):
+    """Subtract from each feature its mean, `mean_`."""
+
+    def _fit(self, X: Values) -> None:
+        self.mean_ = np.nan_to_num(column_moments(X)[1])
+
+    def _transform(self, X: np.ndarray) -> np.ndarray:
+        return np.asarray(X - self.mean_)
+
+
+class StandardizeFeatures(Step):
+    """Z-score each feature by its `mean_` and `scale_`. A constant feature is only centred."""
+
+    def _fit(self, X: Values) -> None:
+        _, mean, variance = column_moments(X)
+        self.mean_ = np.nan_to_num(mean)
+        self.scale_ = _divisor(mean, variance)
+
+    def _transform(self, X: np.ndarray) -> np.ndarray:
+        return np.asarray((X - self.mean_) / self.scale_)
+
+
+class StandardizeRows(Step):
+    """Z-score each row over its observed values, so that only the shape of a profile counts."""
+
+    @property
+    def mixes_features(self) -> bool:
+        return True
+
+    def _transform(self, X: np.ndarray) -> np.ndarray:
+        count = np.maximum(_row_sums(~np.isnan(X)), 1)
+        mean = _row_sums(X) / count
+        centered = X - mean
+        return np.asarray(centered / _divisor(mean, _row_sums(centered**2) / count))
+
+
+def _totals(X: Values) -> np.ndarray:
+    """Return each row's sum, added from left to right, so that sparse and dense rows agree."""
+    if isinstance(X, Blocks):
+        return X.stack(lambda block: _totals(block.rows.values))
+    if isinstance(X, np.ndarray):
+        spans = row_spans(*X.shape, 1 << 17)
+        sums = [np.nancumsum(X[span], axis=1, dtype=np.float64)[:, -1].copy() for span in spans]
+    else:
+        parts = (X[span].astype(np.float64) for span in sparse_spans(X))
+        sums = [_without_gaps(part) @ np.ones(X.shape[1]) for part in parts]
+    return np.concatenate(sums)[:, None]
+
+
+def _without_gaps(X: sparse.csr_array) -> sparse.csr_array:
+    return sparse.csr_array((np.nan_to_num(X.data), X.indices, X.indptr), X.shape)
+
+
+def _row_sums(X: np.ndarray) -> np.ndarray:
+    return np.asarray(np.nansum(X, axis=1, keepdims=True, dtype=np.float64))
+
+
+def _divisor(mean: np.ndarray, variance: np.ndarray) -> np.ndarray:
+    """Return the standard deviation, or 1 where it is no more than the mean's rounding error."""
+    deviation = np.sqrt(variance)
+    return np.where(deviation > 1e-14 * np.abs(mean), deviation, 1.0)
