@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike
 from scipy.stats import false_discovery_control, hypergeom
 
 from somics._options import check_integer
+from somics.data.gate import row_names
 from somics.data.labels import encode_clusters
 from somics.io.annotations import some
 from somics.io.gene_sets import GeneSets, gene_key, read_gene_sets
@@ -60,7 +61,8 @@ def enrich(
         An identifier per row. Padding and letter case do not matter. A gene with several probes
         counts once, in the cluster that has most of them. Rows with no identifier are left out.
     clusters : array-like of shape (rows,)
-        The cluster of each row. Unassigned rows (-1) are left out.
+        The cluster of each row. Unassigned rows (-1) are left out. A Series is joined to the
+        index of `genes`, or to `genes` itself if that is an Index.
     gene_sets : mapping
         The genes of each term: the result of `read_gene_sets`, or a plain dict.
     min_size, max_size : int
@@ -76,8 +78,9 @@ def enrich(
     check_integer("min_size", min_size, 1)
     largest = np.inf if max_size is None else check_integer("max_size", max_size, min_size)
     sets = _as_gene_sets(gene_sets)
-    names = ["" if pd.isna(gene) else str(gene).strip() for gene in genes]
-    codes, cluster_names = encode_clusters(clusters, len(names))
+    names = ["" if gene is np.ma.masked or pd.isna(gene) else str(gene).strip() for gene in genes]
+    index = genes if isinstance(genes, pd.Index) else row_names(genes)
+    codes, cluster_names = encode_clusters(clusters, len(names), index)
     rows = pd.DataFrame({"cluster": codes, "name": names, "gene": map(sets.resolve, names)})
     rows = rows[(rows["cluster"] >= 0) & (rows["gene"] != "")]
     matched = sum(map(sets.knows, rows["name"]))

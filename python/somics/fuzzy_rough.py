@@ -10,22 +10,18 @@ Each feature is scaled to [0, 1], and gives a fuzzy relation between rows x and 
 from typing import NamedTuple, Self
 
 import numpy as np
-import pandas as pd
 from numpy.typing import ArrayLike
-from sklearn.base import BaseEstimator
-from sklearn.feature_selection import SelectorMixin
-from sklearn.utils import Tags, check_array
-from sklearn.utils.validation import check_is_fitted, column_or_1d, validate_data
 
 from somics._core import fuzzy_rough as kernels
 from somics._options import RandomStateLike, check_choice, check_integer, thread_count
+from somics.data.gate import TableLike, validate_array
+from somics.data.labels import validate_labels
 from somics.granular import GranularSOM
+from somics.steps.scored import ScoreSelector
 
 __all__ = ["DependencySelector", "Granules", "approximations", "granules"]
 
 MAX_GRANULES = 2**28  # classes x features
-
-_TABLE = {"dtype": np.float64, "order": "C", "ensure_all_finite": "allow-nan"}
 
 
 def _relation(name: str) -> kernels.Relation:
@@ -34,7 +30,7 @@ def _relation(name: str) -> kernels.Relation:
 
 
 def approximations(
-    X: ArrayLike,
+    X: TableLike,
     membership: ArrayLike,
     relation: str = "order",
     *,
@@ -50,9 +46,9 @@ def approximations(
 
     Parameters
     ----------
-    X : array-like of shape (rows, features)
+    X : table of shape (rows, features)
     membership : array-like of shape (rows,)
-        Each row's degree in the set, from 0 to 1.
+        Each row's degree in the set, from 0 to 1. A Series is joined to the rows by its index.
     relation : {"order", "triangular"}
     connectives : {"lukasiewicz", "godel", "product"}
         The implication I and the t-norm T; "product" goes with Kleene and Dienes's implication.
@@ -70,9 +66,11 @@ def approximations(
     """
     check_choice("connectives", connectives, tuple(kernels.Connectives.__members__))
     check_choice("pairwise", pairwise, (False, True))
-    table = check_array(X, input_name="X", **_TABLE)
-    degrees = np.ascontiguousarray(membership, dtype=np.float64)
-    if degrees.shape != (len(table),) or not ((degrees >= 0) & (degrees <= 1)).all():
+    table = validate_array(None, X, dtype=np.float64)
+    degrees = np.ascontiguousarray(
+        validate_labels(X, membership, len(table), "membership"), np.float64
+    )
+    if not ((degrees >= 0) & (degrees <= 1)).all():
         raise ValueError(f"membership must hold a number from 0 to 1 for each of {len(table)} rows")
     rules = _relation(relation), kernels.Connectives.__members__[connectives], pairwise
     lower, upper = kernels.approximations(table, degrees, *rules, thread_count(n_jobs))
@@ -89,7 +87,7 @@ class Granules(NamedTuple):
 
 
 def granules(
-    X: ArrayLike, labels: ArrayLike, relation: str = "triangular", *, n_jobs: int | None = None
+    X: TableLike, labels: ArrayLike, relation: str = "triangular", *, n_jobs: int | None = None
 ) -> Granules:
     """Make each class a fuzzy set, and approximate it by each feature.
 
@@ -97,10 +95,10 @@ def granules(
     z-score within that class, and to the others not at all. So a typical row has about 0.5, and
     so has the dependency on a feature that sets a class wholly apart.
     """
-    table = check_array(X, input_name="X", **_TABLE)
-    codes, classes = pd.factorize(column_or_1d(labels), sort=True)
-    if len(codes) != len(table) or codes.min() < 0:
-        raise ValueError(f"labels must name a class for each of the {len(table)} rows")
+    table = validate_array(None, X, dtype=np.float64)
+    classes, codes = np.unique(
+        validate_labels(X, labels, len(table), "labels"), return_inverse=True
+    )
     if len(classes) * table.shape[1] > MAX_GRANULES:
         raise ValueError(f"classes x features is limited to {MAX_GRANULES:,}")
     membership, lower, upper = kernels.granules(
@@ -109,7 +107,7 @@ def granules(
     return Granules(classes, membership, lower, upper - lower)
 
 
-class DependencySelector(SelectorMixin, BaseEstimator):
+class DependencySelector(ScoreSelector):
     """Select the features on which the classes, or the clusters found, depend most.
 
     A feature scores high where rows of different classes have different values, whatever the shape
@@ -151,28 +149,17 @@ class DependencySelector(SelectorMixin, BaseEstimator):
         self.random_state = random_state
         self.n_jobs = n_jobs
 
-    def fit(self, X: ArrayLike, y: ArrayLike | None = None) -> Self:
+    def fit(self, X: TableLike, y: ArrayLike | None = None) -> Self:
         """Score each feature of `X` by the classes `y`, or else by clusters."""
         check_integer("k", self.k, 1)
-        table = validate_data(self, X, **_TABLE)
+        table = validate_array(self, X, reset=True, dtype=np.float64)
         if y is None:
             som = GranularSOM(self.n_clusters, random_state=self.random_state, n_jobs=self.n_jobs)
             dependency = som.fit(table).dependency_
         else:
-            dependency = np.nan_to_num(granules(table, y, n_jobs=self.n_jobs).dependency)
+            labels = validate_labels(X, y, len(table))
+            dependency = np.nan_to_num(granules(table, labels, n_jobs=self.n_jobs).dependency)
         if y is not None and len(dependency) < 2:
             raise ValueError("y has only one class, so no feature can tell classes apart")
         self.scores_ = dependency.mean(axis=0)
         return self
-
-    def _get_support_mask(self) -> np.ndarray:
-        check_is_fitted(self)
-        mask = np.zeros(len(self.scores_), dtype=bool)
-        mask[np.argsort(-self.scores_, kind="stable")[: self.k]] = True
-        return mask
-
-    def __sklearn_tags__(self) -> Tags:
-        tags = super().__sklearn_tags__()
-        tags.input_tags.allow_nan = True
-        tags.transformer_tags.preserves_dtype = ["float64", "float32"]
-        return tags

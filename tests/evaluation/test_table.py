@@ -1,3 +1,5 @@
+import numpy as np
+import pandas as pd
 import pytest
 
 from somics.evaluation import positive_class, prediction_table
@@ -37,6 +39,28 @@ def test_a_model_may_never_answer():
 )
 def test_the_positive_class_goes_by_name(negative, positive):
     assert positive_class([positive, negative]) == positive
+
+
+@pytest.mark.parametrize(
+    "pair",
+    [
+        *("mutant|wildtype", "KO|Wild-Type", "KO|WT", "active|decoy", "case|ctrl", "AD|Controls"),
+        *("AML|healthy_donor", "drug|Vehicle", "drug|untreated", "binder|NotBinder"),
+        *("AD|no dementia", "hepatotoxic|nontoxic", "methylated|unmethylated", "ER+|ER-"),
+        *("notch|ctrl", "notch|basal", "nodular|diffuse", "nonsense|missense", "invasive|ductal"),
+        *("non-WT|WT", "abnormal|normal", "Unhealthy|healthy", "ER negative|normal", "-/-|+/+"),
+        *("relapse|tumor-free", "Positive control|negative control", "effective|ineffective"),
+    ],
+)
+def test_controls_and_negations_are_negative(pair):
+    positive, negative = pair.split("|")
+    assert positive_class([positive, negative]) == positive
+
+
+def test_series_are_joined_and_a_masked_answer_has_failed():
+    y = pd.Series([0, 0, 1, 1], list("abcd"))
+    assert prediction_table(y, y[::-1])["correct"] == 1
+    assert prediction_table(y, np.ma.array(y, mask=[1, 0, 0, 0]))["failed"] == 0.25
 
 
 def test_an_unknown_positive_class_is_refused():

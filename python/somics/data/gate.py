@@ -35,13 +35,13 @@ def is_instance(X: object, module: str, name: str) -> bool:
 def row_names(X: Any) -> pd.Index | None:
     """Return the names of the rows of `X`, if it has any."""
     if isinstance(X, pd.DataFrame | pd.Series):
-        names: pd.Index = X.index
-        return names
+        return X.index
     if isinstance(X, Table):
         return X.row_info.index
     # Without divisions, as when it is read from text, each partition counts its rows from 0.
     if is_instance(X, "dask.dataframe", "DataFrame") and X.known_divisions:
-        return pd.Index(X.index.compute())
+        names: pd.Index = X.index.compute()
+        return names
     return pd.Index(X.obs_names) if is_instance(X, "anndata", "AnnData") else None
 
 

@@ -2,9 +2,10 @@
 
 from somics.evaluation.baselines import LabelledSOM, nearest_neighbors, tree_and_som
 from somics.evaluation.comparison import Comparison, compare
+from somics.evaluation.positive import positive_class
 from somics.evaluation.selection import AnovaSelector, default_selection
 from somics.evaluation.splitters import BalancedLeaveOneOut, BalancedSubsampling, make_splitter
-from somics.evaluation.table import positive_class, prediction_table
+from somics.evaluation.table import prediction_table
 
 __all__ = [
     "AnovaSelector",

@@ -1,15 +1,17 @@
 """Gene selection for wide tables."""
 
+import operator
+from collections.abc import Iterator
 from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
-from sklearn.base import BaseEstimator
-from sklearn.feature_selection import SelectorMixin
 from sklearn.utils import Tags
-from sklearn.utils.validation import check_is_fitted, validate_data
 
 from somics._options import check_integer
+from somics.data import Block, Blocks, TableLike, validate_array, validate_blocks
+from somics.data.labels import encode_classes
+from somics.steps.scored import ScoreSelector
 
 _GENES = 200
 
@@ -19,29 +21,37 @@ def default_selection(rows: int, features: int) -> int | None:
     return _GENES if features > max(rows, _GENES) else None
 
 
-class AnovaSelector(SelectorMixin, BaseEstimator):
+class AnovaSelector(ScoreSelector):
     """Keep the `k` features whose means differ most between the classes, by ANOVA's F.
 
     Unlike scikit-learn's `SelectKBest`, it takes missing values: they are left out of the F
-    statistic, and stay missing.
+    statistic, and stay missing. It reads the table in blocks, so a sparse one is never dense whole.
+
+    Parameters
+    ----------
+    k : int, default 200
+        The features to keep, or all if there are fewer.
 
     Attributes
     ----------
     scores_ : ndarray of shape (features,)
         F, or 0 where a feature is constant or has too few values.
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_iris
+    >>> AnovaSelector(2).fit(*load_iris(return_X_y=True)).get_support(indices=True)
+    array([2, 3])
     """
 
     def __init__(self, k: int = _GENES) -> None:
         self.k = k
 
-    def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
+    def fit(self, X: TableLike, y: ArrayLike | None = None) -> Self:
         """Score each feature on these rows."""
         check_integer("k", self.k, 1)
-        values, labels = validate_data(self, X, y, dtype=np.float64, ensure_all_finite="allow-nan")
-        # From the smallest value, a constant feature is exactly 0 and leaves no rounding error.
-        values = values - np.fmin.reduce(values)
-        by_class = [_sums(values[labels == name]) for name in np.unique(labels)]
-        counts, totals, squares = np.stack(by_class, axis=1)
+        blocks = validate_blocks(self, X, reset=True, one_pass=True)
+        counts, totals, squares = _class_sums(blocks, encode_classes(X, y, len(blocks))[0])
         count, classes = counts.sum(axis=0), np.count_nonzero(counts, axis=0)
         with np.errstate(divide="ignore", invalid="ignore"):
             offsets = totals / counts - totals.sum(axis=0) / count
@@ -50,20 +60,32 @@ class AnovaSelector(SelectorMixin, BaseEstimator):
         self.scores_ = np.where((classes > 1) & (scores > 0), scores, 0)
         return self
 
-    def _get_support_mask(self) -> NDArray[np.bool_]:
-        check_is_fitted(self)
-        mask = np.zeros(len(self.scores_), bool)
-        mask[np.argsort(-self.scores_, kind="stable")[: self.k]] = True
-        return mask
-
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
-        tags.input_tags.allow_nan = True
         tags.target_tags.required = True
         return tags
 
 
-def _sums(X: NDArray[np.float64]) -> NDArray[np.float64]:
-    """Return each column's count, total, and sum of squares about its mean."""
-    count, total = np.count_nonzero(~np.isnan(X), axis=0), np.nansum(X, axis=0)
-    return np.array([count, total, np.nansum((X - total / np.maximum(count, 1)) ** 2, axis=0)])
+def _class_sums(blocks: Blocks, codes: NDArray[np.intp]) -> tuple[np.ndarray, ...]:
+    """Return the counts, totals and sums of squares about the mean, each classes x features."""
+    classes = range(codes.max() + 1)
+    # From the smallest value, a constant feature is exactly 0 and leaves no rounding error.
+    low = blocks.reduce(
+        lambda block: np.fmin.reduce(validate_array(None, block.rows.values)), np.fmin
+    ).astype(np.float64)
+
+    def by_class(block: Block) -> Iterator[np.ndarray]:
+        return (block.rows.values[codes[block.span] == code] - low for code in classes)
+
+    def count_and_add(block: Block) -> np.ndarray:
+        sums = [((~np.isnan(X)).sum(axis=0), np.nansum(X, axis=0)) for X in by_class(block)]
+        return np.stack(sums, axis=1)
+
+    counts, totals = blocks.reduce(count_and_add, operator.add)
+    means = totals / np.maximum(counts, 1)
+
+    def add_squares(block: Block) -> np.ndarray:
+        pairs = zip(by_class(block), means, strict=True)
+        return np.array([np.nansum((X - mean) ** 2, axis=0) for X, mean in pairs])
+
+    return counts, totals, blocks.reduce(add_squares, operator.add)

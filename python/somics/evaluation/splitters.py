@@ -6,11 +6,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from sklearn.model_selection import BaseCrossValidator, KFold, LeaveOneOut, StratifiedKFold
-from sklearn.utils import check_random_state, column_or_1d
+from sklearn.utils import check_random_state
 
 from somics._options import RandomStateLike, check_choice, check_integer
+from somics.data.gate import TableLike, count_rows
+from somics.data.labels import encode_classes
 
-Rows = NDArray[np.intp]
+Positions = NDArray[np.intp]
 
 
 class _BalancedTraining(BaseCrossValidator):
@@ -22,14 +24,14 @@ class _BalancedTraining(BaseCrossValidator):
         raise NotImplementedError
 
     def split(
-        self, X: ArrayLike, y: ArrayLike | None = None, groups: Any = None
-    ) -> Iterator[tuple[Rows, Rows]]:
+        self, X: TableLike, y: ArrayLike | None = None, groups: Any = None
+    ) -> Iterator[tuple[Positions, Positions]]:
         """Yield the positions of the training rows and of the test rows."""
         if y is None:
             raise ValueError("balanced training sets need the classes, y")
-        classes = np.unique(column_or_1d(y), return_inverse=True)[1]
+        classes = encode_classes(X, y, count_rows(X))[0]
         random = check_random_state(self.random_state)
-        for train, test in self._splitter().split(X, classes):
+        for train, test in self._splitter().split(classes):
             drawn = random.permutation(train)
             by_class = [drawn[classes[drawn] == code] for code in np.unique(classes[train])]
             size = min(map(len, by_class))
@@ -37,7 +39,7 @@ class _BalancedTraining(BaseCrossValidator):
 
     def get_n_splits(self, X: Any = None, y: Any = None, groups: Any = None) -> int:
         """Return the number of test sets."""
-        return int(self._splitter().get_n_splits(X))
+        return int(self._splitter().get_n_splits(None if X is None else range(count_rows(X))))
 
 
 class BalancedSubsampling(_BalancedTraining):
@@ -76,7 +78,7 @@ def make_splitter(
     By default "stratified" has 5 folds and "subsampling" 10, or as many as the rows allow.
     """
     check_choice("protocol", protocol, ("stratified", "subsampling", "leave-one-out"))
-    sizes = np.unique(column_or_1d(y), return_counts=True)[1]
+    sizes = np.bincount(encode_classes(None, y, count_rows(y))[0])
     if len(sizes) < 2:
         raise ValueError("the labels name only one class; a classifier needs two or more")
     if np.count_nonzero(sizes > 1) < 2 or 2 * len(sizes) > sizes.sum():

@@ -1,29 +1,14 @@
 """The figures by which the Neighborly SOM paper compares classifiers."""
 
-import re
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
-_NEGATIVE = re.compile(
-    r"no[nt].*|no|neg(ative)?|false|inactive|control|healthy|normal|benign", re.IGNORECASE
-)
-
-
-def positive_class(classes: ArrayLike) -> Any:
-    """Return which of two classes counts as positive, or None if there are not two.
-
-    A name such as "control" or "non-toxic" is negative. Otherwise the later in order is positive,
-    as 1 is after 0.
-    """
-    names = np.unique(classes).tolist()
-    return max(names[::-1], key=_sounds_positive) if len(names) == 2 else None
-
-
-def _sounds_positive(name: Any) -> bool:
-    return not _NEGATIVE.fullmatch(str(name))
+from somics.data.gate import count_rows
+from somics.data.labels import categories, validate_labels
+from somics.evaluation.positive import positive_class
 
 
 def prediction_table(y: ArrayLike, predicted: ArrayLike, positive: Any = None) -> dict[str, float]:
@@ -32,6 +17,7 @@ def prediction_table(y: ArrayLike, predicted: ArrayLike, positive: Any = None) -
     Parameters
     ----------
     y, predicted : array of shape (rows,)
+        Two Series are joined by index: the rows are those of `predicted`.
     positive : class, optional
         By default that of `positive_class`. With more classes and none named, each takes its turn
         against the rest, and the figures are averaged.
@@ -43,9 +29,10 @@ def prediction_table(y: ArrayLike, predicted: ArrayLike, positive: Any = None) -
         classes they add up to 1. `sensitivity` and `specificity` count only the answered rows.
         `balanced_accuracy` is the mean over the classes of the share that is correct.
     """
-    known, answers = np.asarray(y), np.asarray(predicted, dtype=object)
-    if known.shape != answers.shape or known.ndim != 1 or not len(known):
-        raise ValueError("y and predicted must each have one class for every row")
+    if np.ndim(predicted) != 1 or not count_rows(predicted):
+        raise ValueError("predicted must have one class for every row")
+    known = validate_labels(predicted, y, count_rows(predicted))
+    answers = np.asarray(categories(predicted, len(known), None, "predicted"), dtype=object)
     classes = np.unique(known)
     if positive is None:
         positive = positive_class(classes)

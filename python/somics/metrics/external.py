@@ -6,7 +6,8 @@ from numpy.typing import ArrayLike, NDArray
 from scipy.optimize import linear_sum_assignment
 from sklearn import metrics
 
-from somics.data.labels import encode_clusters
+from somics.data.gate import count_rows, row_names
+from somics.data.labels import categories, encode_clusters
 
 
 def external_indices(labels: ArrayLike, clusters: ArrayLike) -> dict[str, float]:
@@ -15,7 +16,7 @@ def external_indices(labels: ArrayLike, clusters: ArrayLike) -> dict[str, float]
     Parameters
     ----------
     labels, clusters : array-like of shape (rows,)
-        Names or numbers, aligned by position.
+        Names or numbers. Two Series are joined by index, and anything else by position.
 
     Returns
     -------
@@ -78,8 +79,9 @@ def matched_confusion(labels: ArrayLike, clusters: ArrayLike) -> pd.DataFrame:
 
 
 def _pairs(labels: ArrayLike, clusters: ArrayLike) -> pd.DataFrame:
-    classes = pd.Categorical(pd.Series(labels))
-    groups = pd.Categorical.from_codes(*encode_clusters(clusters, len(classes)))
+    rows = count_rows(clusters)
+    classes = categories(labels, rows, row_names(clusters), "labels")
+    groups = pd.Categorical.from_codes(*encode_clusters(clusters, rows))
     pairs = pd.DataFrame({"class": classes, "cluster": groups}).dropna()
     if pairs.empty:
         raise ValueError("no row has both a label and a cluster")

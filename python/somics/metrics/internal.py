@@ -3,20 +3,21 @@
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy.spatial.distance import cdist
-from sklearn.utils import check_array
 
+from somics.data.gate import TableLike, row_names, validate_array
 from somics.data.labels import encode_clusters
 from somics.metrics.extremes import largest_diameter, smallest_separation
 
 
-def internal_indices(X: ArrayLike, clusters: ArrayLike) -> dict[str, float]:
+def internal_indices(X: TableLike, clusters: ArrayLike) -> dict[str, float]:
     """Judge a clustering by the data alone.
 
     Parameters
     ----------
-    X : array-like of shape (rows, features)
+    X : table of shape (rows, features)
         The data as it was clustered. NaN is a missing value.
     clusters : array-like of shape (rows,)
+        A Series is joined to the rows by its index.
 
     Returns
     -------
@@ -33,17 +34,17 @@ def internal_indices(X: ArrayLike, clusters: ArrayLike) -> dict[str, float]:
     }
 
 
-def beta(X: ArrayLike, clusters: ArrayLike) -> float:
+def beta(X: TableLike, clusters: ArrayLike) -> float:
     """The total sum of squares over the sum of squares within clusters."""
     return _Partition(X, clusters).beta()
 
 
-def davies_bouldin(X: ArrayLike, clusters: ArrayLike) -> float:
+def davies_bouldin(X: TableLike, clusters: ArrayLike) -> float:
     """The mean over clusters of the worst ratio of two spreads to the distance between centres."""
     return _Partition(X, clusters).davies_bouldin()
 
 
-def dunn(X: ArrayLike, clusters: ArrayLike) -> float:
+def dunn(X: TableLike, clusters: ArrayLike) -> float:
     """The least distance between rows of two clusters over the greatest within one.
 
     It is exact. A missing value counts as its cluster's mean.
@@ -51,7 +52,7 @@ def dunn(X: ArrayLike, clusters: ArrayLike) -> float:
     return _Partition(X, clusters).dunn()
 
 
-def quantization_error(X: ArrayLike, clusters: ArrayLike) -> float:
+def quantization_error(X: TableLike, clusters: ArrayLike) -> float:
     """The mean distance from a row to the mean of its cluster."""
     return _Partition(X, clusters).quantization_error()
 
@@ -59,9 +60,9 @@ def quantization_error(X: ArrayLike, clusters: ArrayLike) -> float:
 class _Partition:
     """The rows of each cluster with their gaps filled, and their distances to its centre."""
 
-    def __init__(self, X: ArrayLike, clusters: ArrayLike) -> None:
-        values = check_array(X, dtype=[np.float64, np.float32], ensure_all_finite="allow-nan")
-        codes, _ = encode_clusters(clusters, len(values))
+    def __init__(self, X: TableLike, clusters: ArrayLike) -> None:
+        values = validate_array(None, X)
+        codes, _ = encode_clusters(clusters, len(values), row_names(X))
         kept = np.flatnonzero((codes >= 0) & ~np.isnan(values).all(axis=1))
         if not kept.size:
             raise ValueError("no row has both a cluster and an observed value")
