@@ -103,6 +103,18 @@ def test_state_keeps_its_types(value):
     assert repr(decode(json.loads(text), arrays.__getitem__)) == repr(value)
 
 
+def test_an_estimator_can_be_saved_once_it_is_public(tmp_path, monkeypatch):
+    class Doubled(somics.preprocessing.Log2):
+        pass
+
+    monkeypatch.setattr(somics.preprocessing, "Doubled", Doubled, raising=False)
+    with pytest.raises(ValueError, match="cannot save a Doubled"):
+        save(Doubled(), tmp_path / "m")
+    monkeypatch.setattr(somics.preprocessing, "__all__", ["Doubled"])
+    save(Doubled(), tmp_path / "m")
+    assert type(load(tmp_path / "m")) is Doubled
+
+
 def test_the_file_names_no_module(saved):
     assert b"sklearn." not in saved
     assert b"somics." not in saved
@@ -127,7 +139,10 @@ def test_an_unlisted_class_is_refused_and_the_old_file_stays(tmp_path):
         (lambda saved: packed(entries(saved), zipfile.ZIP_DEFLATED), "compressed"),
         (lambda saved: saved[:-30], "truncated or damaged"),
         (lambda saved: saved.replace(b"BatchSOM", b"BatchSOm"), "truncated or damaged"),
-        (lambda saved: edited(saved, b'_version": 1', b'_version": 2'), "newer somics"),
+        (lambda saved: edited(saved, b'_version": ', b'_version": 9'), "newer somics"),
+        (lambda saved: edited(saved, b'_version": ', b'_version": -'), "damaged"),
+        (lambda saved: edited(saved, b"BatchSOM", b"Table"), "'Table', which this version"),
+        (lambda saved: edited(saved, b"BatchSOM", b"save"), "'save', which this version"),
         (lambda saved: edited(saved, b"BatchSOM", b"Popen"), "'Popen', which this version"),
         (lambda saved: edited(saved, b'"array": 1', b'"array": 0'), "damaged"),
     ],

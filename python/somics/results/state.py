@@ -1,4 +1,4 @@
-"""Turn an estimator into JSON values and arrays, and back. Only what is listed here can load."""
+"""Turn estimators, tables and plain values into JSON and arrays, and back."""
 
 import math
 from collections.abc import Callable
@@ -6,17 +6,15 @@ from importlib import import_module
 from typing import Any
 
 import numpy as np
-import pandas as pd
+from sklearn.base import BaseEstimator
 
 from somics.errors import InputError
+from somics.results import pandas_state
 
+# Only these can load: the estimators in the `__all__` of our packages, and some of scikit-learn.
 # A file names a class or function without its module, so that these are free to move.
-_LISTED = {
-    "somics": "BatchSOM OnlineSOM GranularSOM NeighborlySOM MLMVNClassifier MLMVNRegressor",
-    "somics.evaluation": "AnovaSelector LabelledSOM",
-    "somics.fuzzy_rough": "DependencySelector",
-    "somics.preprocessing": "Arcsinh CenterFeatures LibrarySize Log2 MostVariable "
-    "StandardizeFeatures StandardizeRows",
+_PACKAGES = ("somics", "somics.preprocessing", "somics.evaluation", "somics.fuzzy_rough")
+_SKLEARN = {
     "sklearn.decomposition": "PCA TruncatedSVD",
     "sklearn.feature_selection": "SelectFdr SelectFpr SelectFwe SelectKBest SelectPercentile "
     "VarianceThreshold chi2 f_classif f_regression mutual_info_classif mutual_info_regression",
@@ -25,19 +23,38 @@ _LISTED = {
     "sklearn.preprocessing": "Binarizer MaxAbsScaler MinMaxScaler Normalizer PowerTransformer "
     "QuantileTransformer RobustScaler StandardScaler",
 }
-_HOMES = {name: module for module, names in _LISTED.items() for name in names.split()}
+_HOMES = {name: module for module, names in _SKLEARN.items() for name in names.split()}
+
+# JSON holds these as they are, so that a long list of them needs no call per item.
+_PLAIN = frozenset({str, int, bool, type(None)})
+# The NumPy scalars that a Python value holds exactly. Any other takes an array of its own.
+_SCALARS = {np.dtype(code).name: np.dtype(code).type for code in "?bhilBHILefdU"}
+_SCALAR_NAMES = {kind: name for name, kind in _SCALARS.items()}
+
+
+def _lookup(name: str) -> Any:
+    if name in _HOMES:
+        return getattr(import_module(_HOMES[name]), name)
+    for package in map(import_module, _PACKAGES):
+        found = getattr(package, name) if name in package.__all__ else None
+        if isinstance(found, type) and issubclass(found, BaseEstimator):
+            return found
+    return None
 
 
 def _find(name: str) -> Any:
-    if name not in _HOMES:
+    if (found := _lookup(name)) is None:
         raise InputError(f"holds a {name!r}, which this version of somics does not load")
-    return getattr(import_module(_HOMES[name]), name)
+    return found
 
 
 def _listed_name(thing: Any) -> str:
     name = getattr(thing, "__name__", "")
-    if name not in _HOMES or _find(name) is not thing:
-        raise ValueError(f"cannot save a {name}: a model file holds only {', '.join(_HOMES)}")
+    if _lookup(name) is not thing:
+        raise ValueError(
+            f"cannot save a {name}: a model file holds only the estimators of somics, "
+            f"and {', '.join(_HOMES)}"
+        )
     return name
 
 
@@ -45,9 +62,11 @@ def encode(value: Any, arrays: list[np.ndarray]) -> Any:
     """Return `value` as JSON: a scalar, a list, or `{tag: content}`. Arrays go to `arrays`."""
 
     def each(*items: Any) -> list[Any]:
-        return [encode(item, arrays) for item in items]
+        return [item if type(item) in _PLAIN else encode(item, arrays) for item in items]
 
     match value:
+        case np.generic() if type(value) in _SCALAR_NAMES:
+            return {"scalar": each(_SCALAR_NAMES[type(value)], value.item())}
         case np.generic():
             return {"scalar": encode(np.asarray(value), arrays)}
         case float() if not math.isfinite(value):
@@ -69,11 +88,9 @@ def encode(value: Any, arrays: list[np.ndarray]) -> Any:
             return {"dtype": value.str}
         case np.random.RandomState():
             return {"random_state": each(*value.get_state())}
-        case pd.Index():
-            return {"index": each(value.to_numpy(), value.name)}
-        case pd.DataFrame():
-            columns = [column.to_numpy() for _, column in value.items()]
-            return {"frame": each(columns, value.index, value.columns)}
+    if taken_apart := pandas_state.take_apart(value):
+        tag, parts = taken_apart
+        return {tag: each(*parts)}
     if callable(value):
         return {"function": _listed_name(value)}
     name = _listed_name(type(value))
@@ -85,13 +102,15 @@ def encode(value: Any, arrays: list[np.ndarray]) -> Any:
 def decode(value: Any, read_array: Callable[[int], np.ndarray]) -> Any:
     """Undo `encode`."""
     if isinstance(value, list):
-        return [decode(item, read_array) for item in value]
+        return [item if type(item) in _PLAIN else decode(item, read_array) for item in value]
     if not isinstance(value, dict):
         return value
     ((tag, content),) = value.items()
     match tag, decode(content, read_array):
         case "scalar", np.ndarray() as array:
             return array[()]
+        case "scalar", [str(name), item] if name in _SCALARS:
+            return _SCALARS[name](item)
         case "float", str(text):
             return float(text)
         case "tuple", list(items):
@@ -108,17 +127,12 @@ def decode(value: Any, read_array: Callable[[int], np.ndarray]) -> Any:
             generator = np.random.RandomState()
             generator.set_state(tuple(state))
             return generator
-        case "index", [np.ndarray() as values, name]:
-            return pd.Index(values, name=name)
-        case "frame", [list(columns), pd.Index() as index, pd.Index() as names] if all(
-            np.shape(column) == index.shape
-            for column in columns  # or pandas would broadcast
-        ):
-            return pd.DataFrame(dict(enumerate(columns)), index=index).set_axis(names, axis=1)
         case "function", str(name):
             return _find(name)
         case "estimator", [str(name), dict(parameters), dict(state)]:
             return _restore(_find(name), parameters, state)
+        case _, list(parts):
+            return pandas_state.put_together(tag, parts)
     raise ValueError(f"a malformed entry, {tag!r}")
 
 
