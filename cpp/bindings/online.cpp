@@ -25,19 +25,22 @@ void bind_online(py::module_ module) {
   module.def(
       "online_pass",
       [](const TableRows& rows, const Array<double>& weights, const som::Lattice& lattice,
-         const OnlineSchedule& schedule, int threads, std::int64_t first_step, std::uint64_t seed) {
+         const OnlineSchedule& schedule, int threads, std::int64_t first_step, std::uint64_t seed,
+         const std::optional<Array<RowIndex>>& picks) {
         const auto nodes = matrix_view(weights);
         require(nodes.rows == lattice.nodes() && nodes.columns == rows.view.features,
                 "the weights do not fit the map");
         require(0 <= first_step && first_step < (1ll << 62), "the step is out of range");
-        const som::OnlineOptions options{schedule, first_step, rows.scaling.has_value(), seed};
+        const som::OnlineOptions options{
+            schedule, first_step, rows.scaling.has_value(), seed,
+            picks ? row_picks(*picks, rows.view) : std::span<const RowIndex>{}};
         auto pass = run(threads, [&](Team& team) {
           return som::online_pass(rows.view, nodes, lattice, options, team);
         });
         return py::make_tuple(to_array(std::move(pass.weights)), pass.squared_error);
       },
       "rows"_a, "weights"_a, "lattice"_a, "schedule"_a, "threads"_a, py::kw_only(), "first_step"_a,
-      "seed"_a);
+      "seed"_a, "picks"_a = py::none());
 }
 
 }  // namespace somics::bindings

@@ -1,4 +1,4 @@
-// A NumPy table as somics::Rows, with the arrays that it points into.
+// A NumPy or CSR table as somics::Rows, with the arrays that it points into.
 #pragma once
 
 #include <optional>
@@ -11,8 +11,9 @@
 namespace somics::bindings {
 
 struct TableRows {
-  py::array values;
-  std::optional<Array<double>> scaling;
+  py::object stored;
+  std::optional<Array<double>> scaling, weights;
+  std::vector<py::array> buffers;  // only kept alive
   Rows view;
 };
 
@@ -26,6 +27,13 @@ inline std::span<const std::int32_t> indices(const std::optional<Array<std::int3
   for (const std::int32_t index : view) valid &= index >= -1 && index < limit;
   require(valid, "an index is out of range");
   return view;
+}
+
+// Any number of positions of rows.
+inline std::span<const RowIndex> row_picks(const Array<RowIndex>& array, const Rows& rows) {
+  const auto picks = indices(array, array.size(), rows.count);
+  require(std::ranges::find(picks, -1) == picks.end(), "an index is out of range");
+  return picks;
 }
 
 inline stats::FixedPoint fixed_point(const Array<double>& centre, const Array<double>& scale,

@@ -2,6 +2,7 @@
 #include "som/batch_totals.hpp"
 #include "som/batch_update.hpp"
 #include "som/node_clusters.hpp"
+#include "som/search/exact_search.hpp"
 #include "som/search/search.hpp"
 
 namespace somics::bindings {
@@ -41,6 +42,13 @@ void bind_som(py::module_ module) {
       "rows"_a, "weights"_a, "threads"_a, py::kw_only(), "hints"_a = py::none(),
       "excluded"_a = py::none());
 
+  module.def(
+      "squared_distances", [](const TableRows& rows, const Array<double>& weights, int threads) {
+        const auto nodes = nodes_for(rows, weights);
+        return to_array(run(
+            threads, [&](Team& team) { return som::squared_distances(rows.view, nodes, team); }));
+      });
+
   module.def("batch_totals", [](const TableRows& rows, const Array<double>& weights,
                                 const Nodes& hints, const Array<double>& centre,
                                 const Array<double>& scale, bool missing, int threads) {
@@ -73,7 +81,7 @@ void bind_som(py::module_ module) {
       "weights"_a, "sums"_a, "centre"_a, "scale"_a, "lattice"_a, "threads"_a, py::kw_only(),
       "gaussian"_a, "radius"_a, "rate"_a);
 
-  module.def("cluster_nodes", [](const Array<double>& weights, const Array<std::int64_t>& hits,
+  module.def("cluster_nodes", [](const Array<double>& weights, const Array<double>& hits,
                                  const Array<som::NodeIndex>& edges, Index clusters) {
     const auto nodes = matrix_view(weights);
     const auto pairs = matrix_view(edges);

@@ -1,4 +1,6 @@
+#include <algorithm>
 #include <limits>
+#include <string>
 
 #include "bindings/rows.hpp"
 #include "stats/eigenpairs.hpp"
@@ -10,23 +12,66 @@ namespace {
 
 using namespace py::literals;
 
-TableRows make_rows(const py::array& values, const std::optional<Array<double>>& scaling) {
-  const bool single = py::isinstance<Array<float>>(values);
-  require((single || py::isinstance<Array<double>>(values)) && values.ndim() == 2,
+using OptionalArray = std::optional<Array<double>>;
+
+template <class T>
+std::span<const T> hold(TableRows& rows, const py::object& source) {
+  const py::array_t<T, py::array::c_style | py::array::forcecast> array(source);
+  rows.buffers.push_back(array);
+  return {array.data(), static_cast<std::size_t>(array.size())};
+}
+
+void point_at_dense(TableRows& rows) {
+  require(py::isinstance<Array<float>>(rows.stored) || py::isinstance<Array<double>>(rows.stored),
           "expected a C-contiguous float32 or float64 matrix");
-  const Index count = values.shape(0);
-  require(count <= std::numeric_limits<RowIndex>::max() && values.shape(1) > 0, "bad table shape");
-  require(!scaling || scaling->size() == 2 * count, "expected an offset and a scale per row");
-  return {values,
-          scaling,
-          {values.data(), single, count, values.shape(1), scaling ? scaling->data() : nullptr}};
+  rows.view.values = rows.stored.cast<py::array>().data();
+}
+
+void point_at_sparse(TableRows& rows) {
+  require(rows.stored.attr("format").cast<std::string>() == "csr", "expected a CSR matrix");
+  Rows& view = rows.view;
+  const py::object data = rows.stored.attr("data");
+  const auto starts = hold<std::int64_t>(rows, rows.stored.attr("indptr"));
+  const auto columns = hold<std::int32_t>(rows, rows.stored.attr("indices"));
+  view.values = view.single_precision ? static_cast<const void*>(hold<float>(rows, data).data())
+                                      : hold<double>(rows, data).data();
+  require(std::ssize(starts) == view.count + 1 && starts.front() == 0 &&
+              std::ranges::is_sorted(starts) && starts.back() <= std::ssize(columns) &&
+              py::len(data) == columns.size(),
+          "the sparse matrix has a bad row pointer");
+  for (Index row = 0; row < view.count; ++row) {
+    const auto own = columns.subspan(starts[row], starts[row + 1] - starts[row]);
+    require(own.empty() || (own.front() >= 0 && own.back() < view.features &&
+                            std::ranges::adjacent_find(own, std::greater_equal{}) == own.end()),
+            "the sparse matrix has columns out of range or out of order");
+  }
+  view.starts = starts.data();
+  view.columns = columns.data();
+}
+
+bool is_dense(const TableRows& rows) { return py::isinstance<py::array>(rows.stored); }
+
+TableRows make_rows(const py::object& values, const OptionalArray& scaling,
+                    const OptionalArray& weights) {
+  const auto shape = values.attr("shape").cast<std::vector<Index>>();
+  require(shape.size() == 2 && shape[0] <= std::numeric_limits<RowIndex>::max() && shape[1] > 0,
+          "bad table shape");
+  require(!scaling || scaling->size() == 2 * shape[0], "expected an offset and a scale per row");
+  require(!weights || weights->size() == shape[0], "expected a weight per row");
+  TableRows rows{values, scaling, weights, {}, {}};
+  rows.view = {.single_precision = py::dtype::of<float>().equal(values.attr("dtype")),
+               .count = shape[0],
+               .features = shape[1],
+               .scaling = scaling ? scaling->data() : nullptr,
+               .weights = weights ? weights->data() : nullptr};
+  (is_dense(rows) ? point_at_dense : point_at_sparse)(rows);
+  return rows;
 }
 
 stats::CentredRows centred_rows(const TableRows& rows, const Array<RowIndex>& order,
                                 const Array<double>& centre) {
-  const auto picks = indices(order, order.size(), rows.view.count);
-  require(std::find(picks.begin(), picks.end(), -1) == picks.end(), "an index is out of range");
-  return {rows.view, picks, fixed_point(centre, centre, rows.view.features).centre};
+  return {rows.view, row_picks(order, rows.view),
+          fixed_point(centre, centre, rows.view.features).centre};
 }
 
 }  // namespace
@@ -35,8 +80,13 @@ void bind_stats(py::module_ module) {
   module.attr("LARGEST_VALUE") = largest_value;
 
   py::class_<TableRows>(module, "Rows")
-      .def(py::init(&make_rows), "values"_a, "scaling"_a = py::none())
-      .def_readonly("values", &TableRows::values)
+      .def(py::init(&make_rows), "values"_a, "scaling"_a = py::none(), "weights"_a = py::none())
+      .def_property_readonly("values",
+                             [](const TableRows& rows) -> py::object {
+                               return is_dense(rows) ? rows.stored : rows.stored.attr("toarray")();
+                             })
+      .def_readonly("stored", &TableRows::stored)
+      .def_readonly("weights", &TableRows::weights)
       .def_readonly("scaling", &TableRows::scaling);
 
   module.def("unit_scaling", [](const TableRows& rows, bool centre, int threads) {

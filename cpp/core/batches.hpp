@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <vector>
 
 #include "core/aligned.hpp"
 #include "core/rows.hpp"
@@ -20,7 +21,10 @@ class BatchReader {
 
   simd::Batch read(const Rows& rows, const Window& window) {
     missing_ = somics::read(rows, window, {values_.data(), window.count, stride_});
-    return {values_.data(), window.count, window.features, stride_};
+    if (!rows.weights) return {values_.data(), window.count, window.features, stride_};
+    weights_.resize(window.count);
+    for (Index i = 0; i < window.count; ++i) weights_[i] = rows.weights[window.row(i)];
+    return {values_.data(), window.count, window.features, stride_, weights_.data()};
   }
 
   // Whether the last batch lacks a value.
@@ -29,6 +33,7 @@ class BatchReader {
  private:
   Index stride_;
   AlignedVector<double> values_;
+  std::vector<double> weights_;
   bool missing_ = false;
 };
 

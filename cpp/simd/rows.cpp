@@ -98,18 +98,28 @@ void standardize(const Batch& shared, const double* centre, const double* scale)
   });
 }
 
-void add_rounded(const Batch& shared, const double* centre, const double* scale,
-                 const std::int32_t* targets, bool squared, std::int64_t* sums, Index sums_stride) {
+template <bool Weighted>
+void add_rounded_as(const Batch& shared, const double* centre, const double* scale,
+                    const std::int32_t* targets, bool squared, std::int64_t* sums,
+                    Index sums_stride) {
   const Batch batch = shared;
   for (Index i = 0; i < batch.rows; ++i) {
-    if (targets[i] < 0) continue;
+    const double weight = Weighted ? batch.weights[i] : 1;
+    if (targets[i] < 0 || weight == 0) continue;  // such a row may lie outside the fixed point
     const double* row = batch.values + i * batch.stride;
     std::int64_t* sum = sums + targets[i] * sums_stride;
     sweep<width>(batch.features, [&]<int L>(Index j) {
       const auto value = standardized(load<L>(row + j), load<L>(centre + j), load<L>(scale + j));
-      add_integers<L>(sum + j, biased_integers<L>(squared ? value * value : value) - rounder_bits);
+      const auto term = squared ? value * value : value;
+      add_integers<L>(sum + j, biased_integers<L>(Weighted ? term * weight : term) - rounder_bits);
     });
   }
+}
+
+void add_rounded(const Batch& batch, const double* centre, const double* scale,
+                 const std::int32_t* targets, bool squared, std::int64_t* sums, Index sums_stride) {
+  const auto add = batch.weights ? add_rounded_as<true> : add_rounded_as<false>;
+  add(batch, centre, scale, targets, squared, sums, sums_stride);
 }
 
 void count_observed(const Batch& shared, const std::int32_t* targets, std::int64_t* counts,
@@ -119,9 +129,11 @@ void count_observed(const Batch& shared, const std::int32_t* targets, std::int64
     if (targets[i] < 0) continue;
     const double* row = batch.values + i * batch.stride;
     std::int64_t* count = counts + targets[i] * counts_stride;
+    const std::uint64_t weight = batch.weights ? batch.weights[i] : 1;
     sweep<width>(batch.features, [&]<int L>(Index j) {
       const auto value = load<L>(row + j);
-      add_integers<L>(count + j, -reinterpret_cast<Vector<std::uint64_t, L>>(value == value));
+      add_integers<L>(count + j,
+                      reinterpret_cast<Vector<std::uint64_t, L>>(value == value) & weight);
     });
   }
 }

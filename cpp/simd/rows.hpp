@@ -13,6 +13,7 @@ inline constexpr Index row_padding = 16;
 struct Batch {
   double* values;
   Index rows, features, stride;
+  const double* weights = nullptr;  // optional, per row; see Rows::weights
 };
 
 struct ValuesFound {
@@ -33,13 +34,14 @@ struct RowKernels {
   // value = (value - centre) * scale, or 0 where missing.
   void (*standardize)(const Batch&, const double* centre, const double* scale);
 
-  // Adds each standardized value (or its square), rounded to an integer, to row targets[i] of
-  // `sums`. A negative target skips the row. What is rounded must be below 2^51 in size.
+  // Adds each standardized value (or its square), times the row's weight and rounded to an integer,
+  // to row targets[i] of `sums`. A negative target skips the row. What is rounded must be below
+  // 2^51 in size.
   void (*add_rounded)(const Batch&, const double* centre, const double* scale,
                       const std::int32_t* targets, bool squared, std::int64_t* sums,
                       Index sums_stride);
 
-  // Adds 1 to row targets[i] of `counts` for each value that is not missing.
+  // Adds the row's weight to row targets[i] of `counts` for each value that is not missing.
   void (*count_observed)(const Batch&, const std::int32_t* targets, std::int64_t* counts,
                          Index counts_stride);
 

@@ -13,7 +13,7 @@ BatchTotals batch_totals(const Rows& rows, MatrixView<const double> weights,
   if (!sums_are_small || !screen_pays(rows.count, weights)) {
     Matches matches = find_winners(rows, weights, {hints, {}}, team);
     totals.sums = stats::group_sums(rows, fixed, per_winner, matches.winners, team);
-    totals.squared_distances.add(matches.squared_distances);
+    totals.squared_distances.add(matches.squared_distances, rows.weights);
     totals.winners = std::move(matches.winners);
     return totals;
   }
@@ -23,7 +23,7 @@ BatchTotals batch_totals(const Rows& rows, MatrixView<const double> weights,
   stats::GroupSums sums(fixed, per_winner, team.size());
   screened_search(rows, weights, {hints, {}}, team, [&](const Found& found, int worker) {
     for (Index k = 0; k < found.batch.rows; ++k) totals.winners[found.rows[k]] = found.winners[k];
-    squares[worker].add(std::span(found.squared_distances, found.batch.rows));
+    squares[worker].add(std::span(found.squared_distances, found.batch.rows), found.batch.weights);
     sums.add(worker, found.batch, found.winners);
   });
   totals.sums = std::move(sums).total(team);

@@ -34,7 +34,7 @@ Neighbours neighbours_of(MatrixView<const NodeIndex> edges, Index nodes, PatchOf
 
 // Dijkstra's search from all occupied nodes at once, so each patch is connected.
 std::vector<NodeIndex> nearest_occupied(MatrixView<const double> weights,
-                                        std::span<const std::int64_t> hits,
+                                        std::span<const double> hits,
                                         MatrixView<const NodeIndex> edges) {
   const auto neighbours = neighbours_of(edges, weights.rows, std::identity{});
   std::vector<NodeIndex> owner(weights.rows, no_node);
@@ -64,7 +64,7 @@ NodeIndex root_of(std::vector<NodeIndex>& parent, NodeIndex node) {
 }
 
 // Merges patches, which `parent` holds as a union-find forest, until `clusters` are left.
-void merge_by_ward(MatrixView<const double> weights, std::span<const std::int64_t> hits,
+void merge_by_ward(MatrixView<const double> weights, std::span<const double> hits,
                    Neighbours neighbours, Index clusters, std::vector<NodeIndex>& parent,
                    Team& team) {
   Matrix<double> centres(weights);
@@ -108,8 +108,7 @@ void merge_by_ward(MatrixView<const double> weights, std::span<const std::int64_
 
 }  // namespace
 
-std::vector<NodeIndex> cluster_nodes(MatrixView<const double> weights,
-                                     std::span<const std::int64_t> hits,
+std::vector<NodeIndex> cluster_nodes(MatrixView<const double> weights, std::span<const double> hits,
                                      MatrixView<const NodeIndex> edges, Index clusters,
                                      Team& team) {
   auto parent = nearest_occupied(weights, hits, edges);

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <cstdint>
 #include <span>
 #include <vector>
 
@@ -15,8 +14,7 @@ namespace somics::som {
 //
 // Each empty node joins the occupied node that is nearest along the edges. Those patches are then
 // merged by Ward's criterion, weighted by hits, adjacent ones only.
-std::vector<NodeIndex> cluster_nodes(MatrixView<const double> weights,
-                                     std::span<const std::int64_t> hits,
+std::vector<NodeIndex> cluster_nodes(MatrixView<const double> weights, std::span<const double> hits,
                                      MatrixView<const NodeIndex> edges, Index clusters, Team& team);
 
 }  // namespace somics::som

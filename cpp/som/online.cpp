@@ -88,8 +88,12 @@ OnlineStep OnlineSchedule::at(std::int64_t step) const {
 
 OnlinePass online_pass(const Rows& rows, MatrixView<const double> weights, const Lattice& lattice,
                        const OnlineOptions& options, Team& team) {
-  std::vector<RowIndex> order(rows.count);
-  std::iota(order.begin(), order.end(), 0);
+  std::vector<RowIndex> order(options.picks.begin(), options.picks.end());
+  if (order.empty()) {
+    order.resize(rows.count);
+    std::iota(order.begin(), order.end(), 0);
+  }
+  const Index count = std::ssize(order);
   Random(options.seed, options.first_step).shuffle(std::span(order));
 
   OnlineNodes nodes(weights, options.unit);
@@ -98,10 +102,10 @@ OnlinePass online_pass(const Rows& rows, MatrixView<const double> weights, const
   const OnlineSchedule& schedule = options.schedule;
   const std::int64_t length = schedule.stage_length();
   double error = 0;
-  for (Index done = 0; done < rows.count;) {
+  for (Index done = 0; done < count;) {
     const std::int64_t step = options.first_step + done;
     const auto stage =
-        std::span(order).subspan(done, std::min(length - step % length, rows.count - done));
+        std::span(order).subspan(done, std::min(length - step % length, count - done));
     const Neighborhood around = Stencil(lattice, schedule.gaussian, schedule.at(step));
     error +=
         blocks ? blocks->learn(rows, stage, around, team) : nodes.learn(rows, stage, around, team);

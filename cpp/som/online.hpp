@@ -31,6 +31,7 @@ struct OnlineOptions {
   std::int64_t first_step = 0;
   bool unit = false;  // keep the nodes at length 1
   std::uint64_t seed = 0;
+  std::span<const RowIndex> picks;  // the rows to present, which may repeat; by default each once
 };
 
 struct OnlinePass {
@@ -38,7 +39,7 @@ struct OnlinePass {
   double squared_error;  // the sum over the rows, each as it was presented
 };
 
-// Presents each row once, in an order that the seed and the first step decide.
+// Presents the rows in an order that the seed and the first step decide.
 OnlinePass online_pass(const Rows& rows, MatrixView<const double> weights, const Lattice& lattice,
                        const OnlineOptions& options, Team& team);
 

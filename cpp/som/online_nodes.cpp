@@ -4,17 +4,6 @@
 #include <cmath>
 
 namespace somics::som {
-namespace {
-
-// The order is random, so the processor cannot guess which row comes next.
-void prefetch(const Rows& rows, Index row) {
-  const Index size = rows.features * (rows.single_precision ? sizeof(float) : sizeof(double));
-  const char* start = static_cast<const char*>(rows.values) + row * size;
-  for (Index at = 0; at < std::min<Index>(size, 1024); at += 64) __builtin_prefetch(start + at);
-  __builtin_prefetch(start + size - 1);
-}
-
-}  // namespace
 
 OnlineNodes::OnlineNodes(MatrixView<const double> weights, bool unit)
     : count_(weights.rows), features_(weights.columns), unit_(unit), weights_(count_, features_) {
@@ -52,7 +41,7 @@ double OnlineNodes::learn(const Rows& rows, std::span<const RowIndex> order,
     const bool missing =
         read(rows, {first, count, 0, features_, order.data()}, {block[0], count, length});
     for (Index i = 0; i < count; ++i) {
-      if (first + batch + i < steps) prefetch(rows, order[first + batch + i]);
+      if (first + batch + i < steps) prefetch_row(rows, order[first + batch + i]);
       const Index gaps = missing ? std::count_if(block[i], block[i] + features_,
                                                  [](double value) { return std::isnan(value); })
                                  : 0;

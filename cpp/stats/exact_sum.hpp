@@ -13,9 +13,10 @@ struct ExactSum {
   // The sum is that of digits[k] * 2^(32 k - 1074). A digit has room for 2^43 terms.
   std::array<__uint128_t, 64> digits{};
 
-  // Adds the values that are above 0.
-  void add(std::span<const double> values) {
-    for (const double value : values) {
+  // Adds the values that are above 0, each times its weight if there are `weights`.
+  void add(std::span<const double> values, const double* weights = nullptr) {
+    for (std::size_t i = 0; i < values.size(); ++i) {
+      const double value = weights ? values[i] * weights[i] : values[i];
       if (!(value > 0)) continue;
       // value = significand * 2^(shift - 1074), for subnormal numbers too.
       const auto bits = std::bit_cast<std::uint64_t>(value);

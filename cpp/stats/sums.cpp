@@ -20,31 +20,49 @@ Matrix<std::int64_t> merged(std::vector<Matrix<std::int64_t>>& parts, Team& team
   return std::move(parts.front());
 }
 
-Index count_observed_rows(const simd::Batch& batch) {
-  Index count = 0;
-  for (Index i = 0; i < batch.rows; ++i) {
-    const double* row = batch.values + i * batch.stride;
-    count += std::any_of(row, row + batch.features, [](double x) { return !std::isnan(x); });
+std::int64_t weight_of(const simd::Batch& batch, Index row) {
+  return batch.weights ? static_cast<std::int64_t>(batch.weights[row]) : 1;
+}
+
+void include(Extent& extent, const simd::Batch& batch, bool missing) {
+  const auto widen = simd::kernels<simd::RowKernels>().widen;
+  if (!batch.weights) widen(batch, extent.low.data(), extent.high.data());
+  if (!batch.weights && !missing) {
+    extent.observed_rows += batch.rows;
+    return;
   }
-  return count;
+  const auto is_missing = [](double value) { return std::isnan(value); };
+  for (Index i = 0; i < batch.rows; ++i) {
+    if (weight_of(batch, i) == 0) continue;
+    double *row = batch.values + i * batch.stride, *end = row + batch.features;
+    if (batch.weights)
+      widen({row, 1, batch.features, batch.stride}, extent.low.data(), extent.high.data());
+    if (!std::all_of(row, end, is_missing)) extent.observed_rows += weight_of(batch, i);
+    if (missing && !extent.missing) extent.missing = std::any_of(row, end, is_missing);
+  }
+}
+
+// Each row times the root of its weight, so that a product of two values holds the weight.
+void weigh_for_products(const simd::Batch& batch) {
+  for (Index i = 0; i < batch.rows; ++i) {
+    const double root = std::sqrt(batch.weights[i]);
+    for (double& value : std::span(batch.values + i * batch.stride, batch.features)) {
+      value = root > 0 ? value * root : 0;  // a hidden row may have overflowed
+    }
+  }
 }
 
 }  // namespace
 
 Extent measure_extent(const Rows& rows, Team& team) {
   constexpr double infinity = std::numeric_limits<double>::infinity();
-  const auto widen = simd::kernels<simd::RowKernels>().widen;
   Extent total{std::vector(rows.features, infinity), std::vector(rows.features, -infinity)};
   std::vector<Extent> parts(team.size(), total);
   team.for_ranges(rows.count, std::max<Index>(16, rows_per_task(rows.features)),
                   [&](Index begin, Index end, int worker) {
-                    Extent& part = parts[worker];
                     for_batches(rows, {begin, end - begin, 0, rows.features},
                                 [&](const simd::Batch& batch, Index, bool missing) {
-                                  widen(batch, part.low.data(), part.high.data());
-                                  part.observed_rows +=
-                                      missing ? count_observed_rows(batch) : batch.rows;
-                                  part.missing |= missing;
+                                  include(parts[worker], batch, missing);
                                 });
                   });
   for (const Extent& part : parts) {
@@ -75,8 +93,8 @@ void GroupSums::add(Index part, const simd::Batch& batch, const std::int32_t* gr
                       options_.squared, sums, width_);
   if (options_.missing) return kernels.count_observed(batch, group_of, counts, width_);
   if (first_feature > 0) return;
-  for (const std::int32_t group : std::span(group_of, batch.rows)) {
-    if (group >= 0) ++counts[group * width_];
+  for (Index i = 0; i < batch.rows; ++i) {
+    if (group_of[i] >= 0) counts[group_of[i] * width_] += weight_of(batch, i);
   }
 }
 
@@ -118,6 +136,7 @@ Matrix<std::int64_t> product_sums(const Rows& rows, FixedPoint fixed, Team& team
   team.for_ranges(rows.count, grain, [&](Index begin, Index end, int worker) {
     const auto add = [&](const simd::Batch& batch, Index, bool) {
       kernels.standardize(batch, fixed.centre.data(), fixed.scale.data());
+      if (batch.weights) weigh_for_products(batch);
       kernels.add_rounded_products(batch, parts[worker].values.data());
     };
     for_batches(rows, {begin, end - begin, 0, rows.features}, add, {.least_rows = 32});

@@ -1,7 +1,8 @@
 // Sums over rows that no row order, thread count or chunking can change.
 //
 // Each term is rounded to an integer before it is added, and integer sums are exact. The caller
-// picks a FixedPoint under which each term is below 2^51 and each total below 2^63.
+// picks a FixedPoint under which each term is below 2^51 and each total below 2^63. Where rows
+// have weights, a term includes its weight and a count is a sum of weights; weight 0 hides a row.
 #pragma once
 
 #include <cstdint>
@@ -21,8 +22,8 @@ struct FixedPoint {
 };
 
 struct alignas(64) Extent {
-  std::vector<double> low, high;  // +inf and -inf for a feature with no value
-  Index observed_rows = 0;        // those with at least one value
+  std::vector<double> low, high;   // +inf and -inf for a feature with no value
+  std::int64_t observed_rows = 0;  // the count of those with at least one value
   bool missing = false;
 };
 

@@ -138,3 +138,18 @@ def test_assigning_reads_each_block_once_and_is_not_misled_by_the_training_winne
     assert len(reads) == 2
     np.testing.assert_array_equal(found.winners, som.winners_[::-1])
     np.testing.assert_array_equal(found.clusters, som.labels_[::-1])
+
+
+@pytest.mark.parametrize("metric", ["euclidean", "correlation"])
+@pytest.mark.parametrize("features", [5, 600])
+def test_transform_is_the_distance_to_each_node(metric, features):
+    X, _ = make_blobs(60, features, random_state=0)
+    X[::3, 1] = np.nan
+    som = BatchSOM((3, 4), metric=metric).fit(X)
+    nodes = som.weights_.reshape(12, -1)
+    squares = reference.squared_distances(reference.normalize(X, metric), nodes)
+    expected = np.sqrt(squares) if metric == "euclidean" else squares / 2
+    np.testing.assert_allclose(som.transform(X), expected, atol=1e-12)
+    np.testing.assert_array_equal(som.transform(X).min(axis=1), som.match(X)[1])
+    assert np.isnan(som.transform(np.full((1, features), np.nan))).all()
+    assert som.set_output(transform="pandas").transform(X).columns[-1] == "batchsom11"

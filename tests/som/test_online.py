@@ -141,6 +141,12 @@ def test_a_bad_option_is_named(option):
         OnlineSOM(**option).fit(X)
 
 
-@parametrize_with_checks([OnlineSOM()])
+# These two shuffle the weighted rows, and an online map depends on the order.
+ORDERED = {
+    f"check_sample_weight_equivalence_on_{kind}_data": "order" for kind in ("dense", "sparse")
+}
+
+
+@parametrize_with_checks([OnlineSOM()], expected_failed_checks=lambda _: ORDERED)
 def test_scikit_learn_protocol(estimator, check):
     check(estimator)

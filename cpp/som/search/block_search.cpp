@@ -60,12 +60,9 @@ void BlockSearch::load(std::span<const RowIndex> rows) {
 
 // A CPU follows few cache misses at a time, so these are spread between the stages.
 void BlockSearch::prefetch(int quarter) const {
-  const Rows& table = context_.rows;
-  const Index bytes = table.features * (table.single_precision ? 4 : 8), count = next_rows_.size();
+  const Index count = next_rows_.size();
   for (Index k = count * quarter / 4; k < count * (quarter + 1) / 4; ++k) {
-    const char* row = static_cast<const char*>(table.values) + next_rows_[k] * bytes;
-    for (Index at = 0; at < std::min<Index>(bytes, 1024); at += 64) __builtin_prefetch(row + at);
-    __builtin_prefetch(row + bytes - 1);
+    prefetch_row(context_.rows, next_rows_[k]);
   }
 }
 

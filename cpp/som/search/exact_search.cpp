@@ -5,16 +5,18 @@
 #include "som/search/node_table.hpp"
 
 namespace somics::som {
+namespace {
 
-Matches exact_search(const Rows& rows, MatrixView<const double> weights,
-                     std::span<const NodeIndex> excluded, Team& team) {
+// Calls visit(row, squares, gaps) with a row's squared distance to each node, over the features
+// that it has, and the number that it lacks.
+template <class Visit>
+void measure_all(const Rows& rows, MatrixView<const double> weights, Team& team, Visit visit) {
   constexpr Index slice = 512;  // features at a time, so that several rows share a cached node
   const auto continue_distances = simd::kernels<simd::RowKernels>().continue_distances;
   const Index features = rows.features, count = weights.rows;
   const Index stride = round_up(features, simd::row_padding);
   auto nodes = padded_weights(weights);
 
-  Matches matches{std::vector<NodeIndex>(rows.count), std::vector<double>(rows.count)};
   const Index grain = std::clamp<Index>((1 << 16) / count, 1, 8);
   team.for_ranges(rows.count, grain, [&](Index begin, Index end, int) {
     std::vector<double> state(8 * grain * count), squares(grain * count);
@@ -33,17 +35,39 @@ Matches exact_search(const Rows& rows, MatrixView<const double> weights,
       }
     }
     for (Index row = begin; row < end; ++row) {
-      Nearest nearest;
-      for (NodeIndex node = 0; node < count; ++node) {
-        if (!excluded.empty() && node == excluded[row]) continue;
-        nearest.offer(node, squares[(row - begin) * count + node]);
-      }
-      nearest.finish(features, gaps[row - begin]);
-      matches.winners[row] = nearest.node;
-      matches.squared_distances[row] = nearest.square;
+      visit(row, &squares[(row - begin) * count], gaps[row - begin]);
     }
   });
+}
+
+}  // namespace
+
+Matches exact_search(const Rows& rows, MatrixView<const double> weights,
+                     std::span<const NodeIndex> excluded, Team& team) {
+  Matches matches{std::vector<NodeIndex>(rows.count), std::vector<double>(rows.count)};
+  measure_all(rows, weights, team, [&](Index row, const double* squares, Index gaps) {
+    Nearest nearest;
+    for (NodeIndex node = 0; node < weights.rows; ++node) {
+      if (excluded.empty() || node != excluded[row]) nearest.offer(node, squares[node]);
+    }
+    nearest.finish(rows.features, gaps);
+    matches.winners[row] = nearest.node;
+    matches.squared_distances[row] = nearest.square;
+  });
   return matches;
+}
+
+Matrix<double> squared_distances(const Rows& rows, MatrixView<const double> weights, Team& team) {
+  Matrix<double> all(rows.count, weights.rows);
+  measure_all(rows, weights, team, [&](Index row, const double* squares, Index gaps) {
+    for (NodeIndex node = 0; node < weights.rows; ++node) {
+      Nearest alone;
+      alone.offer(node, squares[node]);
+      alone.finish(rows.features, gaps);
+      all(row, node) = alone.square;
+    }
+  });
+  return all;
 }
 
 }  // namespace somics::som

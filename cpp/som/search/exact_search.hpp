@@ -32,4 +32,7 @@ struct Nearest {
 Matches exact_search(const Rows& rows, MatrixView<const double> weights,
                      std::span<const NodeIndex> excluded, Team& team);
 
+// From each row to each node, as the search measures them. NaN for a row with no value.
+Matrix<double> squared_distances(const Rows& rows, MatrixView<const double> weights, Team& team);
+
 }  // namespace somics::som

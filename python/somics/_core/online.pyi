@@ -18,4 +18,5 @@ def online_pass(
     *,
     first_step: int,
     seed: int,
+    picks: np.ndarray | None = None,
 ) -> tuple[np.ndarray, float]: ...

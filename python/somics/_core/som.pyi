@@ -13,6 +13,7 @@ def find_winners(
     hints: np.ndarray | None = None,
     excluded: np.ndarray | None = None,
 ) -> tuple[np.ndarray, np.ndarray]: ...
+def squared_distances(rows: Rows, weights: np.ndarray, threads: int, /) -> np.ndarray: ...
 def batch_totals(
     rows: Rows,
     weights: np.ndarray,

@@ -1,11 +1,21 @@
 import numpy as np
+from scipy import sparse
 
 LARGEST_VALUE: float
 
 class Rows:
-    def __init__(self, values: np.ndarray, scaling: np.ndarray | None = None) -> None: ...
+    def __init__(
+        self,
+        values: np.ndarray | sparse.csr_array,
+        scaling: np.ndarray | None = None,
+        weights: np.ndarray | None = None,
+    ) -> None: ...
     @property
-    def values(self) -> np.ndarray: ...
+    def stored(self) -> np.ndarray | sparse.csr_array: ...
+    @property
+    def values(self) -> np.ndarray: ...  # always dense: CSR is expanded on each call
+    @property
+    def weights(self) -> np.ndarray | None: ...
     @property
     def scaling(self) -> np.ndarray | None: ...
 

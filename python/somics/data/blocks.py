@@ -14,6 +14,7 @@ from scipy import sparse
 from somics._core.stats import Rows
 from somics._options import thread_count
 from somics.data.metric import rows_under
+from somics.data.weights import RowWeights
 
 T = TypeVar("T")
 #: Turns some dense rows into as many others, each on its own.
@@ -63,7 +64,9 @@ class Blocks:
     n_jobs : int, optional
         Threads per block. On Dask the default is 1, since Dask runs many blocks at once.
     source : optional
-        Only kept alive: a cluster frees a persisted array that nothing refers to.
+        What the parts were cut from. A cluster frees a persisted array that nothing refers to.
+    weights : RowWeights, optional
+        How much each row counts in the kernels' sums.
     """
 
     parts: Sequence[Any]
@@ -75,12 +78,14 @@ class Blocks:
     metric: str = "euclidean"
     n_jobs: int | None = None
     source: Any = None
+    weights: RowWeights | None = None
 
     def __post_init__(self) -> None:
         self.sizes = self.sizes or [len(part) for part in self.parts]
         self.threads = thread_count(self.n_jobs)
         ends = list(accumulate(self.sizes))
         self._spans = [slice(end - size, end) for size, end in zip(self.sizes, ends, strict=True)]
+        self._units = [None if self.weights is None else self.weights.units[s] for s in self._spans]
         self._memos: list[dict[str, Any]] = [{} for _ in self.parts]
         self._only_block: Block | None = None
 
@@ -94,6 +99,16 @@ class Blocks:
         """Return the table that `step` makes of this one, block by block and only when read."""
         shape = (self.shape[0], features)
         return replace(self, steps=(*self.steps, step), shape=shape, feature_names=None)
+
+    def uncut(self) -> Self:
+        """Return a CSR matrix as one block, for passes that leave the rows to the kernels.
+
+        These expand a few rows at a time, whereas `rows.values` would expand them all. Any other
+        table, and one with steps, stays as it is.
+        """
+        if self.steps or not _kernels_read(self.source):
+            return self
+        return replace(self, parts=[self.source], sizes=[len(self)])
 
     def take(self, positions: np.ndarray) -> np.ndarray:
         """Return the rows at these positions, which are ascending. Only they undergo the steps."""
@@ -116,10 +131,11 @@ class Blocks:
         if self.on_dask:
             return self._reduce_on_dask(function, merge)
         open_block = self._opener(self.threads)
+        blocks = map(open_block, self.parts, self._spans, self._units, self._memos)
         if len(self.parts) == 1:
-            self._only_block = self._only_block or open_block(self.parts[0], self._spans[0], {})
+            self._only_block = self._only_block or next(blocks)
             return function(self._only_block)
-        return reduce(merge, map(function, map(open_block, self.parts, self._spans, self._memos)))
+        return reduce(merge, map(function, blocks))
 
     def map(self, function: Callable[[Block], T]) -> list[T]:
         """Apply `function` to each block, and list the results."""
@@ -150,18 +166,19 @@ class Blocks:
         """Return all rows at once, which is for small tables. One in memory is not copied."""
         if len(self.parts) == 1 and not self.on_dask:
             return self.map(lambda block: block.rows)[0]
-        return rows_under(self.metric, np.asarray(self), self.threads)
+        units = None if self.weights is None else self.weights.units
+        return rows_under(self.metric, np.asarray(self), self.threads, units)
 
-    def _opener(self, threads: int) -> Callable[[Any, slice, dict[str, Any]], Block]:
+    def _opener(self, threads: int) -> Callable[..., Block]:
         return partial(_open, self.steps, self.metric, threads)
 
     def _reduce_on_dask(self, function: Callable[[Block], T], merge: Callable[[T, T], T]) -> T:
         from dask.delayed import delayed
 
         open_block = self._opener(1 if self.n_jobs is None else self.threads)
-        visit = delayed(lambda part, span: function(open_block(part, span, {})))
+        visit = delayed(lambda part, span, units: function(open_block(part, span, units, {})))
         merge_all = delayed(lambda *results: reduce(merge, results))
-        level = list(map(visit, self.parts, self._spans))
+        level = list(map(visit, self.parts, self._spans, self._units))
         while len(level) > 1:
             level = [merge_all(*level[at : at + _FAN_IN]) for at in range(0, len(level), _FAN_IN)]
         result: T = level[0].compute()
@@ -181,7 +198,8 @@ def as_blocks(values: Values) -> Blocks:
         return Blocks([values], (rows, features))
     spans = row_spans(rows, features, BLOCK_VALUES)
     parts = [partial(operator.getitem, values, span) for span in spans]
-    return Blocks(parts, (rows, features), sizes=[span.stop - span.start for span in spans])
+    sizes = [span.stop - span.start for span in spans]
+    return Blocks(parts, (rows, features), sizes=sizes, source=values)
 
 
 def row_spans(rows: int, features: int, values: int) -> list[slice]:
@@ -195,7 +213,17 @@ def dense(values: Any) -> np.ndarray:
     dtype = np.float32 if values.dtype == np.float32 else np.float64
     if isinstance(values, np.ma.MaskedArray):
         values = np.ma.filled(values.astype(dtype), np.nan)
-    return np.ascontiguousarray(values.toarray() if sparse.issparse(values) else values, dtype)
+    is_sparse = sparse.issparse(values)
+    return np.ascontiguousarray(values.toarray() if is_sparse else values, dtype)
+
+
+def _kernels_read(values: Any) -> bool:
+    """Say whether this is a sparse matrix that the kernels take as it is."""
+    return (
+        isinstance(values, sparse.csr_array)
+        and bool(values.has_canonical_format)
+        and values.dtype in (np.float32, np.float64)
+    )
 
 
 def _open(
@@ -204,10 +232,13 @@ def _open(
     threads: int,
     part: Any,
     span: slice,
+    units: np.ndarray | None,
     memo: dict[str, Any],
 ) -> Block:
-    values = _apply(steps, part() if callable(part) else part, threads)
-    return Block(rows_under(metric, values, threads), span, threads, memo)
+    values = part() if callable(part) else part
+    if steps or not _kernels_read(values):
+        values = _apply(steps, values, threads)
+    return Block(rows_under(metric, values, threads, units), span, threads, memo)
 
 
 def _apply(steps: tuple[RowFunction, ...], values: Any, threads: int) -> np.ndarray:

@@ -5,23 +5,29 @@ For vectors of length 1, half the squared distance is 1 - cos. If they were cent
 """
 
 import numpy as np
+from scipy import sparse
 
 from somics._core.stats import Rows, unit_scaling
 
 METRICS = ("euclidean", "cosine", "correlation")
 
 
-def rows_under(metric: str, values: np.ndarray, threads: int = 1) -> Rows:
-    """Wrap a C-contiguous float array so that the kernels read it normalised, with no copy."""
-    rows = Rows(values)
+def rows_under(
+    metric: str,
+    values: np.ndarray | sparse.csr_array,
+    threads: int = 1,
+    weights: np.ndarray | None = None,
+) -> Rows:
+    """Wrap C-contiguous or CSR floats so that the kernels read them normalised, with no copy."""
+    rows = Rows(values, weights=weights)
     if metric == "euclidean":
         return rows
-    return Rows(values, unit_scaling(rows, metric == "correlation", threads))
+    return Rows(values, unit_scaling(rows, metric == "correlation", threads), weights)
 
 
 def values_of(rows: Rows, which: np.ndarray | slice = slice(None)) -> np.ndarray:
     """Return some rows in float64, as the kernels read them. One with no direction is all NaN."""
-    values = rows.values[which].astype(np.float64)
+    values = Rows(rows.stored[which]).values.astype(np.float64)
     if rows.scaling is not None:
         values -= rows.scaling[which, :1]
         values *= rows.scaling[which, 1:]

@@ -33,7 +33,11 @@ def _sample(blocks: Blocks, count: int, seed: int, positions: bool) -> np.ndarra
 
     def draw(block: Block) -> _Sample:
         hashes = stats.row_hashes(block.rows, seed, block.threads)
-        chosen = lowest(hashes)
+        if block.rows.weights is None:
+            chosen = lowest(hashes)
+        else:
+            counted = np.flatnonzero(block.rows.weights)
+            chosen = counted[lowest(hashes[counted])]
         items = chosen if positions else values_of(block.rows, chosen) + 0.0  # -0.0 hashes as 0.0
         return _Sample(hashes[chosen], items, len(hashes))
 
@@ -47,6 +51,13 @@ def _sample(blocks: Blocks, count: int, seed: int, positions: bool) -> np.ndarra
 
 
 def fingerprint(blocks: Blocks) -> int:
-    """Return a hash of the table's rows that does not depend on their order."""
-    sums = blocks.map(lambda block: int(stats.row_hashes(block.rows, 0, block.threads).sum()))
-    return sum(sums) % 2**64
+    """Return a hash of the table's rows and their weights that does not depend on their order."""
+    unit = 1 if blocks.weights is None else blocks.weights.unit
+
+    def total(block: Block) -> int:
+        hashes = stats.row_hashes(block.rows, 0, block.threads)
+        if block.rows.weights is not None:
+            hashes *= stats.row_hashes(stats.Rows(block.rows.weights[:, None] * unit), 0, 1) | 1
+        return int(hashes.sum())
+
+    return sum(blocks.map(total)) % 2**64

@@ -2,6 +2,7 @@
 
 Each term is rounded to an integer, and integers add exactly. With n rows a term has
 min(50, 62 - bits(n)) bits for the feature's range: 50 up to 4,095 rows, 42 for a million.
+Where rows have weights, these are whole numbers of that many bits, and the values are scaled to 1.
 """
 
 import operator
@@ -13,6 +14,7 @@ import numpy as np
 from somics._core import stats
 from somics.data.blocks import Blocks
 from somics.data.gate import validate_blocks
+from somics.data.weights import term_bits
 
 # `stats.exact_sum` counts in units of the smallest float64.
 EXACT_SUM_UNIT = 2**1074
@@ -34,21 +36,29 @@ class Ranges:
     ----------
     low, high : ndarray of shape (features,)
         Each feature's range; both are 0 for a feature with no value.
-    observed_rows : int
-        The rows that have a value.
+    observed_rows : float
+        The rows that have a value, or the sum of their weights.
+    count : float
+        The rows that the table stands for, which decides between methods.
+    unit : float
+        The rows that 1 stands for in a count from the kernels.
     missing : bool
         Whether any value is missing.
     """
 
     def __init__(self, blocks: Blocks) -> None:
         self.blocks = blocks
-        self.low, self.high, self.observed_rows, self.missing = blocks.reduce(
+        self.low, self.high, observed, self.missing = blocks.reduce(
             lambda block: stats.extent(block.rows, block.threads), _merge_extents
         )
         if self.missing:
             empty = self.low > self.high
             self.low[empty] = self.high[empty] = 0
-        self._bits = min(50, 62 - self.observed_rows.bit_length())
+        weights = blocks.weights
+        self.unit = 1 if weights is None else weights.unit
+        self.observed_rows = observed * self.unit
+        self.count = len(blocks) if weights is None else weights.total
+        self._bits = term_bits(observed) if weights is None else 0
 
     def _fixed_point(self, centre: np.ndarray, bits: int) -> FixedPoint:
         _, exponent = np.frexp(np.maximum(self.high - centre, centre - self.low))
@@ -83,7 +93,9 @@ class Ranges:
         """Return each feature's count of values and their population variance."""
         scale = self._for_products.scale
         squares, counts = self._totals(self._for_products, squared=True)
-        return counts + np.zeros_like(squares), squares / np.maximum(counts, 1) / scale / scale
+        return counts * self.unit + np.zeros_like(squares), squares / np.maximum(
+            counts, 1
+        ) / scale / scale
 
     def covariance(self) -> np.ndarray:
         """Return the sample covariance, with each missing value at its feature's mean."""
@@ -91,7 +103,7 @@ class Ranges:
         products = self.blocks.reduce(
             lambda block: stats.product_sums(block.rows, *fixed, block.threads), operator.add
         )
-        degrees = max(1, self.observed_rows - 1)
+        degrees = max(1, self.observed_rows - 1) / self.unit
         return np.asarray(products / degrees / fixed.scale / fixed.scale[:, None])
 
 
@@ -101,6 +113,6 @@ def _merge_extents(a: _Extent, b: _Extent) -> _Extent:
 
 def column_moments(X: Any) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Return each column's count, mean and population variance; NaN for a column with no value."""
-    ranges = Ranges(validate_blocks(None, X))
+    ranges = Ranges(validate_blocks(None, X).uncut())
     count, variance = ranges.counts_and_variances()
     return count, np.where(count > 0, ranges.mean, np.nan), np.where(count > 0, variance, np.nan)

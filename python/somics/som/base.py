@@ -1,25 +1,32 @@
 """A fitted map: everything that does not depend on how it was trained."""
 
+from copy import deepcopy
 from functools import partial
 from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
-from sklearn.base import BaseEstimator, ClusterMixin
+from sklearn.base import (
+    BaseEstimator,
+    ClassNamePrefixFeaturesOutMixin,
+    ClusterMixin,
+    TransformerMixin,
+)
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
-from somics import _core
 from somics._options import check_choice, check_integer
 from somics.assignment import UNASSIGNED, NodeAssignment, mean_distance
 from somics.data import Blocks, TableLike, validate_blocks
 from somics.data.metric import METRICS, distances_from_squares, normalized
 from somics.som import search
+from somics.som.grouping import group_nodes
 from somics.som.lattice import Lattice
+from somics.som.members import Members
 from somics.som.start import check_weights
 
 
-class BaseSOM(ClusterMixin, BaseEstimator):
+class BaseSOM(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, BaseEstimator):
     """What `BatchSOM` and `OnlineSOM` offer once they are fitted.
 
     A row with no observed value, or with no direction under the cosine and correlation metrics, is
@@ -42,8 +49,9 @@ class BaseSOM(ClusterMixin, BaseEstimator):
         som._check_map_options()
         array = check_weights("weights", weights, som.metric)
         som._lattice(array.shape).check(array.shape[2])
-        som.node_clusters_ = som._cluster_nodes(array, np.ones(array.shape[:2], dtype=np.int64))
         som.hits_ = np.zeros(array.shape[:2], dtype=np.int64)
+        som.node_clusters_ = som._group(array, som.hits_)
+        som.member_means_ = np.empty((0, array.shape[2]))
         som.convergence_ = np.empty(0)
         som.n_features_in_ = array.shape[2]
         som.weights_ = array
@@ -94,6 +102,50 @@ class BaseSOM(ClusterMixin, BaseEstimator):
         """Return each row's cluster."""
         return self.clusters_of(self.winners(X))
 
+    def transform(self, X: TableLike) -> np.ndarray:
+        """Return the distance from each row to each node, in the map's metric.
+
+        Returns
+        -------
+        ndarray of shape (rows, nodes)
+            NaN for an unassigned row. `get_feature_names_out` names the columns.
+
+        Examples
+        --------
+        >>> from somics import BatchSOM
+        >>> BatchSOM.from_weights([[[0.0], [10.0]]]).transform([[1.0]]).tolist()
+        [[1.0, 9.0]]
+        """
+        blocks, nodes = self._read(X)
+        return blocks.stack(partial(search.distances_to_nodes, nodes, self.metric))
+
+    def regroup(self, n_clusters: int | None) -> Self:
+        """Return a fitted copy whose nodes are grouped anew. It takes no data and no training.
+
+        Parameters
+        ----------
+        n_clusters : int or None
+            The number of connected clusters. With None, each node is a cluster.
+
+        Examples
+        --------
+        >>> from sklearn.datasets import load_iris
+        >>> from somics import BatchSOM
+        >>> som = BatchSOM((6, 10)).fit(load_iris().data)
+        >>> np.unique(som.regroup(3).labels_).tolist()
+        [0, 1, 2]
+        """
+        check_is_fitted(self, "weights_")
+        som = deepcopy(self)
+        som.n_clusters = n_clusters
+        som._check_map_options()
+        som.node_clusters_ = som._group(som.weights_, som.hits_)
+        if "winners_" in vars(som):
+            som.labels_ = som.clusters_of(som.winners_)
+        elif "labels_" in vars(som):  # the rows' nodes are unknown, so their clusters cannot follow
+            del som.labels_
+        return som
+
     def clusters_of(self, winners: np.ndarray) -> np.ndarray:
         """Return the cluster of each of these nodes."""
         return np.asarray(np.append(self.node_clusters_, np.int32(UNASSIGNED))[winners])
@@ -140,35 +192,27 @@ class BaseSOM(ClusterMixin, BaseEstimator):
         return normalized(self.metric, weights.reshape(-1, weights.shape[2]))
 
     def _blocks(self, X: TableLike, reset: bool) -> Blocks:
-        return validate_blocks(self, X, reset=reset, metric=self.metric, n_jobs=self.n_jobs)
+        return validate_blocks(self, X, reset=reset, metric=self.metric, n_jobs=self.n_jobs).uncut()
 
     def _read(self, X: TableLike) -> tuple[Blocks, np.ndarray]:
         if not hasattr(self, "weights_"):  # the check itself would be a fifth of a small search
             check_is_fitted(self, "weights_")
         return self._blocks(X, reset=False), self._nodes(self.weights_)
 
-    def _settle(self, weights: np.ndarray, blocks: Blocks) -> None:
-        """Take these as the final weights, and assign the rows to them."""
-        winners = search.find_winners(blocks, self._nodes(weights))
-        counts = np.zeros(weights[..., 0].size + 1, dtype=np.int64)
-        np.add.at(counts, winners, 1)  # the unassigned land in the last place
-        hits = counts[:-1].reshape(weights.shape[:2])
-        self.node_clusters_ = self._cluster_nodes(weights, hits)
+    def _settle(self, weights: np.ndarray, members: Members) -> None:
+        """Take these as the final weights, with the rows that they win."""
+        hits, winners = members.hits.reshape(weights.shape[:2]), members.winners
+        self.node_clusters_ = self._group(weights, hits)
         self.weights_, self.hits_, self.winners_ = weights, hits, winners
+        self.member_means_ = members.means[members.hits > 0]
         self.labels_ = winners if self.n_clusters is None else self.clusters_of(winners)
 
-    def _cluster_nodes(self, weights: np.ndarray, hits: np.ndarray) -> np.ndarray:
-        if self.n_clusters is None:
-            return np.arange(hits.size, dtype=np.int32).reshape(hits.shape)
-        if self.n_clusters > (occupied := np.count_nonzero(hits)):
-            raise ValueError(
-                f"n_clusters is {self.n_clusters}, but only {occupied} of the map's nodes hold rows"
-            )
-        edges = self._lattice(hits.shape).edges()
-        clusters = _core.som.cluster_nodes(
-            self._nodes(weights), hits.ravel(), edges, self.n_clusters
-        )
-        return clusters.reshape(hits.shape)
+    def _group(self, weights: np.ndarray, hits: np.ndarray) -> np.ndarray:
+        return group_nodes(self._nodes(weights), hits, self._lattice(hits.shape), self.n_clusters)
+
+    @property
+    def _n_features_out(self) -> int:
+        return int(self.hits_.size)
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()

@@ -9,16 +9,14 @@ from numpy.typing import ArrayLike
 
 from somics import _core
 from somics._options import RandomStateLike, check_real
-from somics.data import Block, FixedPoint, Ranges, TableLike
+from somics.data import Ranges, TableLike
 from somics.data.metric import normalized
 from somics.data.sample import fingerprint
 from somics.data.sums import EXACT_SUM_UNIT
 from somics.som import schedule
+from somics.som.members import node_totals
 from somics.som.start import Shape
 from somics.som.trainable import Progress, TrainableSOM
-
-# What an epoch learns from some rows: the sums per winner, and the sum of squared distances.
-_Totals = tuple[np.ndarray, int]
 
 
 class Checkpoint(Protocol):
@@ -38,8 +36,8 @@ class BatchSOM(TrainableSOM):
     row's nearest node, then moves each node to the mean of the rows won in its neighbourhood. The
     weights are the same to the bit for any row order, thread count and chunking.
 
-    `X` may have missing values (NaN), and may be a memory-mapped or Dask array. Features are never
-    rescaled: z-score them first if their units differ.
+    `X` may have missing values (NaN), and may be sparse, memory-mapped or on Dask. Features are
+    never rescaled: z-score them first if their units differ.
 
     Parameters
     ----------
@@ -75,10 +73,12 @@ class BatchSOM(TrainableSOM):
     Attributes
     ----------
     weights_ : ndarray of shape (rows, columns, features)
-    labels_ : ndarray of shape (objects,)
-        Each training row's cluster, or -1 if it is unassigned.
+    labels_, winners_ : ndarray of shape (objects,)
+        Each training row's cluster and node, or -1 if it is unassigned.
     node_clusters_, hits_ : ndarray of shape (rows, columns)
-        Each node's cluster, and the number of training rows that it wins.
+        Each node's cluster, and the number of training rows that it wins, or their weight.
+    member_means_ : ndarray of shape (nodes with hits, features)
+        The mean of those rows in the metric's space, in the order of `weights_[hits_ > 0]`.
     convergence_ : ndarray of shape (epochs,)
         The paper's Q: the sum of squared distances to the winners that each epoch found.
 
@@ -125,21 +125,32 @@ class BatchSOM(TrainableSOM):
         self,
         X: TableLike,
         y: Any = None,
+        sample_weight: ArrayLike | None = None,
         *,
         progress: Progress | None = None,
         checkpoint: Checkpoint | None = None,
     ) -> Self:
         """Train the map on the rows of `X`.
 
-        `progress(done, total)` is called after each epoch. With a `checkpoint`, a fit that was
-        stopped goes on from the last state kept, and ends with the same bytes.
+        Parameters
+        ----------
+        X : table of shape (objects, features)
+        y : ignored
+        sample_weight : array or Series of shape (objects,), default None
+            How many rows each one counts as, for the automatic shape too. A row of weight 0 is only
+            assigned. Positive weights that average below 1 are scaled up to 1. A Series is joined
+            to the rows by its index.
+        progress : callable, default None
+            `progress(done, total)` is called after each epoch.
+        checkpoint : Checkpoint, default None
+            A fit that was stopped goes on from the last state kept, and ends with the same bytes.
         """
         check_real("final_radius", self.final_radius, 0, above=True)
         if self.radius is not None:
             check_real("radius", self.radius, 0, above=self.neighborhood != "square")
         if self.learning_rate is not None:
             check_real("learning_rate", self.learning_rate, 0, 1, above=True)
-        self._fit(X, partial(self._train, progress, checkpoint))
+        self._fit(X, sample_weight, partial(self._train, progress, checkpoint))
         return self
 
     def _schedule(self, side: int) -> list[tuple[float, float]]:
@@ -171,23 +182,12 @@ class BatchSOM(TrainableSOM):
         update = partial(_core.som.batch_update, gaussian=self.neighborhood == "gaussian")
         fixed, geometry = ranges.for_values, lattice.for_kernels()
         for radius, rate in steps[len(convergence) :]:
-            sums, squares = blocks.reduce(partial(_totals, nodes, fixed, ranges.missing), _merge)
+            sums, squares, _ = node_totals(ranges, nodes)
             moved = update(nodes, sums, *fixed, geometry, blocks.threads, radius=radius, rate=rate)
             nodes = normalized(blocks.metric, moved, fallback=nodes)
-            convergence.append(squares / EXACT_SUM_UNIT)
+            convergence.append(squares / EXACT_SUM_UNIT * ranges.unit)
             if checkpoint:
                 checkpoint.keep(key, nodes, convergence)
             if progress:
                 progress(len(convergence), len(steps))
         return nodes.reshape(start.shape), np.array(convergence)
-
-
-def _totals(nodes: np.ndarray, fixed: FixedPoint, missing: bool, block: Block) -> _Totals:
-    block.memo["winners"], sums, squares = _core.som.batch_totals(
-        block.rows, nodes, block.memo.get("winners"), *fixed, missing, block.threads
-    )
-    return sums, squares
-
-
-def _merge(a: _Totals, b: _Totals) -> _Totals:
-    return a[0] + b[0], a[1] + b[1]

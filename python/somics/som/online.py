@@ -9,8 +9,9 @@ from numpy.typing import ArrayLike
 
 from somics import _core
 from somics._options import RandomStateLike, check_integer, check_real, draw_seed
-from somics.data import Blocks, Ranges
-from somics.som import search
+from somics.data import Blocks, Ranges, TableLike
+from somics.data.gate import MAX_ROWS
+from somics.som.members import find_members, pool
 from somics.som.start import Shape
 from somics.som.trainable import Progress, TrainableSOM
 
@@ -27,7 +28,7 @@ class OnlineSOM(TrainableSOM):
     not depend on the order of the rows. One seed gives the same weights on any number of threads.
 
     `X` may have missing values (NaN). Features are never rescaled. Each call holds its `X` in
-    memory.
+    memory, and a sparse matrix as it is.
 
     Parameters
     ----------
@@ -48,9 +49,9 @@ class OnlineSOM(TrainableSOM):
 
     Attributes
     ----------
-    weights_, labels_, node_clusters_, hits_
-        As in `BatchSOM`. After `partial_fit`, `labels_` is that of the last piece, and `hits_`
-        counts each row where it fell at the end of its own call.
+    weights_, labels_, winners_, node_clusters_, hits_, member_means_
+        As in `BatchSOM`. After `partial_fit`, `labels_` and `winners_` are those of the last piece,
+        and `hits_` and `member_means_` count each row where it fell at the end of its own call.
     convergence_ : ndarray of shape (passes,)
         The sum of squared distances to the winners, each as its row was presented.
     steps_, total_steps_ : int
@@ -99,30 +100,41 @@ class OnlineSOM(TrainableSOM):
         self.random_state = random_state
         self.n_jobs = n_jobs
 
-    def fit(self, X: ArrayLike, y: Any = None, *, progress: Progress | None = None) -> Self:
-        """Train a new map on the rows of `X`. `progress(done, total)` follows each epoch."""
+    def fit(
+        self,
+        X: TableLike,
+        y: Any = None,
+        sample_weight: ArrayLike | None = None,
+        *,
+        progress: Progress | None = None,
+    ) -> Self:
+        """Train a new map on the rows of `X`.
+
+        The arguments are those of `BatchSOM.fit`. An epoch presents each row as often as its
+        `sample_weight` says, so the time grows with the sum of the weights.
+        """
         self._check_schedule()
-        self._fit(X, partial(self._train, self.epochs, progress))
+        self._fit(X, sample_weight, partial(self._train, self.epochs, progress))
         return self
 
-    def partial_fit(self, X: ArrayLike, y: Any = None) -> Self:
+    def partial_fit(
+        self, X: TableLike, y: Any = None, sample_weight: ArrayLike | None = None
+    ) -> Self:
         """Present each row of `X` once, and go on with the schedule from where it stands.
 
         The first call starts the map from its own rows, so each piece should be a fair sample.
+        `sample_weight` is as in `fit`, and is scaled for each piece on its own.
         """
         self._check_schedule()
         if not hasattr(self, "weights_"):
-            self._fit(X, partial(self._train, 1, None))
+            self._fit(X, sample_weight, partial(self._train, 1, None))
             return self
-        blocks = self._blocks(X, reset=False)
+        ranges = Ranges(self._weighted(self._blocks(X, reset=False), X, sample_weight))
         if not hasattr(self, "steps_"):  # a map from `from_weights`
-            self._begin(blocks.shape[0])
-        weights, errors = self._present(blocks, self.weights_, 1, None)
-        winners = search.find_winners(blocks, self._nodes(weights))
-        hits = np.bincount(winners[winners >= 0], minlength=self.hits_.size)
-        self.weights_, self.hits_ = weights, self.hits_ + hits.reshape(self.hits_.shape)
-        self.node_clusters_ = self._cluster_nodes(weights, self.hits_)
-        self.winners_, self.labels_ = winners, self.clusters_of(winners)
+            self._begin(ranges.count)
+        weights, errors = self._present(ranges.blocks, self.weights_, 1, None)
+        members = find_members(ranges, self._nodes(weights))
+        self._settle(weights, pool(members, self.hits_.ravel(), self.member_means_))
         self.convergence_ = np.append(self.convergence_, errors)
         return self
 
@@ -134,14 +146,14 @@ class OnlineSOM(TrainableSOM):
         if self.total_steps is not None:
             check_integer("total_steps", self.total_steps, 1, _MAX_STEPS)
 
-    def _begin(self, rows: int) -> None:
+    def _begin(self, rows: float) -> None:
         self.steps_ = 0
-        self.total_steps_ = int(self.total_steps or max(1, self.epochs) * rows)
+        self.total_steps_ = int(self.total_steps or max(1, self.epochs) * round(rows))
 
     def _train(
         self, passes: int, progress: Progress | None, ranges: Ranges, start: np.ndarray
     ) -> tuple[np.ndarray, np.ndarray]:
-        self._begin(ranges.blocks.shape[0])
+        self._begin(ranges.count)
         return self._present(ranges.blocks, start, passes, progress)
 
     def _present(
@@ -165,11 +177,30 @@ class OnlineSOM(TrainableSOM):
             np.empty(passes),
         )
         for done in range(passes):
+            picks = _picks(blocks, seed, self.steps_)
             nodes, errors[done] = _core.online.online_pass(
-                rows, nodes, lattice, schedule, blocks.threads, first_step=self.steps_, seed=seed
+                rows,
+                nodes,
+                lattice,
+                schedule,
+                blocks.threads,
+                first_step=self.steps_,
+                seed=seed,
+                picks=picks,
             )
-            self.steps_ += blocks.shape[0]
+            self.steps_ += len(blocks if picks is None else picks)
             if progress:
                 progress(done + 1, passes)
         # Steps on rows with missing values leave a node slightly off centre.
         return self._directed(nodes, blocks.metric).reshape(weights.shape), errors
+
+
+def _picks(blocks: Blocks, seed: int, step: int) -> np.ndarray | None:
+    """Return the rows that the pass from this step presents, or None for each row once."""
+    if blocks.weights is None:
+        return None
+    if blocks.weights.total > MAX_ROWS:
+        raise ValueError(
+            f"`sample_weight` adds up to more than {MAX_ROWS:,} rows to present; scale it down"
+        )
+    return blocks.weights.repeats(np.random.default_rng([seed, step]).random())

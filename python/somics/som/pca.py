@@ -7,7 +7,9 @@ Gram matrix of the rows, or of a sample of them.
 import numpy as np
 
 from somics._core import stats
-from somics.data import Ranges, distinct_rows
+from somics.data import Blocks, Ranges, distinct_rows
+from somics.data.metric import rows_under
+from somics.data.weights import RowWeights
 
 _MOST_FEATURES = 1024  # for the covariance matrix
 _MOST_ROWS = 1024  # for the Gram matrix
@@ -20,16 +22,25 @@ class RowSpan:
     rows, so it can train on a few hundred coordinates, and `expand` the result.
     """
 
-    def __init__(
-        self, rows: stats.Rows, origin: np.ndarray, threads: int, axes: int | None = None
-    ) -> None:
+    def __init__(self, blocks: Blocks, origin: np.ndarray, axes: int | None = None) -> None:
+        self._threads = threads = blocks.threads
+        rows, weights = _counted_rows(blocks)
         hashes = stats.row_hashes(rows, 0, threads)
-        self._table = (rows, np.argsort(hashes).astype(np.int32), origin)
-        self._threads = threads
-        gram = stats.gram_matrix(*self._table, threads)
-        self.squares, self._mixes = stats.leading_eigenpairs(
-            gram, min(axes or len(gram), len(gram))
+        order = np.argsort(hashes) if weights is None else np.lexsort((weights.units, hashes))
+        self._table = (rows, order.astype(np.int32), origin)
+        #: Those of the rows that `coordinates` gives.
+        self.weights = None if weights is None else weights.take(order)
+        self._repeats = (
+            np.ones(len(order)) if self.weights is None else self.weights.units * self.weights.unit
         )
+
+        roots = np.sqrt(self._repeats)
+        gram = stats.gram_matrix(*self._table, threads) * roots * roots[:, None]
+        self.squares, mixes = stats.leading_eigenpairs(gram, min(axes or len(gram), len(gram)))
+        self._mixes = mixes / roots
+        if weights is not None:  # the largest entry is positive, as it would be with repeated rows
+            largest = np.abs(self._mixes).argmax(axis=1, keepdims=True)
+            self._mixes *= np.sign(np.take_along_axis(self._mixes, largest, axis=1))
         # An axis along which the rows do not vary still needs a length that can be divided by.
         self._lengths = np.sqrt(np.maximum(self.squares, max(self.squares[0] * 1e-30, 1e-300)))
 
@@ -41,21 +52,31 @@ class RowSpan:
         """Turn coordinates into vectors of features, measured from the origin."""
         along = coordinates / self._lengths
         # Not `@`: a threaded BLAS may add in another order.
-        coefficients = np.einsum("na,ar->nr", along, self._mixes, order="C")
+        coefficients = np.einsum("na,ar->nr", along, self._mixes * self._repeats, order="C")
         return stats.combine_rows(*self._table, coefficients, self._threads)
+
+
+def _counted_rows(blocks: Blocks) -> tuple[stats.Rows, RowWeights | None]:
+    """Return all rows but those of weight 0, and their weights."""
+    if blocks.weights is None:
+        return blocks.whole(), None
+    kept = np.flatnonzero(blocks.weights.units)
+    return rows_under(blocks.metric, blocks.take(kept), blocks.threads), blocks.weights.take(kept)
 
 
 def principal_plane(ranges: Ranges) -> tuple[np.ndarray, np.ndarray]:
     """Return the two leading axes, a row each, and the standard deviation along each."""
     blocks = ranges.blocks
-    count, features = blocks.shape
+    count, features = ranges.count, blocks.shape[1]
     if features <= min(max(count, 128), _MOST_FEATURES):
         variances, axes = stats.leading_eigenpairs(ranges.covariance(), min(2, features))
     else:
-        whole = count <= _MOST_ROWS
-        rows = blocks.whole() if whole else stats.Rows(distinct_rows(blocks, _MOST_ROWS))
-        span = RowSpan(rows, ranges.mean, blocks.threads, axes=2)
-        variances = span.squares / max(1, (ranges.observed_rows if whole else len(rows.values)) - 1)
+        rows = ranges.observed_rows
+        if count > _MOST_ROWS:
+            sample = distinct_rows(blocks, _MOST_ROWS)
+            blocks, rows = Blocks([sample], sample.shape, n_jobs=blocks.n_jobs), len(sample)
+        span = RowSpan(blocks, ranges.mean, axes=2)
+        variances = span.squares / max(1, rows - 1)
         axes = span.expand(np.eye(len(variances)))
     if len(variances) == 1 or variances[1] <= 1e-13 * variances[0]:
         return np.stack([axes[0], np.zeros(features)]), np.sqrt([variances[0], 0])

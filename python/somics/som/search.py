@@ -64,6 +64,11 @@ def two_best_centres(
     return first, second, distances_from_squares(metric, own), certainty
 
 
+def distances_to_nodes(nodes: np.ndarray, metric: str, block: Block) -> np.ndarray:
+    """Return the distance from each row to each node."""
+    return distances_from_squares(metric, som.squared_distances(block.rows, nodes, block.threads))
+
+
 def impute_block(nodes: np.ndarray, metric: str, block: Block) -> np.ndarray:
     """Return the block with each missing value taken from its row's winner."""
     filled = block.rows.values.copy()

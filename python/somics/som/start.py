@@ -45,7 +45,7 @@ def check_weights(name: str, weights: Any, metric: str) -> np.ndarray:
 
 
 def automatic_shape(
-    columns: int | None, deviations: np.ndarray, objects: int, least_nodes: int
+    columns: int | None, deviations: np.ndarray, objects: float, least_nodes: float
 ) -> tuple[int, int]:
     """Return a shape in the proportions of the data, with the columns given or not."""
     ratio = deviations[1] / deviations[0] if deviations[0] > 0 else 0.0

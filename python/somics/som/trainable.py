@@ -1,16 +1,19 @@
 """The course of a fit, which is the same for the batch and the online rule."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from somics._options import RandomStateLike, check_choice, check_integer, draw_seed
-from somics.data import Blocks, Ranges, TableLike
+from somics.data import Blocks, Ranges, TableLike, validate_targets
 from somics.data.metric import normalized
+from somics.data.weights import RowWeights
 from somics.som import start
 from somics.som.base import BaseSOM
+from somics.som.members import find_members
 from somics.som.pca import RowSpan, principal_plane
 
 # Takes a table and the starting weights; returns the trained weights and Q for each epoch.
@@ -29,20 +32,27 @@ class TrainableSOM(BaseSOM):
     init: str | ArrayLike
     random_state: RandomStateLike
 
-    def _fit(self, X: TableLike, train: Trainer) -> None:
-        blocks = self._check_fit(X)
+    def _fit(self, X: TableLike, sample_weight: ArrayLike | None, train: Trainer) -> None:
+        blocks = self._weighted(self._check_fit(X), X, sample_weight)
         ranges = Ranges(blocks)
         if ranges.observed_rows == 0:
             lack = "has a value" if self.metric == "euclidean" else "has a direction"
             raise ValueError(f"no row of X {lack} under the {self.metric} metric")
-        count, features = blocks.shape
+        count, features = ranges.count, blocks.shape[1]
         wide = count <= 256 and features >= max(4 * count, 512)
         if wide and not ranges.missing and isinstance(self.init, str):
             weights, convergence = self._train_in_row_span(ranges, train)
         else:
             weights, convergence = train(ranges, self._start(ranges, features))
-        self._settle(weights, blocks)
+        self._settle(weights, find_members(ranges, self._nodes(weights)))
         self.convergence_ = convergence
+
+    @staticmethod
+    def _weighted(blocks: Blocks, X: TableLike, sample_weight: ArrayLike | None) -> Blocks:
+        if sample_weight is None:
+            return blocks
+        given = validate_targets(X, sample_weight, len(blocks), "sample_weight")
+        return replace(blocks, weights=RowWeights.of(given))
 
     def _check_fit(self, X: TableLike) -> Blocks:
         self._check_map_options()
@@ -61,10 +71,12 @@ class TrainableSOM(BaseSOM):
         blocks, euclidean = ranges.blocks, self.metric == "euclidean"
         # Nodes are normalised about 0, so under the other metrics that must stay the origin.
         origin = ranges.for_values.centre if euclidean else np.zeros(blocks.shape[1])
-        span = RowSpan(blocks.whole(), origin, blocks.threads)
+        span = RowSpan(blocks, origin)
         points = span.coordinates()
         metric = "euclidean" if euclidean else "cosine"
-        inner = Ranges(Blocks([points], points.shape, metric=metric, n_jobs=self.n_jobs))
+        inner = Ranges(
+            Blocks([points], points.shape, metric=metric, n_jobs=self.n_jobs, weights=span.weights)
+        )
         weights, convergence = train(inner, self._start(inner, blocks.shape[1]))
         nodes = span.expand(weights.reshape(-1, len(points)))
         nodes += origin
