@@ -1,29 +1,31 @@
 """Models saved by earlier releases open, and answer as they did.
 
-Each file in models/vN was written in format version N from the table below, and answers.json has
-its predictions of the time. Never rewrite them; a new format version gets a new folder.
+The files in models/vN have format version N, and lie beside their answers of the time. Never
+rewrite them; samples.py writes the folder of a new version.
 """
 
 import json
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
 
 import somics
+from results.samples import COMMANDS, MODELS, TABLE, predict, write_inputs
 from somics.results.migrations import FORMAT_VERSION
 
-MODELS = Path(__file__).with_name("models")
-KIND = np.arange(45) % 3
-TABLE = pd.DataFrame(
-    np.arange(180).reshape(45, 4) ** 2 % 17 + 40.0 * np.eye(4)[KIND], columns=list("abcd")
-)
+
+def each(pattern):
+    paths = sorted(MODELS.glob(pattern))
+    return pytest.mark.parametrize("path", paths, ids=[str(p.relative_to(MODELS)) for p in paths])
 
 
-@pytest.mark.parametrize(
-    "path", sorted(MODELS.glob("*/*.somics")), ids=lambda path: f"{path.parent.name}/{path.stem}"
-)
+@pytest.fixture(scope="module")
+def new_rows(tmp_path_factory):
+    return write_inputs(tmp_path_factory.mktemp("inputs"), new=True)
+
+
+@each("*/*.somics")
 def test_a_released_model_answers_as_it_did(path):
     expected = json.loads(path.with_name("answers.json").read_text())[path.stem]
     model = somics.load(path)
@@ -32,6 +34,20 @@ def test_a_released_model_answers_as_it_did(path):
         assert somics.make_report(model, TABLE).html
 
 
-def test_each_format_version_has_its_models():
-    for version in range(1, FORMAT_VERSION):
-        assert len(list(MODELS.glob(f"v{version}/*.somics"))) >= 6
+@each("*/commands/*.somics")
+def test_a_commands_model_predicts_as_it_did(tmp_path, new_rows, path):
+    expected = pd.read_csv(path.with_suffix(".tsv"), sep="\t")
+    found = pd.read_csv(predict(path, new_rows, tmp_path / "out"), sep="\t")
+    pd.testing.assert_frame_equal(found[expected.columns], expected, rtol=0, atol=1e-5)
+
+
+@pytest.mark.parametrize(
+    "version",
+    [
+        *range(1, FORMAT_VERSION),
+        pytest.param(FORMAT_VERSION, marks=pytest.mark.xfail(reason="it is not yet released")),
+    ],
+)
+def test_each_format_version_has_its_models(version):
+    assert len(list(MODELS.glob(f"v{version}/*.somics"))) >= 6
+    assert {path.stem for path in MODELS.glob(f"v{version}/commands/*.somics")} == set(COMMANDS)
