@@ -3,6 +3,9 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+# This loads OpenMP, but not NumPy. `threadpool_limits` reaches only libraries that are loaded.
+from somics import _core as _core
+
 if TYPE_CHECKING:
     from somics import enrich as enrich
     from somics import evaluation as evaluation
