@@ -8,6 +8,7 @@ import numpy as np
 
 from somics.errors import InputError
 from somics.io.files import decoding
+from somics.io.folder import holding
 from somics.io.output import write_file
 
 NAME = "somics-checkpoint.npz"
@@ -46,10 +47,10 @@ class FileCheckpoint:
         """Write the state after an epoch, if it is time to."""
         if (start := time.monotonic()) < self._due:
             return
-        self.path.parent.mkdir(parents=True, exist_ok=True)
-        write_file(
-            self.path, lambda to: np.savez(to, key=key, nodes=nodes, convergence=convergence)
-        )
+        with holding(self.path.parent):  # or another run might swap the folder away meanwhile
+            write_file(
+                self.path, lambda to: np.savez(to, key=key, nodes=nodes, convergence=convergence)
+            )
         end = time.monotonic()
         self._due = end + max(self._seconds, 20 * (end - start))
 

@@ -3,58 +3,56 @@
 import json
 import math
 import os
-import re
-import tempfile
-from collections.abc import Callable, Collection, Iterator, Mapping
-from contextlib import contextmanager
+import shutil
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
 
-#: A file's text, a table, or a function that writes a file, or a folder of files, at a path.
-Content: TypeAlias = str | pd.DataFrame | Callable[[Path], object]
+from somics.io.cells import cells, joined_names, lines
+from somics.io.cells import escape_formula as escape_formula
+from somics.io.cells import unescape_formula as unescape_formula
+from somics.io.scratch import staging_folder as staging_folder
 
-# A spreadsheet runs a cell that starts with one of these signs, unless it is a plain number or
-# follows an apostrophe. Text that already has such apostrophes gains one more, so that the
-# escape can always be undone.
-_FORMULA = r"(?![+-](?:(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+)?)?\Z)'*\s*[=+\-@]"
-_TO_ESCAPE = re.compile(_FORMULA)
-_ESCAPED = re.compile(f"'{_FORMULA}")
+#: A file's text, a table, a file or folder to carry over, or a function that writes one at a path.
+Content: TypeAlias = str | pd.DataFrame | Path | Callable[[Path], object]
 
-
-def escape_formula(value: Any) -> Any:
-    """Put an apostrophe before text that a spreadsheet would run, such as `=1+1`."""
-    return f"'{value}" if isinstance(value, str) and _TO_ESCAPE.match(value) else value
+_CELLS_AT_ONCE = 2**19
+_FEWEST_ROWS_AT_ONCE = 2**10
 
 
-def unescape_formula(text: str) -> str:
-    """Undo `escape_formula`."""
-    return text[1:] if _ESCAPED.match(text) else text
+def write_table(
+    table: pd.DataFrame, path: Path, append: bool = False, *, id_column: str | None = None
+) -> None:
+    """Write tab-separated text, some rows at a time. An index that has a name comes first.
 
+    With `id_column`, any index is written, as one column of that name. The levels of a MultiIndex
+    are then joined by colons.
+    """
+    index = table.index
+    step = max(_CELLS_AT_ONCE // (table.shape[1] + 1), _FEWEST_ROWS_AT_ONCE)
+    starts = range(0, len(table), step)
+    if id_column is None:
+        names = [] if index.names == [None] else list(table.iloc[:0, :0].reset_index().columns)
+    else:
+        names = [id_column]
+    if id_column is not None and isinstance(index, pd.MultiIndex):
+        ids = ([text] for text in joined_names(index, step))
+    else:
+        parts = (index[start : start + step] for start in starts)
+        ids = ([cells(part.get_level_values(n)) for n in range(len(names))] for part in parts)
 
-def _cell(value: Any) -> Any:
-    # The csv module leaves a carriage return unquoted, where it would start a new row.
-    return escape_formula(value.replace("\r", "\n")) if isinstance(value, str) else value
-
-
-def write_table(table: pd.DataFrame, path: Path, append: bool = False) -> None:
-    """Write tab-separated text, with the index as the first column if it has a name."""
-    named = table.index.names != [None]
-    table = table.reset_index(drop=not named, allow_duplicates=True).rename(columns=_cell)
-    for position, dtype in enumerate(table.dtypes):
-        if not pd.api.types.is_numeric_dtype(dtype):
-            table.isetitem(position, table.iloc[:, position].map(_cell).array)
-    table.to_csv(
-        path,
-        mode="a" if append else "w",
-        header=not append,
-        sep="\t",
-        index=False,
-        na_rep="NA",
-        lineterminator="\n",
-    )
+    with Path(path).open("ab" if append else "wb") as file:
+        if not (headings := [*names, *table.columns]):
+            return
+        if not append:
+            text = cells(pd.Index(headings, dtype=object, tupleize_cols=False))
+            file.write(lines([text[n : n + 1] for n in range(len(text))]))
+        for start, first in zip(starts, ids, strict=True):
+            rows = table.iloc[start : start + step]
+            file.write(lines([*first, *(cells(column) for _, column in rows.items())]))
 
 
 def _plain(value: Any) -> Any:
@@ -72,54 +70,35 @@ def to_json(value: Any) -> str:
     return json.dumps(_plain(value), indent=2, allow_nan=False, default=str) + "\n"
 
 
-@contextmanager
-def staging_folder(folder: Path) -> Iterator[Path]:
-    """Yield a scratch folder inside `folder`. Any OSError comes out naming `folder`."""
+def _link_or_copy(source: str | Path, target: str | Path) -> None:
     try:
-        with tempfile.TemporaryDirectory(prefix=".somics-", dir=folder) as staging:
-            yield Path(staging)
-    except OSError as error:
-        cause = os.strerror(error.errno) if error.errno else error
-        reason = f"cannot write here ({cause}); nothing was changed"
-        raise OSError(error.errno, reason, str(folder)) from error
+        os.link(Path(source).resolve(), target)
+    except OSError:
+        shutil.copyfile(source, target)
 
 
 def stage(staging: Path, files: Mapping[str, Content]) -> list[str]:
     """Write `files` into a scratch folder, and list all that it then holds."""
     for name, content in files.items():
-        if isinstance(content, str):
-            (staging / name).write_text(content, encoding="utf-8", newline="\n")
-        elif isinstance(content, pd.DataFrame):
-            write_table(content, staging / name)
-        else:
-            content(staging / name)
+        target = staging / name
+        target.parent.mkdir(parents=True, exist_ok=True)
+        target.unlink(missing_ok=True)  # never write through a link to a file that was carried over
+        match content:
+            case str():
+                target.write_text(content, encoding="utf-8", newline="\n")
+            case pd.DataFrame():
+                write_table(content, target)
+            case Path() if content.is_dir():
+                shutil.copytree(content, target, copy_function=_link_or_copy)
+            case Path():
+                _link_or_copy(content, target)
+            case _:
+                content(target)
     written = sorted(path for path in staging.rglob("*") if path.is_file())
     for path in written:
-        with path.open("rb+") as file:
+        with path.open("rb") as file:
             os.fsync(file.fileno())  # some file systems report a full disk only now
     return [path.relative_to(staging).as_posix() for path in written]
-
-
-def commit(staging: Path, folder: Path, names: Collection[str], remove: Collection[str]) -> None:
-    """Move staged files into `folder` and delete those in `remove`: all, or on failure none."""
-    with tempfile.TemporaryDirectory(dir=staging) as old:
-        present = [folder / name for name in {*names, *remove} if (folder / name).is_file()]
-        moves = [(path, Path(old, str(number))) for number, path in enumerate(present)]
-        moves += [(staging / name, folder / name) for name in names]
-        started = []
-        try:
-            for source, target in moves:
-                started.append((source, target))
-                target.parent.mkdir(exist_ok=True)
-                source.replace(target)
-        except BaseException:
-            for source, target in reversed(started):
-                if not source.exists():
-                    target.replace(source)
-            raise
-    for subfolder in {path.parent for path in present} - {folder}:
-        if not any(subfolder.iterdir()):
-            subfolder.rmdir()
 
 
 def write_file(path: str | os.PathLike[str], content: Content) -> None:
