@@ -1,4 +1,4 @@
-"""Neighborly SOM beside the chapter's baselines, its own form, its control and a random forest.
+"""Neighborly SOM beside the paper's baselines, its own form, its control and a random forest.
 
 Usage: python bench/neighborly_accuracy.py [main] [chapter] [others] [options]
 """
@@ -101,7 +101,7 @@ def others() -> None:
 
 
 def chapter() -> None:
-    """The chapter's protocol and table, averaged over the sets with two classes."""
+    """The paper's protocol and table, averaged over the sets with two classes."""
     tables = [compare(MODELS, *load(name), cv=BalancedSubsampling()).table() for name in MAIN[:4]]
     show(sum(tables) / len(tables))
 

@@ -1,9 +1,14 @@
+import json
 from pathlib import Path
 
+import numpy as np
+import pandas as pd
 import pytest
+from click.testing import CliRunner
 from hypothesis import HealthCheck, settings
 
 from somics import _core
+from somics.cli import main
 
 settings.register_profile(
     "somics",
@@ -33,3 +38,48 @@ def instruction_set(request):
     _core.use_instruction_set(request.param)
     yield request.param
     _core.use_instruction_set(before)
+
+
+@pytest.fixture
+def run(tmp_path, monkeypatch):
+    """Run a command line, which must succeed, in a scratch folder. Returns what it printed."""
+    monkeypatch.chdir(tmp_path)
+
+    def invoke(line, *more, status=0):
+        result = CliRunner().invoke(main, [*line.split(), *map(str, more)], catch_exceptions=False)
+        assert result.exit_code == status, result.output
+        return result.stderr if status else result.output
+
+    return invoke
+
+
+@pytest.fixture
+def fail(run):
+    """Run a command line that must end in one line of error, and return that line."""
+
+    def invoke(line, *more):
+        (message,) = run(line, *more, status=2).splitlines()
+        return message
+
+    return invoke
+
+
+@pytest.fixture
+def blobs(tmp_path):
+    """blobs.tsv: three classes, coded as numbers in `kind`, on features of different scales."""
+    kind = np.arange(60) % 3
+    values = (np.random.default_rng(0).normal(size=(60, 4)) + 9 * np.eye(4)[kind]) * [1, 30, 900, 1]
+    ids = pd.Index([f"s{number}" for number in range(60)], name="id")
+    table = pd.DataFrame(values.round(3), ids, list("abcd")).assign(kind=kind)
+    table.to_csv(tmp_path / "blobs.tsv", sep="\t")
+    return table
+
+
+@pytest.fixture
+def summary():
+    return lambda folder: json.loads(Path(folder, "summary.json").read_text())
+
+
+@pytest.fixture
+def assignments():
+    return lambda folder: pd.read_csv(Path(folder, "assignments.tsv"), sep="\t", index_col="id")

@@ -12,6 +12,7 @@ from somics import _core
 RandomStateLike: TypeAlias = int | np.random.RandomState | None
 
 MAX_THREADS = 1024
+MAX_NODES = 1_000_000  # of a map
 
 
 def check_choice(name: str, value: Any, choices: Collection[Any]) -> None:

@@ -11,9 +11,9 @@ from numpy.typing import ArrayLike
 from scipy.stats import false_discovery_control, hypergeom
 
 from somics._options import check_integer
+from somics._text import some
 from somics.data.gate import row_names
 from somics.data.labels import encode_clusters
-from somics.io.annotations import some
 from somics.io.gene_sets import GeneSets, gene_key, read_gene_sets
 
 __all__ = ["Enrichment", "GeneSets", "best_identifiers", "enrich", "read_gene_sets"]

@@ -62,7 +62,7 @@ def test_genes_in_columns_match_by_their_ids(run, probes):
     ("line", "cause"),
     [
         ("out --genes id", "none of the identifiers ('0_at'"),
-        ("out --genes name", "probes.tsv has 'id', 'symbol'"),
+        ("out --genes name", "there are 'id', 'symbol'"),
         ("out --min-size 5 --max-size 2", "max_size"),
         (".", "holds no result"),
     ],
@@ -73,6 +73,12 @@ def test_a_failure_is_one_line_and_changes_nothing(fail, line, cause):
     assert contents() == before
 
 
-def test_probes_without_their_table_get_advice(fail):
+def test_the_result_keeps_the_symbols_of_its_table(run):
     Path("probes.tsv").unlink()
+    assert "Matched 40 of 40 identifiers (symbol)" in run("enrich out --gene-sets sets.gmt")
+
+
+def test_probes_without_symbols_get_advice(run, fail, probes):
+    probes.drop(columns="symbol").to_csv("bare.tsv", sep="\t")
+    run("map bare.tsv -k 2 -o out")
     assert "--genes or --table" in fail("enrich out --gene-sets sets.gmt")

@@ -11,7 +11,9 @@ import pytest
 from distributed import LocalCluster
 
 import somics
-from somics.io import checkpoint, large, stored
+from somics.data import blocks
+from somics.io import checkpoint
+from somics.steps import pipeline
 
 ROWS = 3000
 
@@ -30,15 +32,14 @@ def table():
 @pytest.fixture
 def make_large(monkeypatch):
     def shrink_limits():
-        monkeypatch.setattr(large, "WHOLE_VALUES", 1000)
-        monkeypatch.setattr(large, "_SAMPLE_VALUES", 1000)
-        monkeypatch.setattr(stored, "BLOCK_VALUES", 5000)
+        monkeypatch.setattr(pipeline, "HELD_VALUES", 1000)
+        monkeypatch.setattr(blocks, "BLOCK_VALUES", 5000)
 
     return shrink_limits
 
 
 def assert_same_result(first, second):
-    for name in ("assignments.tsv", "model.somics", "summary.json"):
+    for name in ("assignments.tsv", "model.somics", "summary.json", "report.html"):
         assert Path(first, name).read_bytes() == Path(second, name).read_bytes(), name
 
 
@@ -66,13 +67,18 @@ def test_parquet_in_blocks_gives_what_it_gives_whole(run, table, make_large, for
         assert Path("blocks/abundance.tsv").read_text() == Path("whole/abundance.tsv").read_text()
 
 
-@pytest.mark.parametrize("options", ["--ignore 7", "--labels 7 --top 2 --metric cosine"])
+@pytest.mark.parametrize(
+    "options",
+    ["--ignore 7", "--labels 7 --top 2 --metric cosine", "--missing-above 9000 --scale rows"],
+)
 def test_npy_in_blocks_gives_what_it_gives_whole(run, table, make_large, options):
     np.save("t.npy", table.to_numpy(np.float32))
     run(f"map t.npy --epochs 3 {options} -o whole")
     make_large()
     assert "in blocks" in run(f"map t.npy --epochs 3 {options} -o blocks")
     assert_same_result("whole", "blocks")
+    assert "in blocks" in run("predict blocks t.npy -o again")
+    assert Path("again/assignments.tsv").read_text() == Path("whole/assignments.tsv").read_text()
 
 
 def test_a_cluster_gives_the_same_result(run, table, make_large):

@@ -1,11 +1,13 @@
+import inspect
 import subprocess
 import sys
 from pathlib import Path
 
 import pytest
 
+import somics
 from somics import _core
-from somics.cli import COMMANDS
+from somics.cli import COMMANDS, main
 
 
 def test_help_imports_no_heavy_library():
@@ -44,6 +46,12 @@ def test_version_names_the_kernels_and_openmp():
         ("map blobs.tsv -o out --ignore z", "no column 'z'"),
         ("map blobs.tsv -o out --counts", "--samples"),
         ("map blobs.tsv -o out --bins", "FASTA"),
+        ("map blobs.tsv -o out --kmer 3", "--kmer applies to FASTA files only"),
+        ("map blobs.tsv -o out --plain", "--canonical applies to FASTA"),
+        ("map blobs.tsv -o out --sheet one", "--sheet names a sheet"),
+        ("map blobs.tsv -o out --neighborhood square --final-radius 1", "--final-radius is the"),
+        ("cluster blobs.tsv -o out -k 2 --resamples 3", "so -k must be a range"),
+        ("predict blobs.tsv blobs.tsv -o out --window 9", "--window applies to FASTA"),
         ("predict blobs.tsv blobs.tsv -o out", "not a somics model"),
     ],
 )
@@ -63,3 +71,30 @@ def test_demo_gives_the_same_map_as_the_command_that_it_prints(run, summary):
     run(command.removeprefix("  somics "))
     assert summary("somics-demo")["quality"] == pytest.approx(summary("my-map")["quality"])
     assert summary("somics-demo")["quality"]["node_purity"] > 0.9
+
+
+def test_a_closed_output_does_not_cost_the_result(run, blobs):
+    line = [sys.executable, "-m", "somics", "map", "blobs.tsv", "-o", "out"]
+    with subprocess.Popen(line, stdout=subprocess.PIPE) as program:
+        program.stdout.close()
+    assert program.returncode == 0
+    assert len(somics.Result.load("out").assignments) == 60
+
+
+@pytest.mark.parametrize(
+    ("name", "workflow"),
+    [
+        ("map", "map_table"),
+        ("cluster", "cluster_table"),
+        ("train", "train"),
+        ("predict", "predict"),
+    ],
+)
+def test_a_command_has_the_names_and_defaults_of_its_workflow(name, workflow):
+    keywords = inspect.signature(getattr(somics, workflow)).parameters
+    command = main.get_command(None, name)
+    defaults = command.make_context(name, [], resilient_parsing=True).params
+    assert set(keywords) - set(defaults) <= ({"keep"} if name == "predict" else set())
+    for option, default in defaults.items():
+        if keywords[option].default is not inspect.Parameter.empty:
+            assert default == keywords[option].default, option

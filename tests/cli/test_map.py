@@ -33,20 +33,30 @@ def test_a_result(run, blobs, summary, assignments):
 def test_every_option_of_the_estimator_is_offered(run, blobs):
     run(
         "map blobs.tsv -o out --shape 4x5 -k 2 --epochs 3 --topology hexagonal --toroidal "
-        "--metric cosine --neighborhood square --init random --radius 2 --final-radius 1 "
+        "--metric cosine --init random --radius 2 --final-radius 1 "
         "--learning-rate 0.5 --seed 7 --threads 1"
     )
     given, default = (
         somics.load("out/model.somics")[-1].get_params(),
         somics.BatchSOM().get_params(),
     )
-    assert [name for name in default if given[name] == default[name]] == ["n_jobs"]
+    assert [name for name in default if given[name] == default[name]] == ["n_jobs", "neighborhood"]
 
 
 def test_a_saved_map_can_be_the_start(run, blobs):
     run("map blobs.tsv -o a --shape 3x4")
     run("map blobs.tsv -o b --init a/model.somics --epochs 0")
     assert_array_equal(*(somics.load(f"{name}/model.somics")[-1].weights_ for name in "ab"))
+
+
+def test_a_start_is_matched_to_the_columns_by_name(run, fail, blobs):
+    run("map blobs.tsv -o a --shape 3x4")
+    blobs.iloc[:, ::-1].to_csv("reversed.csv")
+    run("map reversed.csv -o b --init a --epochs 0")
+    first, second = (somics.load(f"{name}/model.somics")[-1].weights_ for name in "ab")
+    assert_array_equal(first, second[:, :, ::-1])
+    blobs.rename(columns={"a": "z"}).to_csv("other.csv")
+    assert "no weights for 'z'" in fail("map other.csv -o c --init a")
 
 
 def test_threads_change_no_byte_and_row_order_no_weight(run, blobs):
@@ -99,7 +109,7 @@ def test_a_failed_run_leaves_the_earlier_result(run, fail, blobs, monkeypatch):
     run("map blobs.tsv -o out --simplesom")
     before = contents("out")
     assert "part of the result" in fail("map out/assignments.tsv -o out")
-    assert "part of the result" in fail("predict out blobs.tsv -o out")
+    assert "holds a trained model" in fail("predict out blobs.tsv -o out")
     monkeypatch.setattr(os, "fsync", full)
     assert "out: cannot write here (No space left" in fail("map blobs.tsv -o out")
     assert contents("out") == before
@@ -139,6 +149,8 @@ def test_simplesom_files(run, blobs, assignments):
 
     run("predict out blobs.tsv -o again")
     assert assignments("again").equals(assignments("out"))
+    repeated = somics.load("out/model.somics").predict(blobs.drop(columns="kind"))
+    assert_array_equal(repeated, assignments("out")["cluster"])
     run("map blobs.tsv -o out")
     assert "CLSOM" not in contents("out")
 
@@ -172,6 +184,11 @@ def test_several_fcs_files_give_an_abundance_table(run, summary):
     assert summary("out")["input"]["features"] == 3
     shares = pd.read_csv("out/abundance.tsv", sep="\t", index_col="file")
     assert sorted(shares.to_numpy().T.tolist()) == [[0.25, 0.75], [0.75, 0.25]]
+
+    with Path("dim.fcs").open("wb") as file:
+        flowio.create_fcs(file, [0.0] * 30, ["FSC-A", "CD3", "CD4"])
+    run("predict out dim.fcs -o dim")
+    assert sorted(pd.read_csv("dim/abundance.tsv", sep="\t", index_col="file").iloc[0]) == [0, 1]
 
 
 @pytest.mark.parametrize(

@@ -102,3 +102,29 @@ def test_a_model_without_names_takes_columns_in_order(run, blobs, assignments):
     somics.save(som, "model.somics")
     assert "no feature names" in run("predict model.somics blobs.tsv -o out --labels kind")
     assert_array_equal(assignments("out")["cluster"], som.labels_)
+
+
+def test_a_prediction_never_replaces_a_trained_model(run, fail, blobs):
+    run("map blobs.tsv -o a")
+    run("map blobs.tsv -o b -k 2")
+    assert "model" in fail("predict a blobs.tsv -o b")
+    assert somics.load("b/model.somics")[-1].n_clusters == 2
+
+
+def test_features_that_the_steps_leave_out_may_be_absent(run, fail, blobs, assignments):
+    run("train blobs.tsv --labels kind --select 2 --transform arcsinh -o out")
+    kept = somics.load("out/model.somics")[-1].feature_names_in_
+    blobs[kept].to_csv("few.csv")
+    run("predict out few.csv -o new")
+    assert assignments("new")["probability"].equals(assignments("out")["probability"])
+
+    run("train blobs.tsv --labels kind --select 2 --scale rows -o out")
+    assert "it lacks 2 of the model's 4 features" in fail("predict out few.csv -o new")
+
+
+def test_a_labelled_map_predicts_and_a_row_with_no_value_is_unassigned(run, blobs, assignments):
+    expected = saved(somics.evaluation.LabelledSOM(somics.BatchSOM((3, 3))), blobs)
+    blobs.iloc[0, :4] = np.nan
+    blobs.to_csv("new.csv")
+    run("predict model.somics new.csv -o out")
+    assert_array_equal(assignments("out")["prediction"], [np.nan, *expected[1:]])

@@ -86,7 +86,7 @@ def test_rules_are_in_the_files_units(intensities, train):
 
 
 @pytest.mark.parametrize(("protocol", "folds"), [("subsampling", 10), ("leave-one-out", 12)])
-def test_the_chapters_protocols(wine, train, summary, protocol, folds):
+def test_the_papers_protocols(wine, train, summary, protocol, folds):
     train(wine[53:65], f"--protocol {protocol} --radius 0.5 --positive 0")
     validation = summary("out")["cross_validation"]
     assert (validation["folds"], validation["positive"]) == (folds, "0")

@@ -15,9 +15,8 @@ from hypothesis import strategies as st
 from scipy import sparse
 
 from somics import InputError, read_table
-from somics.io.fcs import cluster_abundance
 from somics.io.labels import read_labels
-from somics.io.read import read_tables
+from somics.io.read import open_table
 
 FRAME = pd.DataFrame([[1.0, 2], [3, 40]], ["g1", "007"], ["GSM1", "GSM2"], dtype=float)
 GCT = "#1.2\n2|2\nName|Description|GSM1|GSM2\ng1|5|1|2\n007|6|3|40\n"
@@ -180,10 +179,11 @@ def test_parquet_keeps_labels_and_infinities_out_of_the_data(tmp_path):
         read_table(tmp_path / "a.parquet")
 
 
-def test_a_huge_sparse_matrix_is_refused(tmp_path):
+def test_a_huge_sparse_matrix_is_read_but_not_expanded(tmp_path):
     anndata.AnnData(sparse.csr_matrix((70_000, 70_000))).write_h5ad(tmp_path / "a.h5ad")
+    table = read_table(tmp_path / "a.h5ad")
     with pytest.raises(InputError, match="70,000 x 70,000 is past the limit"):
-        read_table(tmp_path / "a.h5ad")
+        table.array()
 
 
 def test_fcs_is_compensated_and_has_only_markers_as_features(tmp_path):
@@ -199,13 +199,11 @@ def test_fcs_is_compensated_and_has_only_markers_as_features(tmp_path):
 
 def test_fcs_files_stack_by_channel(tmp_path):
     first = write_fcs(tmp_path / "b.fcs", [[1, 2], [3, 4]], ["B", "R"])
-    table = read_tables([first, write_fcs(tmp_path / "a.fcs", [[6, 5]], ["R", "B"])])
+    table = open_table([first, write_fcs(tmp_path / "a.fcs", [[6, 5]], ["R", "B"])])
     assert table.data.to_dict("list") == {"B": [1, 3, 5], "R": [2, 4, 6]}
     assert table.data.index.tolist() == ["b.fcs:1", "b.fcs:2", "a.fcs:1"]
-    shares = cluster_abundance(table.row_info["file"], [0, 2, 2])
-    assert shares.to_dict("index") == {"b.fcs": {0: 0.5, 2: 0.5}, "a.fcs": {0: 0, 2: 1}}
     with pytest.raises(InputError, match="differ in channels: 'R', 'V'"):
-        read_tables([first, write_fcs(tmp_path / "c.fcs", [[6, 5]], ["V", "B"])])
+        open_table([first, write_fcs(tmp_path / "c.fcs", [[6, 5]], ["V", "B"])])
 
 
 PIECES = [bytes([byte]) for byte in b'\t\n\r ,;|"#.-0e9x>\0\xff'] + ["²\u00a0٣".encode(), b""]
@@ -247,7 +245,7 @@ def assert_sound(table):
 def test_damaged_text(tmp_path, text, separator, edits):
     content = text.replace("|", separator).encode()
     assert_sound(
-        only_our_error(lambda path: read_tables([path], window=4), tmp_path / "a", content, edits)
+        only_our_error(lambda path: open_table([path], window=4), tmp_path / "a", content, edits)
     )
 
 

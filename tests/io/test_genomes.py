@@ -2,8 +2,9 @@ import pandas as pd
 import pytest
 
 from somics import InputError
-from somics.io.genomes import contig_bins, write_bins
-from somics.io.read import read_tables
+from somics.assays.signatures import contig_bins
+from somics.io.genomes import write_bins
+from somics.io.read import open_table
 
 
 def test_each_contig_goes_to_the_cluster_of_most_of_its_windows():
@@ -22,7 +23,7 @@ def test_bins_hold_every_record_whole(write, tmp_path):
         write(f">c three\n{'G' * 60}\n", "b.fa"),
     ]
     with pytest.warns(UserWarning, match="left out 1 records"):
-        table = read_tables(paths, window=50)
+        table = open_table(paths, window=50)
     assert table.data.index.tolist() == ["a.fa:c:0", "a.fa:c:50", "a.fa:c (2):0", "b.fa:c:0"]
     write_bins(paths, contig_bins(table.row_info, [0, 0, 1, 0]), tmp_path / "bins")
     assert {path.name: path.read_text() for path in (tmp_path / "bins").iterdir()} == {
@@ -35,8 +36,8 @@ def test_bins_hold_every_record_whole(write, tmp_path):
 def test_files_of_one_name_stay_apart(write, tmp_path):
     (tmp_path / "other").mkdir()
     paths = [write(">c\nACGTA\n", name) for name in ("contigs.fa", "other/contigs.fa")]
-    assert read_tables(paths, window=None).row_info["file"].tolist() == list(map(str, paths))
+    assert open_table(paths, window=None).row_info["file"].tolist() == list(map(str, paths))
     with pytest.raises(InputError, match="given twice"):
-        read_tables([*paths, paths[0]])
+        open_table([*paths, paths[0]])
     with pytest.raises(InputError, match="only if all are FASTA"):
-        read_tables([*paths, write("id,a\nx,1\n")])
+        open_table([*paths, write("id,a\nx,1\n")])

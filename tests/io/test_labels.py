@@ -44,7 +44,7 @@ def test_an_id_without_a_label_is_missing(write):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ("2 2 1\n# A B\n0 1\n", "2 samples, but the table has 3 rows.*--transpose"),
+        ("2 2 1\n# A B\n0 1\n", "2 samples, but the table has 3 rows.*`transpose`"),
         ("3 2 1\n# A B\n0 1\n", "declares 3 samples, but 2 labels"),
         ("3 2 1\n# A B\n0 1 2\n", "declares 2 classes"),
         ("#numeric\n#dose\n1 2 3\n", "numeric profiles"),

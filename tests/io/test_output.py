@@ -221,7 +221,6 @@ def test_an_index_is_written_if_it_has_a_name(written):
     table = pd.DataFrame({"a": [7, 8, 9]}, pd.RangeIndex(1, 4, name="a"))
     assert written(table) == "a\ta\n1\t7\n2\t8\n3\t9\n"
     assert written(table[:0]) == "a\ta\n"
-    assert written(table[:1], append=True) == "a\ta\n1\t7\n"
     assert written(table[:1].rename_axis(None)) == "a\n7\n"
     assert written(table[:1].rename_axis(None), id_column="id") == "id\ta\n1\t7\n"
     assert written(table[:1].assign(b="x").set_index("b", append=True)) == "a\tb\ta\n1\tx\t7\n"

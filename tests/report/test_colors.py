@@ -9,6 +9,9 @@ from scipy.spatial.distance import pdist
 from reference import feature_map as reference
 from somics.report import colors
 from somics.report.mapped import Mapped, annotation_view
+from somics.report.shown import Shown
+from somics.results.findings import Findings
+from somics.som.lattice import Lattice
 
 
 def names(codes, scale):
@@ -17,7 +20,8 @@ def names(codes, scale):
 
 
 def mapped(values, winners, nodes):
-    return Mapped.from_winners(pd.DataFrame(values), np.asarray(winners), (1, nodes))
+    places = pd.DataFrame({"row": np.minimum(winners, 0), "column": winners})
+    return Mapped(Shown(Findings(None, places, shown=pd.DataFrame(values))), Lattice(1, nodes))
 
 
 @given(

@@ -1,3 +1,4 @@
+import base64
 import json
 import re
 import subprocess
@@ -47,18 +48,20 @@ def test_other_models_and_misfit_arguments_are_refused(som, genes):
     with pytest.raises(NotFittedError):
         make_report(BatchSOM(), X)
     with pytest.raises(ValueError, match="labels must have an entry for each of 120 rows; got 5"):
-        make_report(som, X, labels=phases[:5])
+        make_report(som, X, labels=phases[:5].tolist())
 
 
-def test_a_sample_of_the_fitted_rows_keeps_the_true_counts(som, genes):
-    html = make_report(som, genes[0][::4]).html
-    assert "fitted on 120 rows, and the counts are theirs" in html
-    assert "the 30 given" in html
+def test_the_rows_given_are_counted_for_themselves(som, genes):
+    hits = data_of(make_report(som, genes[0][::4]))["lattice"]["hits"]
+    expected = np.bincount(som.winners(genes[0][::4]), minlength=12)
+    assert np.frombuffer(base64.b64decode(hits["base64"])).tolist() == expected.tolist()
 
 
-def test_new_rows_are_counted_for_themselves(som, genes):
-    html = make_report(som, genes[0].iloc[[0] * 100]).html
-    assert "shows 100 rows on a map fitted on 120" in html
+def test_labels_and_annotations_are_joined_by_index(som, genes):
+    X, phases = genes
+    notes = phases.str.upper().to_frame("note")
+    expected = make_report(som, X, labels=phases, annotations=notes).html
+    assert make_report(som, X, labels=phases[::-1], annotations=notes[::-1]).html == expected
 
 
 def test_unassigned_rows_are_reported(som, genes):

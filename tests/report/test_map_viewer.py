@@ -127,14 +127,14 @@ def test_known_classes_colour_the_map_at_first(view, html, som, genes):
 
 
 def test_a_cluster_shows_its_members_and_terms(view, html, som, genes):
-    terms = pd.DataFrame({"cluster": [1, 1], "term": ["ribosome", "chance"], "fdr": [1e-9, 0.4]})
+    terms = pd.DataFrame({"cluster": [1, 1], "term": ["ribosome", "by luck"], "fdr": [1e-9, 0.4]})
     terms = terms.assign(overlap=12, size=20, p_value=terms["fdr"] / 10)
     viewer = view(with_enrichment(html, terms))
     viewer.page.click("#clusters >> text=Cluster 1")
     assert viewer.listed() == list(genes[0].index[som.labels_ == 1])
     assert "ribosome" in viewer.text("#selection-terms")
     assert "12/20" in viewer.text("#clusters")
-    assert "chance" not in viewer.text("main")
+    assert "by luck" not in viewer.text("main")
 
 
 def test_a_profile_is_drawn_within_its_rounding(view):

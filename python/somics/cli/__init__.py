@@ -1,56 +1,20 @@
 """The `somics` command.
 
-Each subcommand is the `command` of a module here. A module imports only click and
-`somics.cli.options` at its top, and the rest inside the command, so that `--help` answers at once.
-A command that fits a model takes these steps::
-
-    results.check_output(output)
-    data = inputs.read_input(**source)
-    choice = inputs.choose_steps(data, "cluster", **preprocessing)
-    estimator.fit(choice.fit_transform(data.X))
-    results.print_quality(quality)
-    results.write_result(output, data, choice.pipeline(estimator), assignments, quality)
+Each subcommand is the `command` of a module here. It parses its options and calls one workflow,
+whose keywords have the same names; what the workflow logs is printed. Workflows load on first use,
+so `--help` answers at once.
 """
 
 import atexit
 import gc
-import warnings
-from collections.abc import Iterator
-from contextlib import contextmanager
 from importlib import import_module
 from typing import Any
 
 import click
 
+from somics.cli.printing import printing
+
 COMMANDS = ["demo", "map", "cluster", "train", "predict", "kmers", "enrich", "view"]
-
-
-def _print_line(prefix: str, message: object) -> None:
-    click.echo(f"{prefix}: {' '.join(str(message).split())}", err=True)
-
-
-def _describe(error: Exception) -> str:
-    if isinstance(error, click.ClickException):
-        return error.format_message()
-    if isinstance(error, OSError) and error.filename:
-        return f"{error.filename}: {error.strerror}"
-    if isinstance(error, MemoryError):
-        return f"out of memory. {error}"
-    return str(error)
-
-
-@contextmanager
-def _plain_messages() -> Iterator[None]:
-    """Show each warning, and any error that the user can mend, as one line."""
-    with warnings.catch_warnings():
-        warnings.showwarning = lambda message, *_, **__: _print_line("Warning", message)
-        try:
-            yield
-        except click.exceptions.NoArgsIsHelpError:
-            raise
-        except (click.ClickException, ValueError, OSError, MemoryError) as error:
-            _print_line("Error", _describe(error))
-            raise click.exceptions.Exit(2) from error
 
 
 class _LazyGroup(click.Group):
@@ -61,11 +25,11 @@ class _LazyGroup(click.Group):
         return import_module(f"somics.cli.{cmd_name}").command if cmd_name in COMMANDS else None
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
-        with _plain_messages():
+        with printing(self, ctx):
             return super().parse_args(ctx, args)
 
     def invoke(self, ctx: click.Context) -> Any:
-        with _plain_messages():
+        with printing(self, ctx):
             return super().invoke(ctx)
 
 

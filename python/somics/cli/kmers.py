@@ -5,29 +5,26 @@ from typing import Any
 
 import click
 
+from somics._text import log
 from somics.cli import options
 
 
 def signature(*short_names: str) -> options.Decorator:
-    """Add the arguments of `kmer_profiles`, which `read_tables` passes on, as `signature`."""
-    return options.bundle(
-        "signature",
+    """Add the options that say how FASTA files become signatures."""
+    return options.together(
         click.option(
             *short_names,
             "--kmer",
-            "k",
+            "kmer",
             metavar="K",
             type=click.IntRange(2, 6),
-            default=4,
-            help="The word length.",
+            help="The word length.  [default: 4]",
         ),
         click.option(
             "--window",
             metavar="BASES",
             type=click.IntRange(0),
-            default=5000,
-            callback=lambda _context, _option, bases: bases or None,
-            help="The length of a window; 0 takes each record whole.",
+            help="The length of a window; 0 takes each record whole.  [default: 5000]",
         ),
         click.option(
             "--step",
@@ -37,8 +34,8 @@ def signature(*short_names: str) -> options.Decorator:
         ),
         click.option(
             "--canonical/--plain",
-            default=True,
-            help="Count a word and its reverse complement as one, or apart.",
+            default=None,
+            help="Count a word and its reverse complement as one, or apart.  [default: canonical]",
         ),
     )
 
@@ -55,14 +52,12 @@ def signature(*short_names: str) -> options.Decorator:
 )
 @signature("-k")
 @options.threads
-def command(
-    paths: tuple[Path, ...], output: Path, signature: dict[str, Any], threads: int | None
-) -> None:
+def command(paths: tuple[Path, ...], output: Path, threads: int | None, **given: Any) -> None:
     """Write genome signatures: the k-mer frequencies of each window of DNA."""
     from somics.io.genomes import write_signatures
-    from somics.io.kmers import kmer_profiles
+    from somics.io.kmers import kmer_profiles, profile_options
 
-    profiles = kmer_profiles(paths, **signature, n_jobs=threads)
+    profiles = kmer_profiles(paths, **profile_options(**given), n_jobs=threads)
     write_signatures(profiles, output)
-    click.echo(f"Wrote {output}: {len(profiles):,} windows x {profiles.shape[1]:,} k-mers")
-    click.echo(f"{profiles.attrs['left_out']['bases']:,} bases are in no window")
+    log.info(f"Wrote {output}: {len(profiles):,} windows x {profiles.shape[1]:,} k-mers")
+    log.info(f"{profiles.attrs['left_out']['bases']:,} bases are in no window")

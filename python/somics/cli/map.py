@@ -1,11 +1,11 @@
 """`somics map`: a batch-learning self-organizing map."""
 
 import re
-from pathlib import Path
 from typing import Any
 
 import click
 
+import somics
 from somics.cli import options
 from somics.cli.kmers import signature
 
@@ -18,9 +18,7 @@ def _parse_shape(_: click.Context, __: click.Parameter, text: str | None) -> Any
     return (int(match[1]), int(match[2])) if match[2] else int(match[1])
 
 
-#: The arguments of `BatchSOM`.
-som = options.bundle(
-    "som",
+som = options.together(
     click.option(
         "--shape",
         metavar="RxC",
@@ -31,7 +29,7 @@ som = options.bundle(
     click.option(
         "-k",
         "--clusters",
-        "n_clusters",
+        "k",
         metavar="N",
         type=click.IntRange(1),
         help="Group the nodes into N connected clusters.  [default: each node is a cluster]",
@@ -49,8 +47,7 @@ som = options.bundle(
     click.option(
         "--metric",
         type=click.Choice(["euclidean", "cosine", "correlation"]),
-        default="euclidean",
-        help="Under the last two, only a profile's shape counts.",
+        help="Under the last two, only a profile's shape counts.  [default: euclidean]",
     ),
     click.option(
         "--neighborhood",
@@ -70,7 +67,7 @@ som = options.bundle(
         help="The first width in cells; the paper's beta(1).  [default: a quarter of the map]",
     ),
     click.option(
-        "--final-radius", metavar="X", type=float, default=0.5, help="The Gaussian's last width."
+        "--final-radius", metavar="X", type=float, help="The Gaussian's last width.  [default: 0.5]"
     ),
     click.option("--learning-rate", metavar="X", type=float, help="The paper's alpha(1)."),
 )
@@ -86,12 +83,6 @@ som = options.bundle(
     is_flag=True,
     help="Use the paper's rule and no preprocessing, and also write SimpleSOM's four files.",
 )
-@click.option(
-    "--missing-above",
-    metavar="X",
-    type=float,
-    help="Read larger values as missing. SimpleSOM does so at 10000.",
-)
 @signature()
 @options.bins
 @click.option(
@@ -101,46 +92,10 @@ som = options.bundle(
 )
 @options.seed
 @options.threads
-def command(
-    source: dict[str, Any],
-    output: Path,
-    som: dict[str, Any],
-    preprocessing: dict[str, Any],
-    simplesom: bool,
-    missing_above: float | None,
-    signature: dict[str, Any],
-    bins: bool,
-    scheduler: str | None,
-    seed: int,
-    threads: int | None,
-) -> None:
+def command(**arguments: Any) -> None:
     """Lay a table's rows out on a self-organizing map.
 
     TABLE may also be FASTA files, which are cut into windows, or several FCS files. A large
     .npy or Parquet file is read in blocks. A fit that was stopped goes on when it is run again.
     """
-    from somics.cli import assign, inputs, mapping, results
-    from somics.cli.scheduler import connected
-    from somics.som.batch import BatchSOM
-
-    if simplesom and som["topology"] != "rectangular":
-        raise click.UsageError("SimpleSOM's files describe rectangular maps only")
-    results.check_output(output)
-    bin_sources = assign.bin_sources(source["paths"], bins)
-    som["neighborhood"] = som["neighborhood"] or ("square" if simplesom else "gaussian")
-    som["init"] = mapping.initial_weights(som["init"])
-
-    reading = {**source, **signature, "missing_above": missing_above, "n_jobs": threads}
-    with connected(scheduler):
-        data = inputs.read_input(**reading, in_blocks=not simplesom)
-        choice = inputs.choose_steps(data, automatic=not simplesom, **preprocessing)
-        estimator = BatchSOM(**som, random_state=seed, n_jobs=threads)
-        mapping.run(
-            data,
-            choice,
-            estimator,
-            output,
-            cluster=bool(scheduler),
-            simplesom=simplesom,
-            bin_sources=bin_sources,
-        )
+    somics.map_table(**arguments)

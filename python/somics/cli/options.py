@@ -1,8 +1,7 @@
 """The options that several commands share, as decorators."""
 
 from collections.abc import Callable
-from functools import wraps
-from importlib import import_module
+from functools import reduce
 from pathlib import Path
 from typing import Any, TypeAlias
 
@@ -14,27 +13,13 @@ Decorator: TypeAlias = Callable[[Function], Function]
 FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 
 
-def bundle(name: str, *options: Decorator) -> Decorator:
-    """Join options into one decorator. The command gets their values as one dict, `name`."""
-
-    def decorate(function: Function) -> Function:
-        @wraps(function)
-        def gather(**values: Any) -> Any:
-            bundled = {key: values.pop(key) for key in keys}
-            return function(**values, **{name: bundled})
-
-        probe = click.Command(name)
-        for option in reversed(options):
-            option(gather)
-            option(probe)
-        keys = [str(parameter.name) for parameter in probe.params]
-        return gather
-
-    return decorate
+def together(*options: Decorator) -> Decorator:
+    """Join options into one decorator."""
+    return lambda function: reduce(lambda result, option: option(result), options[::-1], function)
 
 
 def output(**settings: Any) -> Decorator:
-    """Add `-o DIR`. The command passes it to `results.check_output` before its work."""
+    """Add `-o DIR`."""
     return click.option(
         "-o",
         "--output",
@@ -46,18 +31,8 @@ def output(**settings: Any) -> Decorator:
     )
 
 
-def _limit_threads(context: click.Context, _: click.Parameter, count: int | None) -> int | None:
-    """Hold to the limit also what takes no `n_jobs`: reading, BLAS and the report."""
-    if count is not None:
-        for library in ("somics._core", "sklearn"):  # only loaded ones can be limited
-            import_module(library)
-        context.with_resource(import_module("threadpoolctl").threadpool_limits(count))
-    return count
-
-
 threads = click.option(
     "--threads",
-    callback=_limit_threads,
     metavar="N",
     type=click.IntRange(1, 1024),
     help="Threads to use; the result is the same for any number.  [default: all]",
@@ -75,9 +50,8 @@ seed = click.option(
     help="The seed of random draws.",
 )
 
-#: The arguments of `inputs.read_for_model`.
-TABLE = (
-    click.argument("paths", metavar="TABLE...", nargs=-1, required=True, type=FILE),
+table = together(
+    click.argument("data", metavar="TABLE...", nargs=-1, required=True, type=FILE),
     click.option("--sheet", metavar="NAME", help="The sheet of a workbook.  [default: the first]"),
     click.option("--transpose", is_flag=True, help="Work on the file's columns, not its rows."),
     click.option(
@@ -90,10 +64,8 @@ TABLE = (
     ),
 )
 
-#: The arguments of `inputs.read_input`.
-source = bundle(
-    "source",
-    *TABLE,
+source = together(
+    table,
     click.option(
         "--keep",
         metavar="NAME",
@@ -102,9 +74,14 @@ source = bundle(
     ),
 )
 
-#: The arguments of `inputs.choose_steps`.
-preprocessing = bundle(
-    "preprocessing",
+missing_above = click.option(
+    "--missing-above",
+    metavar="X",
+    type=float,
+    help="Read larger values as missing. SimpleSOM does so at 10000.",
+)
+
+preprocessing = together(
     click.option(
         "--counts/--no-counts",
         default=None,
@@ -140,4 +117,5 @@ preprocessing = bundle(
         default="auto",
         help="Z-score each feature or each row, or only centre each feature.",
     ),
+    missing_above,
 )

@@ -1,18 +1,16 @@
 """`somics train`: cross-validate a classifier beside its baselines, then fit it on everything."""
 
-from pathlib import Path
 from typing import Any
 
 import click
 
+import somics
 from somics.cli import options
 
 #: Parameters of the classifiers. Those left out keep the classifier's default.
-settings = options.bundle(
-    "settings",
+settings = options.together(
     click.option(
         "--networks",
-        "n_networks",
         metavar="N",
         type=click.IntRange(1),
         help="The networks that vote; 1 gives the shortest list of rules.  [default: 15, or 8]",
@@ -31,7 +29,6 @@ settings = options.bundle(
     ),
     click.option(
         "--hidden",
-        "hidden_layer_sizes",
         metavar="N",
         type=click.IntRange(1),
         multiple=True,
@@ -51,7 +48,6 @@ settings = options.bundle(
 @options.output()
 @click.option(
     "--model",
-    "kind",
     type=click.Choice(["neighborly", "mlmvn"]),
     default="neighborly",
     help="Neighborly SOM gives rules; MLMVN suits expression tables.",
@@ -82,38 +78,10 @@ settings = options.bundle(
 @options.preprocessing
 @options.seed
 @options.threads
-def command(
-    source: dict[str, Any],
-    output: Path,
-    kind: str,
-    settings: dict[str, Any],
-    select: int | None,
-    protocol: str,
-    folds: int | None,
-    positive: str | None,
-    preprocessing: dict[str, Any],
-    seed: int,
-    threads: int | None,
-) -> None:
+def command(**arguments: Any) -> None:
     """Learn to predict the classes in --labels, and measure how well that works.
 
     The model is cross-validated beside its paper's baselines, with all preprocessing and selection
     inside the folds. It is then fitted on all labelled rows, and saved for `somics predict`.
     """
-    import somics
-    from somics.cli import inputs, results, training
-
-    classifier = somics.NeighborlySOM if kind == "neighborly" else somics.MLMVNClassifier
-    estimator = classifier(random_state=seed, n_jobs=threads)
-    given = {name: value for name, value in settings.items() if value is not None}
-    for option in command.params:
-        if option.name in given and option.name not in estimator.get_params():
-            raise click.UsageError(f"{option.opts[0]} is not an option of --model {kind}")
-    results.check_output(output)
-
-    data = inputs.read_input(**source, n_jobs=threads)
-    choice = inputs.choose_steps(data, "train", **preprocessing)
-    with inputs.blaming(data.name):
-        training.run(
-            data, choice, estimator.set_params(**given), output, select, protocol, folds, positive
-        )
+    somics.train(**arguments)

@@ -3,7 +3,10 @@
 from pathlib import Path
 
 import click
+from threadpoolctl import threadpool_limits
 
+import somics
+from somics._text import log
 from somics.cli import options
 
 
@@ -17,20 +20,14 @@ from somics.cli import options
     required=True,
     help="The HTML file to write.",
 )
-@click.option(
-    "--missing-above",
-    metavar="X",
-    type=float,
-    help="Take larger values as missing, as SimpleSOM does above 10000.",
-)
+@options.missing_above
 @options.threads
 def command(clsom: Path, output: Path, missing_above: float | None, threads: int | None) -> None:
     """Make the viewer for a CLSOM file of SimpleSOM."""
-    from somics.report import clsom_report
-
     if output.exists() and output.samefile(clsom):
-        raise ValueError(f"{output} is the input; choose another file with -o")
-    report = clsom_report(clsom, missing_above=missing_above)
+        raise ValueError(f"{output} is the input; choose another file with `output`")
+    with threadpool_limits(threads):
+        report = somics.report.clsom_report(clsom, missing_above=missing_above)
     output.parent.mkdir(parents=True, exist_ok=True)
     report.save(output)
-    click.echo(f"Wrote {output}; open it in a browser")
+    log.info(f"Wrote {output}; open it in a browser")

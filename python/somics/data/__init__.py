@@ -1,6 +1,7 @@
 """The Table, its values in blocks of rows, and the gate through which all input passes."""
 
 from somics.data.blocks import Block, Blocks, Values, as_blocks
+from somics.data.convert import as_table
 from somics.data.gate import TableLike, row_names, validate, validate_array, validate_blocks
 from somics.data.labels import align, validate_targets
 from somics.data.sample import distinct_rows
@@ -17,6 +18,7 @@ __all__ = [
     "Values",
     "align",
     "as_blocks",
+    "as_table",
     "column_moments",
     "distinct_rows",
     "row_names",

@@ -1,6 +1,6 @@
 """What every reader returns and every workflow takes: numbers, with all that is known of them."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from typing import Any, Literal, Self
@@ -138,6 +138,25 @@ class Table:
             values = values[:, positions]
         return replace(self, values=values, column_info=self.column_info.iloc[positions])
 
+    def with_columns(self, numbers: np.ndarray, names: Iterable[str]) -> Self:
+        """Return the table with more columns at its end, in the precision of the others."""
+        column_info = pd.concat([self.column_info, pd.DataFrame(index=list(names))])
+        values = self.values
+        if isinstance(values, Blocks):
+            ends = np.cumsum(values.sizes)
+            parts = [
+                partial(
+                    _joined, replace(values, parts=[part], sizes=[size]), numbers[end - size : end]
+                )
+                for part, size, end in zip(values.parts, values.sizes, ends, strict=True)
+            ]
+            values = Blocks(parts, (len(self), len(column_info)), sizes=values.sizes)
+        elif isinstance(values, np.ndarray):
+            values = _joined(values, numbers)
+        else:
+            values = sparse.hstack([values, sparse.csr_array(numbers)], "csr", values.dtype)
+        return replace(self, values=values, column_info=column_info)
+
     def set_aside(self, names: Collection[str], reason: str | None = None) -> Self:
         """Return the table with the columns in `names` moved to `row_info`.
 
@@ -159,6 +178,13 @@ class Table:
         if isinstance(values, Blocks):
             return self
         if np.isinf(values if isinstance(values, np.ndarray) else values.data).any():
-            rows, columns = (abs(values) == np.inf).nonzero()
-            raise InputError(f"row {rows[0] + 1}, column {self.features[columns[0]]!r} is infinite")
+            rows, columns, numbers = sparse.find(values)
+            first = np.isinf(numbers).argmax()
+            place = f"row {rows[first] + 1}, column {self.features[columns[first]]!r}"
+            raise InputError(f"{place} is infinite")
         return self
+
+
+def _joined(values: np.ndarray | Blocks, more: np.ndarray) -> np.ndarray:
+    rows = np.asarray(values)
+    return np.hstack([rows, more], dtype=rows.dtype)

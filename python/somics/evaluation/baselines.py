@@ -16,9 +16,9 @@ from somics._options import RandomStateLike
 from somics.assignment import UNASSIGNED, ClassAssignment
 from somics.data import Blocks, TableLike, validate_blocks
 from somics.data.labels import encode_classes
-from somics.preprocessing import StandardizeFeatures
 from somics.som.batch import BatchSOM
 from somics.som.online import OnlineSOM
+from somics.steps import StandardizeFeatures
 from somics.supervised import BaseClassifier
 
 
@@ -90,7 +90,7 @@ class LabelledSOM(BaseClassifier):
     def assign(self, X: TableLike) -> ClassAssignment:
         """Return the class of each row's winner, with no probabilities. An empty row has none."""
         check_is_fitted(self)
-        choices = np.append(self.classes_.searchsorted(self.node_classes_), UNASSIGNED)
+        choices = np.r_[self.classes_.searchsorted(self.node_classes_), UNASSIGNED]
         return ClassAssignment(self.classes_, choices[self.som_.winners(self._unnamed(X))])
 
     def _unnamed(self, X: TableLike, reset: bool = False) -> Blocks:

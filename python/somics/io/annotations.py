@@ -8,17 +8,12 @@ from collections.abc import Iterable, Sequence
 
 import pandas as pd
 
+from somics._text import some
 from somics.io.numbers import MISSING_TEXT
 
 _MONTH = "Jan|Feb|Mar|Apr|Sep|Oct|Nov|Dec"
 _DATE = re.compile(rf"\n(\d\d?-({_MONTH})|({_MONTH})-\d\d|20\d\d-(03|09|12)-\d\d)\n")
 _MOST_CLASSES = 50
-
-
-def some(names: Iterable[object]) -> str:
-    """List the first few names, for a message."""
-    shown = [repr(str(name)[:60]) for name in names]
-    return ", ".join(shown[:3]) + (f" and {len(shown) - 3:,} more" if len(shown) > 3 else "")
 
 
 def numbered(count: int) -> list[str]:

@@ -7,11 +7,11 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from somics._options import MAX_NODES
 from somics.errors import InputError
 from somics.io.columns import fixed_table
 from somics.io.files import PathLike, read_lines, reading
 from somics.io.grid import Grid, split_lines
-from somics.som.lattice import MAX_NODES
 
 _SIZE = re.compile(r"\W*([XY])SIZE\s*=\s*(\d{1,18})\W*", re.IGNORECASE)
 _LEADING = ["name", "x", "y", "p-value"]

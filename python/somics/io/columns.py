@@ -64,7 +64,7 @@ def inferred_table(
         aside[0], text, names = True, {0: body.column(0), **text}, names or 0
     if not (kept := ~aside[numeric]).all():
         numeric, values, words = np.flatnonzero(~aside).tolist(), values[:, kept], words[:, kept]
-    _require_numbers(body, header, numeric, values, words, "; to set the column aside, --ignore it")
+    _require_numbers(body, header, numeric, values, words, "; to set the column aside, `ignore` it")
     return assemble(header, text, names, values, notes)
 
 
@@ -106,8 +106,7 @@ def assemble(
     of_rows = [(headings[i], text[i]) for i in text if i != names and (header[i] or any(text[i]))]
     padded = (note + [""] * len(header) for note in notes)
     of_columns = [(note[0] or "note", [note[i] for i in numeric]) for note in padded]
-    data = pd.DataFrame(values, index=rows, columns=columns, copy=False)
-    return Table(data, annotation_frame(of_rows, rows), annotation_frame(of_columns, columns))
+    return Table(values, annotation_frame(of_rows, rows), annotation_frame(of_columns, columns))
 
 
 def _checked(body: Grid, width: int) -> Grid:

@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
+from somics._text import some
 from somics.errors import InputError
-from somics.io.annotations import some
 from somics.io.files import PathLike, decoding, import_extra
 from somics.io.grid import Grid, join_cells
 from somics.io.numbers import Notation

@@ -6,11 +6,12 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import NDArray
 
+from somics._text import some
 from somics.data.table import Table
 from somics.errors import InputError
-from somics.io.annotations import annotation_frame, name_index, numbered, some
+from somics.io.annotations import annotation_frame, name_index, numbered
 from somics.io.files import PathLike, decoding, import_extra
 
 SUFFIXES = (".fcs", ".lmd")
@@ -45,8 +46,8 @@ def read_fcs(path: PathLike) -> Table:
     columns = name_index([names[i] for i in wanted], "channel")
     others = {channel: events[:, i] for i, channel in enumerate(channels) if i not in wanted}
     about = [("channel", [channels[i] for i in wanted]), ("marker", [markers[i] for i in wanted])]
-    data = pd.DataFrame(events[:, wanted], index=rows, columns=columns, copy=False)
-    return Table(data, pd.DataFrame(others, index=rows), annotation_frame(about, columns), "fcs")
+    row_info = pd.DataFrame(others, index=rows)
+    return Table(events[:, wanted], row_info, annotation_frame(about, columns), "fcs")
 
 
 def _compensate(events: NDArray[np.float64], channels: list[str], spillover: str) -> None:
@@ -80,14 +81,4 @@ def stack_files(tables: dict[str, Table]) -> Table:
     info = pd.concat([table.row_info for table in tables.values()])
     sizes = [len(table.data) for table in tables.values()]
     info.insert(0, "file", np.repeat(np.array(list(tables), dtype=object), sizes))
-    data.index = info.index = rows
-    return Table(data, info, first.column_info, "fcs")
-
-
-def cluster_abundance(files: ArrayLike, clusters: ArrayLike) -> pd.DataFrame:
-    """Return the share of each file's events (rows) that is in each cluster (columns)."""
-    codes, names = pd.factorize(np.asarray(files))
-    numbers, places = np.unique(clusters, return_inverse=True)
-    counts = np.bincount(codes * len(numbers) + places, minlength=len(names) * len(numbers))
-    shares = counts.reshape(len(names), -1) / np.bincount(codes)[:, None]
-    return pd.DataFrame(shares, pd.Index(names, name="file"), pd.Index(numbers, name="cluster"))
+    return Table(data.to_numpy(), info.set_axis(rows), first.column_info, "fcs")

@@ -8,7 +8,6 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from numpy.typing import ArrayLike
 from xopen import xopen
 
 from somics.data.table import Table
@@ -33,8 +32,9 @@ def signature_table(profiles: pd.DataFrame) -> Table:
         parts.append("position")
     names = map(":".join, zip(*(map(str, info[part].tolist()) for part in parts), strict=True))
     rows = pd.Index(list(names), dtype=object, name="id")
-    data = pd.DataFrame(profiles.to_numpy(), index=rows, columns=profiles.columns, copy=False)
-    return Table(data, info.set_axis(rows), pd.DataFrame(index=data.columns), "kmers")
+    return Table(
+        profiles.to_numpy(), info.set_axis(rows), pd.DataFrame(index=profiles.columns), "kmers"
+    )
 
 
 def write_signatures(profiles: pd.DataFrame, path: PathLike) -> None:
@@ -64,22 +64,6 @@ def names_kmers(header: Sequence[str]) -> bool:
     """Say whether a header is that of a table of signatures."""
     words = [name for name in header[1:] if name not in PLACE]
     return len(words) >= 10 and all(map(_KMER.fullmatch, words))
-
-
-def contig_bins(row_info: pd.DataFrame, clusters: ArrayLike) -> pd.DataFrame:
-    """Give each record, whole, to the cluster of most of its windows; in a tie, the lowest.
-
-    Returns a row per record, in their order: `file`, `record`, `bin`, its number of `windows`, and
-    their `agreement`, the share of them that is in the bin. Unassigned windows (-1) have no vote.
-    """
-    windows = pd.DataFrame({name: row_info[name].to_numpy() for name in ("file", "record")})
-    windows["bin"] = np.asarray(clusters)
-    records = windows.groupby(["file", "record"], sort=False).size().rename("windows").reset_index()
-    votes = windows[windows["bin"] >= 0].value_counts().rename("agreement").reset_index()
-    votes = votes.sort_values(["agreement", "bin"], ascending=[False, True])
-    bins = records.merge(votes.drop_duplicates(["file", "record"]), on=["file", "record"])
-    bins["agreement"] /= bins["windows"]
-    return bins[["file", "record", "bin", "windows", "agreement"]]
 
 
 def write_bins(paths: Iterable[PathLike], bins: pd.DataFrame, folder: PathLike) -> None:

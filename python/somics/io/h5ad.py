@@ -1,11 +1,10 @@
-"""Single-cell data in AnnData's format."""
+"""Single-cell data in AnnData's format. A sparse matrix stays sparse."""
 
 import warnings
 
 import numpy as np
-import pandas as pd
 
-from somics.data.table import Table, check_size
+from somics.data import Table, validate
 from somics.errors import InputError
 from somics.io.annotations import name_index
 from somics.io.files import PathLike, decoding, import_extra
@@ -18,12 +17,9 @@ def read_h5ad(path: PathLike) -> Table:
         cells = anndata.read_h5ad(path)
         if cells.X is None or 0 in cells.shape:
             raise InputError("the file holds no values in X")
-        check_size(cells.n_obs, cells.n_vars, "; keep only the highly variable genes")
-        values = cells.X.astype(np.result_type(cells.X.dtype, np.float32), copy=False)
-        if not isinstance(values, np.ndarray):
-            values.check_format()  # SciPy trusts the indices when it expands a matrix
-            values = values.toarray()
+        values = validate(
+            None, cells.X.astype(np.result_type(cells.X.dtype, np.float32), copy=False)
+        )
     rows = name_index([str(name) for name in cells.obs_names], "row")
     columns = name_index([str(name) for name in cells.var_names], "column")
-    data = pd.DataFrame(values, index=rows, columns=columns, copy=False)
-    return Table(data, cells.obs.set_axis(rows), cells.var.set_axis(columns), samples="rows")
+    return Table(values, cells.obs.set_axis(rows), cells.var.set_axis(columns), samples="rows")

@@ -18,6 +18,8 @@ from somics.io.fasta import read_records
 from somics.io.files import PathLike, name_files, reading
 from somics.io.genomes import PLACE
 
+WINDOW = 5000
+
 _COMPLEMENT = str.maketrans("ACGT", "TGCA")
 _LONGEST_WINDOW = 10**12
 
@@ -25,7 +27,7 @@ _LONGEST_WINDOW = 10**12
 def kmer_profiles(
     paths: PathLike | Iterable[PathLike],
     k: int = 4,
-    window: int | None = 5000,
+    window: int | None = WINDOW,
     *,
     step: int | None = None,
     canonical: bool = True,
@@ -106,6 +108,12 @@ def kmer_profiles(
     profiles = pd.DataFrame(np.concatenate(blocks), index=index, columns=words, copy=False)
     profiles.attrs["left_out"] = left_out
     return profiles
+
+
+def profile_options(**given: Any) -> dict[str, Any]:
+    """Turn the options `kmer`, `window`, `step` and `canonical` into those of `kmer_profiles`."""
+    options = {"k" if name == "kmer" else name: v for name, v in given.items() if v is not None}
+    return options | ({"window": None} if options.get("window") == 0 else {})
 
 
 def _index(arrays: list[NDArray[Any]]) -> pd.MultiIndex:

@@ -6,8 +6,9 @@ from collections.abc import Iterable
 
 import pandas as pd
 
+from somics._text import some
 from somics.errors import InputError
-from somics.io.annotations import annotation_frame, some
+from somics.io.annotations import annotation_frame
 from somics.io.files import PathLike, read_lines, reading
 from somics.io.grid import Grid, split_lines
 
@@ -53,7 +54,7 @@ def _parse_cls(lines: list[str], objects: int) -> list[str]:
     if samples != objects:
         raise InputError(
             f"it labels {samples} samples, but the table has {objects} rows; "
-            "if the samples are its columns, use --transpose"
+            "if the samples are its columns, use `transpose`"
         )
     if set(distinct) <= set(names):
         return codes
@@ -89,7 +90,7 @@ def _match_by_id(grid: Grid, ids: list[str]) -> list[str]:
     if not labels:
         raise InputError(
             f"none of its ids ({some(row[0] for row in rows)}) is among the table's ({some(ids)}); "
-            "if they name its columns, use --transpose"
+            "if they name its columns, use `transpose`"
         )
     if absent := [name for name in ids if name not in labels]:
         warnings.warn(f"no label is given for {some(absent)}", stacklevel=3)

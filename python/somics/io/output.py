@@ -23,9 +23,7 @@ _CELLS_AT_ONCE = 2**19
 _FEWEST_ROWS_AT_ONCE = 2**10
 
 
-def write_table(
-    table: pd.DataFrame, path: Path, append: bool = False, *, id_column: str | None = None
-) -> None:
+def write_table(table: pd.DataFrame, path: Path, *, id_column: str | None = None) -> None:
     """Write tab-separated text, some rows at a time. An index that has a name comes first.
 
     With `id_column`, any index is written, as one column of that name. The levels of a MultiIndex
@@ -44,12 +42,11 @@ def write_table(
         parts = (index[start : start + step] for start in starts)
         ids = ([cells(part.get_level_values(n)) for n in range(len(names))] for part in parts)
 
-    with Path(path).open("ab" if append else "wb") as file:
+    with Path(path).open("wb") as file:
         if not (headings := [*names, *table.columns]):
             return
-        if not append:
-            text = cells(pd.Index(headings, dtype=object, tupleize_cols=False))
-            file.write(lines([text[n : n + 1] for n in range(len(text))]))
+        text = cells(pd.Index(headings, dtype=object, tupleize_cols=False))
+        file.write(lines([text[n : n + 1] for n in range(len(text))]))
         for start, first in zip(starts, ids, strict=True):
             rows = table.iloc[start : start + step]
             file.write(lines([*first, *(cells(column) for _, column in rows.items())]))

@@ -5,17 +5,18 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from somics.data.table import Table, check_size
+from somics._text import listing
+from somics.data import Blocks, Table
+from somics.data.table import as_text
 from somics.errors import InputError
-from somics.io import counts, excel, fcs, genepattern, genomes, geo, pcl
+from somics.io import counts, excel, fcs, genepattern, genomes, geo, pcl, stored
 from somics.io.delimited import parse_delimited
 from somics.io.fasta import is_fasta
 from somics.io.files import PathLike, name_files, read_lines, reading
-from somics.io.frames import table_from_frame
 from somics.io.grid import Grid, split_lines
 from somics.io.h5ad import read_h5ad
+from somics.io.kmers import kmer_profiles
 from somics.io.labels import is_cls
-from somics.io.stored import open_stored
 
 
 def read_table(
@@ -26,7 +27,7 @@ def read_table(
     Text formats are known by their content, and may be compressed: delimited text, GCT, RES, PCL,
     CDT, GEO's SOFT data sets and series matrices, the output of featureCounts and htseq-count, and
     FASTA (as its default `kmer_profiles`). Workbooks, Parquet, `.h5ad`, FCS and `.npy` files are
-    known by their suffix, and all but the last need an extra.
+    known by their suffix, and workbooks, `.h5ad` and FCS need an extra.
 
     Parameters
     ----------
@@ -48,26 +49,30 @@ def read_table(
     InputError
         If the file is damaged or ambiguous. The message names the place and the cause.
     """
-    return read_tables([path], annotations=annotations, sheet=sheet)
+    table = open_table([path], annotations=annotations, sheet=sheet)
+    rows = table.row_info.set_axis(as_text(table.row_info.index))
+    with reading(path):
+        values = table.array() if isinstance(table.values, Blocks) else table.values
+        return replace(table, values=values, row_info=rows).finite()
 
 
-def read_tables(
+def open_table(
     paths: Iterable[PathLike],
     *,
     annotations: Collection[str] = (),
     sheet: str | None = None,
     **kmer_options: Any,
 ) -> Table:
-    """Read one file as `read_table` does, or stack several FASTA files or several FCS files.
+    """Do as `read_table` does, but leave on disk the values that can be read in blocks.
 
-    `row_info["file"]` says where each row of a stack is from. FASTA files are counted by
-    `kmer_profiles`, with `kmer_options`.
+    Several FASTA files, or several FCS files, make one table, whose `row_info["file"]` says where
+    each row is from. FASTA files are counted by `kmer_profiles`, with `kmer_options`.
     """
     files = name_files(paths)
     annotations = [annotations] if isinstance(annotations, str) else annotations
+    if sheet is not None and not all(map(excel.is_workbook, files.values())):
+        raise InputError(f"{next(iter(files))}: `sheet` names a sheet, but this is not a workbook")
     if all(map(is_fasta, files.values())):
-        from somics.io.kmers import kmer_profiles
-
         table = genomes.signature_table(kmer_profiles(files.values(), **kmer_options))
     elif len(files) == 1:
         table = _read_file(next(iter(files.values())), annotations, sheet)
@@ -75,7 +80,7 @@ def read_tables(
         table = fcs.stack_files({name: _read_file(path, (), None) for name, path in files.items()})
     else:
         raise InputError("several files can be read together only if all are FASTA, or all FCS")
-    return table.set_aside(annotations)
+    return replace(table.set_aside(annotations), name=listing(list(files), 1))
 
 
 def _suffix(path: PathLike) -> str:
@@ -87,18 +92,17 @@ def _read_file(path: PathLike, annotations: Collection[str], sheet: str | None) 
     with reading(path):
         if excel.is_workbook(path):
             return _parse_grid(excel.read_sheet(path, sheet), annotations)
-        if sheet is not None:
-            raise InputError("a sheet was named, but this is not a workbook")
         if suffix in fcs.SUFFIXES:
             return fcs.read_fcs(path).finite()
         if suffix == ".h5ad":
             return read_h5ad(path).finite()
-        if stored := open_stored(path):
-            check_size(*stored.shape)
-            return table_from_frame(stored.whole(), annotations).finite()
+        if suffix == ".npy":
+            return stored.open_npy(path)
+        if suffix in stored.PARQUET_SUFFIXES:
+            return stored.open_parquet(path, annotations)
         lines = read_lines(path)
         if is_cls(lines):
-            raise InputError("a CLS file holds labels, not a table; give it to --labels")
+            raise InputError("a CLS file holds labels, not a table; give it to `labels`")
         if geo.is_geo(lines):
             return geo.parse_geo(lines)
         return _parse_grid(split_lines(lines), annotations)

@@ -8,8 +8,7 @@ import pandas as pd
 
 from somics.errors import InputError
 from somics.io.folder import SUMMARY as SUMMARY
-from somics.io.folder import holding, parse_summary, recover, replacing
-from somics.io.folder import refuse_to_overwrite as refuse_to_overwrite
+from somics.io.folder import holding, parse_summary, recover, refuse_to_overwrite, replacing
 from somics.io.output import Content, stage, staging_folder, to_json, unescape_formula
 
 ASSIGNMENTS = "assignments.tsv"
@@ -83,10 +82,3 @@ def replace_result(folder: Path, summary: Mapping[str, Any], files: Mapping[str,
         names = sorted({SUMMARY, *stage(new, files)})
         _check_names(folder, names)
         stage(new, {SUMMARY: to_json({**summary, "files": names})})
-
-
-def extend_result(folder: Path, files: Mapping[str, Content]) -> None:
-    """Add files to the result in `folder`, or replace some of its own."""
-    summary = read_summary(folder)
-    kept = {name: folder / name for name in summary["files"] if (folder / name).exists()}
-    replace_result(folder, summary, {**kept, **files})

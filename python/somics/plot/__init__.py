@@ -1,7 +1,8 @@
 """The viewer's pictures as matplotlib figures, in the same colours.
 
-Each function takes a fitted model (an estimator, or a Pipeline that ends in one), draws on `ax`
-or on a new figure, and returns the Axes. A feature is given by its name or its position.
+Each function takes a `Result`, or a fitted model (an estimator, or a Pipeline that ends in one)
+and its rows `X`. It draws on `ax` or on a new figure, and returns the Axes. A feature is given by
+its name or its position.
 """
 
 from somics.plot.maps import (

@@ -1,29 +1,32 @@
 """Views of a map. Row 0 is at the top, and the clusters are outlined if the map has any."""
 
 from numbers import Integral
-from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection, PolyCollection
 from numpy.typing import ArrayLike
 
+from somics.data import TableLike
 from somics.plot.scales import INK, add_legend, axes, literal, paint
+from somics.plot.source import Source, model_of, shown_of, som_of
 from somics.report import colors, mapped
 from somics.report.mapped import Mapped, View
-from somics.report.subject import Context, Subject, feature_names, fitted_estimator, is_map
+from somics.report.shown import feature_names
+from somics.results.findings import Findings
 
 MAX_NUMBERED_COLUMNS = 30
 
 
 def counts(
-    model: Any, X: ArrayLike | None = None, *, outlines: bool = True, ax: Axes | None = None
+    model: Source, X: TableLike | None = None, *, outlines: bool = True, ax: Axes | None = None
 ) -> Axes:
     """Draw how many rows each node has: those of `X`, or those that the map was fitted on."""
-    hits = _som(model).hits_.ravel() if X is None else _mapped(model, X).hits
+    own = X is None and not isinstance(model, Findings)
+    hits = som_of(model).hits_.ravel() if own else _mapped(model, X).hits
     view = mapped.counts_view(hits)
     ax = _draw(model, view, outlines, ax)
-    lattice = _som(model).lattice
+    lattice = som_of(model).lattice
     if max(lattice.rows, lattice.columns) <= MAX_NUMBERED_COLUMNS:
         box = ax.get_window_extent()
         cell = 72 / ax.figure.dpi * min(box.width / lattice.columns, box.height / lattice.rows)
@@ -36,14 +39,14 @@ def counts(
     return ax
 
 
-def u_matrix(model: Any, *, outlines: bool = True, ax: Axes | None = None) -> Axes:
+def u_matrix(model: Source, *, outlines: bool = True, ax: Axes | None = None) -> Axes:
     """Draw each node's mean distance to its neighbours. Dark ridges part groups of nodes."""
-    return _draw(model, mapped.u_matrix_view(_som(model)), outlines, ax)
+    return _draw(model, mapped.u_matrix_view(som_of(model)), outlines, ax)
 
 
-def clusters(model: Any, *, ax: Axes | None = None) -> Axes:
+def clusters(model: Source, *, ax: Axes | None = None) -> Axes:
     """Draw and number the clusters of a map that was fitted with `n_clusters`."""
-    som = _som(model)
+    som = som_of(model)
     if som.n_clusters is None:
         raise ValueError("this map has no clusters of nodes; fit it with n_clusters")
     ax = _draw(model, mapped.clusters_view(som), True, ax)
@@ -56,11 +59,11 @@ def clusters(model: Any, *, ax: Axes | None = None) -> Axes:
 
 
 def component_plane(
-    model: Any, feature: str | int, *, outlines: bool = True, ax: Axes | None = None
+    model: Source, feature: str | int, *, outlines: bool = True, ax: Axes | None = None
 ) -> Axes:
     """Draw each node's weight for one feature: red above the nodes' mean, blue below it."""
-    weights = _som(model).weights_
-    names = feature_names(model, weights.shape[2])
+    weights = som_of(model).weights_
+    names = feature_names(model_of(model))
     position = _find(feature, names)
     codes, low, high = colors.plane_codes(weights[:, :, position].reshape(-1, 1))
     scale = colors.Scale(colors.DIVERGING, low=low[0], high=high[0])
@@ -68,7 +71,12 @@ def component_plane(
 
 
 def feature_map(
-    model: Any, X: ArrayLike, feature: str | int, *, outlines: bool = True, ax: Axes | None = None
+    model: Source,
+    X: TableLike | None = None,
+    feature: str | int = 0,
+    *,
+    outlines: bool = True,
+    ax: Axes | None = None,
 ) -> Axes:
     """Draw SimpleSOM's feature map: the nodes whose members all lie on one side of the mean."""
     (name,), (states,) = _states(model, X, feature)
@@ -76,10 +84,10 @@ def feature_map(
 
 
 def comparison(
-    model: Any,
-    X: ArrayLike,
-    first: str | int,
-    second: str | int,
+    model: Source,
+    X: TableLike | None = None,
+    first: str | int = 0,
+    second: str | int = 1,
     *,
     outlines: bool = True,
     ax: Axes | None = None,
@@ -92,24 +100,25 @@ def comparison(
 
 
 def annotation(
-    model: Any, X: ArrayLike, values: ArrayLike, *, outlines: bool = True, ax: Axes | None = None
+    model: Source,
+    X: TableLike | None = None,
+    values: ArrayLike | None = None,
+    *,
+    outlines: bool = True,
+    ax: Axes | None = None,
 ) -> Axes:
     """Colour each node by its members' commonest value, or by their mean if these are amounts."""
     rows = _mapped(model, X)
-    name, column = Context.of(len(rows.winners), labels=values).columns[0]
+    column = rows.shown.known(values)
+    if column is None:
+        raise ValueError("values is needed, unless the result has known classes")
+    name = str(column.name or "class")
     return _draw(model, mapped.annotation_view(rows, name, column), outlines, ax)
 
 
-def _som(model: Any) -> Any:
-    som = fitted_estimator(model)
-    if not is_map(som):
-        raise ValueError(f"this figure needs a BatchSOM or OnlineSOM; got {type(som).__name__}")
-    return som
-
-
-def _mapped(model: Any, X: ArrayLike) -> Mapped:
-    _som(model)
-    return Mapped.of(Subject.of(model, X))
+def _mapped(model: Source, X: TableLike | None) -> Mapped:
+    lattice = som_of(model).lattice
+    return Mapped(shown_of(model, X), lattice)
 
 
 def _find(feature: str | int, names: list[str]) -> int:
@@ -123,14 +132,16 @@ def _find(feature: str | int, names: list[str]) -> int:
     )
 
 
-def _states(model: Any, X: ArrayLike, *features: str | int) -> tuple[list[str], colors.Codes]:
+def _states(
+    model: Source, X: TableLike | None, *features: str | int
+) -> tuple[list[str], colors.Codes]:
     rows = _mapped(model, X)
-    positions = np.array([_find(feature, rows.rows.features) for feature in features])
-    return [rows.rows.features[p] for p in positions], rows.feature_states(positions).T
+    positions = np.array([_find(feature, rows.shown.features) for feature in features])
+    return [rows.shown.features[p] for p in positions], rows.feature_states(positions).T
 
 
-def _draw(model: Any, view: View, outlines: bool, ax: Axes | None) -> Axes:
-    som = _som(model)
+def _draw(model: Source, view: View, outlines: bool, ax: Axes | None) -> Axes:
+    som = som_of(model)
     lattice = som.lattice
     centers, corners = lattice.positions(), mapped.cell_corners(lattice)
     cells = centers[:, None] + corners

@@ -1,7 +1,6 @@
 """Figures of the rows themselves: their profiles, and the heat map of a clustering."""
 
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -9,20 +8,22 @@ from matplotlib.axes import Axes
 from numpy.typing import ArrayLike
 
 from somics._options import check_integer
+from somics._text import count_of
+from somics.data import TableLike
 from somics.plot.scales import INK, add_color_bar, add_legend, axes, literal, paint
+from somics.plot.source import Source, shown_of, som_of
 from somics.report import colors
 from somics.report import heatmap as heat
-from somics.report.figures import count_of
 from somics.report.listing import profile_features, sample
-from somics.report.subject import Context, Subject
+from somics.results.examine import winners_of
 
 MAX_LINES = 200
 MAX_TICKS = 25
 
 
 def profiles(
-    model: Any,
-    X: ArrayLike,
+    model: Source,
+    X: TableLike | None = None,
     *,
     nodes: int | Sequence[int] | None = None,
     cluster: int | None = None,
@@ -35,24 +36,24 @@ def profiles(
     """
     if (nodes is None) == (cluster is None):
         raise ValueError("give either nodes or cluster")
-    subject = Subject.of(model, X)
+    shown = shown_of(model, X)
     if nodes is None:
-        title, chosen = f"Cluster {cluster}", subject.estimator.predict(subject.prepared) == cluster
+        title, chosen = f"Cluster {cluster}", shown.assignments["cluster"].to_numpy() == cluster
     else:
         wanted = np.ravel(nodes)
         title = f"Node {wanted[0]}" if len(wanted) == 1 else count_of(len(wanted), "node")
-        chosen = np.isin(subject.estimator.winners(subject.prepared), wanted)
+        chosen = np.isin(winners_of(shown.assignments, som_of(model).lattice.columns), wanted)
     if not chosen.any():
         raise ValueError(f"{title}: no row of X is there")
-    features = profile_features(subject)
-    values = subject.values[np.ix_(chosen, features)]
+    features = profile_features(shown)
+    values = shown.values[np.ix_(chosen, features)]
     lines = values[sample(np.zeros(len(values), int), MAX_LINES)]
 
     ax = axes(ax, (6, 3))
     ax.plot(lines.T, color="#4b8bbf", linewidth=0.6, alpha=min(0.7, 1.5 / np.sqrt(len(lines))))
     ax.plot(pd.DataFrame(values).mean().to_numpy(), color=INK, linewidth=1.5)
     ticks = range(0, len(features), -(-len(features) // MAX_TICKS))
-    names = [literal(subject.features[features[tick]]) for tick in ticks]
+    names = [literal(shown.features[features[tick]]) for tick in ticks]
     ax.set_xticks(ticks, names, rotation=45, rotation_mode="anchor", ha="right", size="small")
     ax.set_title(f"{title} ({count_of(len(values), 'row')})")
     ax.margins(x=0.01)
@@ -61,8 +62,8 @@ def profiles(
 
 
 def heatmap(
-    model: Any,
-    X: ArrayLike,
+    model: Source,
+    X: TableLike | None = None,
     *,
     labels: ArrayLike | None = None,
     n_features: int = 40,
@@ -74,13 +75,13 @@ def heatmap(
     those whose mean in a cluster lies farthest from the overall mean. `labels` adds a strip of
     the known classes. Of more than 1,500 rows, an even sample is drawn.
     """
-    clustered = heat.Clustered.of(Subject.of(model, X))
-    subject = clustered.subject
+    clustered = heat.Clustered.of(shown_of(model, X))
+    shown = clustered.shown
     features = clustered.heat_features(check_integer("n_features", n_features, 1))
-    order = clustered.heat_order(np.arange(len(subject.names)))
+    order = clustered.heat_order(np.arange(len(shown.names)))
     groups = clustered.clusters[order]
     strips = [("Cluster", colors.cluster_codes(groups), colors.cluster_scale(groups.max() + 1))]
-    known = Context.of(len(subject.names), labels=labels).labels
+    known = shown.known(labels)
     if known is not None:
         numbers, levels = colors.categories(known)
         strips.append(
@@ -94,9 +95,9 @@ def heatmap(
     starts = np.flatnonzero(np.diff(groups, prepend=-1))
     ax.vlines(starts[1:] - 0.5, -0.5, len(image) - 0.5, color="white", linewidth=2)
     ax.hlines(np.arange(len(strips)) + 0.5, -0.5, len(order) - 0.5, color="white", linewidth=1.5)
-    names = [name for name, _, _ in strips] + [literal(subject.features[f]) for f in features]
+    names = [name for name, _, _ in strips] + [literal(shown.features[f]) for f in features]
     ax.set_yticks(range(len(image)), names, size="x-small")
-    ax.set_xticks((starts + np.append(starts[1:], len(order)) - 1) / 2, map(str, groups[starts]))
+    ax.set_xticks((starts + np.r_[starts[1:], len(order)] - 1) / 2, map(str, groups[starts]))
     ax.tick_params(length=0, labeltop=True, labelbottom=False)
     ax.spines[:].set_visible(False)
     add_color_bar(ax, heat.SCALE, (1.03, 0, 0.025, 0.3), "z-score")

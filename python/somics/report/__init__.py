@@ -1,26 +1,50 @@
 """The viewer: a fitted model and its data as one HTML file that works offline."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
+from sklearn.base import BaseEstimator, is_classifier
 
+from somics.data import TableLike
+from somics.data.metric import normalized
+from somics.granular import GranularSOM
+from somics.io.clsom import read_clsom
 from somics.io.files import PathLike
+from somics.metrics import internal_indices
 from somics.report.classifier_page import classifier_page
 from somics.report.cluster_page import cluster_page
-from somics.report.map_page import map_page, som_page
-from somics.report.mapped import Mapped
+from somics.report.map_page import map_page
 from somics.report.page import Report, with_enrichment
-from somics.report.subject import Context, Subject, fitted_estimator, is_map
+from somics.report.shown import Shown, findings_of, fitted_estimator
+from somics.results.findings import Findings
+from somics.som.base import BaseSOM
+from somics.som.lattice import Lattice
+from somics.steps import MissingAbove
 
-__all__ = ["Report", "clsom_report", "make_report", "with_enrichment"]
+__all__ = ["Report", "clsom_report", "draw", "make_report", "with_enrichment"]
+
+
+def draw(findings: Findings) -> Report | None:
+    """Return the page of some Findings, or None if there is none for their kind of model."""
+    shown = Shown(findings)
+    match shown.estimator:
+        case BaseSOM() as som:
+            return map_page(shown, som.lattice, som)
+        case GranularSOM() as model:
+            return cluster_page(shown, model)
+        case model if is_classifier(model):
+            return classifier_page(shown, model)
+    return None
 
 
 def make_report(
-    model: Any,
-    X: ArrayLike,
+    model: BaseEstimator,
+    X: TableLike,
     *,
     annotations: pd.DataFrame | None = None,
     labels: ArrayLike | None = None,
@@ -36,10 +60,10 @@ def make_report(
     X : array or DataFrame of shape (rows, features)
         The rows to show, as the model takes them. A DataFrame's index and columns name them.
     annotations : DataFrame, optional
-        Anything known of the rows, in the order of `X`: to search, to list and to colour by.
+        Anything known of the rows: to search, to list and to colour by.
         By default, the levels of a MultiIndex, such as that of `kmer_profiles`.
     labels : array of shape (rows,), optional
-        The known classes, in the order of `X`.
+        The known classes. A Series, like `annotations`, is joined to the rows by its index.
     tables : dict of DataFrames, optional
         Any of "confusion", "counts" (indexed by the number of clusters) and "cross_validation"
         (indexed by model, this one first).
@@ -60,22 +84,23 @@ def make_report(
     >>> make_report(BatchSOM().fit(X), X, labels=species).save("iris.html")  # doctest: +SKIP
     """
     estimator = fitted_estimator(model)
-    if is_map(estimator):
-        page = som_page
-    elif hasattr(estimator, "dependency_") and hasattr(estimator, "cluster_centers_"):
-        page = cluster_page
-    elif hasattr(estimator, "classes_"):
-        page = classifier_page
-    else:
+    if not (isinstance(estimator, BaseSOM | GranularSOM) or is_classifier(estimator)):
         raise ValueError(
             "a report shows a map, a GranularSOM or a classifier; "
             f"{type(estimator).__name__} is none of these"
         )
-    subject = Subject.of(model, X)
-    if annotations is None and isinstance(subject.names, pd.MultiIndex):
-        annotations = subject.names.to_frame(index=False, allow_duplicates=True)
-    context = Context.of(len(subject.names), annotations, labels, tables, quality, title)
-    return page(subject, context)
+    findings = findings_of(model, X, annotations, labels)
+    if quality is None:
+        quality = findings.quality
+        if isinstance(estimator, GranularSOM):
+            rows = normalized(estimator.metric, np.asarray(findings.shown))
+            quality = {
+                **internal_indices(rows, findings.assignments["cluster"].to_numpy()),
+                **quality,
+            }
+    page = draw(replace(findings, quality=quality, tables=tables or {}, title=title))
+    assert page is not None
+    return page
 
 
 def clsom_report(path: PathLike, *, missing_above: float | None = None) -> Report:
@@ -83,12 +108,16 @@ def clsom_report(path: PathLike, *, missing_above: float | None = None) -> Repor
 
     SimpleSOM takes values above 10,000 as missing; `missing_above=10_000` does the same.
     """
-    from somics.io.clsom import read_clsom
-
     clsom = read_clsom(path)
-    profiles = clsom.profiles
+    values = clsom.profiles.to_numpy()
     if missing_above is not None:
-        profiles = profiles.mask(profiles > missing_above)
-    p_values = pd.DataFrame({"p-value": clsom.p_values})
-    context = Context.of(len(profiles), p_values, title=Path(path).name)
-    return map_page(Mapped.from_winners(profiles, clsom.winners, clsom.shape), context)
+        values = MissingAbove(missing_above).fit_transform(values)
+    places = np.where(clsom.winners < 0, -1, np.divmod(clsom.winners, clsom.shape[1]))
+    findings = Findings(
+        None,
+        pd.DataFrame(places.T, clsom.profiles.index, ["row", "column"]),
+        title=Path(path).name,
+        annotations=pd.DataFrame({"p-value": clsom.p_values}),
+        shown=pd.DataFrame(values, columns=clsom.profiles.columns),
+    )
+    return map_page(Shown(findings), Lattice(*clsom.shape))

@@ -3,51 +3,56 @@
 from typing import Any
 
 import pandas as pd
+from sklearn.base import BaseEstimator
 
+from somics._text import count_of
+from somics.neighborly import NeighborlySOM
 from somics.report import figures
-from somics.report.figures import count_of
 from somics.report.listing import Column, encode_column, list_rows
 from somics.report.page import Report, render
-from somics.report.subject import Context, Subject
+from somics.report.shown import Shown
 
 MAX_RULE_BYTES = 8_000_000
 
 
-def classifier_page(subject: Subject, context: Context) -> Report:
-    model = subject.estimator
-    predictions = pd.Series(model.predict(subject.prepared))
-    results: list[Column] = [("prediction", predictions.astype(str))]
-    if hasattr(model, "predict_proba"):
-        results.append(("probability", model.predict_proba(subject.prepared).max(axis=1)))
-    _, listing = list_rows(subject.names, pd.factorize(predictions)[0], results, context)
+def classifier_page(shown: Shown, model: BaseEstimator) -> Report:
+    findings, predictions = shown.findings, shown.assignments["prediction"]
+    results: list[Column] = [("prediction", predictions.map(str, na_action="ignore"))]
+    if "probability" in shown.assignments:
+        results.append(("probability", shown.assignments["probability"]))
+    _, listing = list_rows(shown, pd.factorize(predictions)[0], results)
 
-    confusion, source = context.tables.get("confusion"), "In cross-validation."
-    if confusion is None and context.labels is not None:
-        confusion = pd.crosstab(context.labels, predictions)
+    confusion, source = findings.tables.get("confusion"), "In cross-validation."
+    if confusion is None and findings.labels is not None:
+        confusion = pd.crosstab(findings.labels, findings.assignments["prediction"].to_numpy())
         source = "For the rows on this page. If the model was trained on them, this flatters it."
-    validation = context.tables.get("cross_validation")
-    rows, features = subject.values.shape
-    facts = [type(model).__name__, count_of(rows, "row"), count_of(features, "feature")]
-    facts.append(f"{len(model.classes_):,} classes")
+    validation = findings.tables.get("cross_validation")
+    facts = [
+        type(model).__name__,
+        count_of(shown.total, "row"),
+        count_of(model.n_features_in_, "feature"),
+        f"{len(model.classes_):,} classes",
+        *figures.model_facts(shown),
+    ]
+    rules = _rules(model, shown.notes) if isinstance(model, NeighborlySOM) else None
     return render(
         "classifier",
-        context,
-        [*facts, *figures.subject_facts(subject)],
-        {"rows": listing, "rules": _rules(model, context) if hasattr(model, "rules") else None},
+        shown,
+        facts,
+        {"rows": listing, "rules": rules},
         cross_validation=figures.comparison_table(
             validation, None if validation is None else validation.index[0]
         ),
-        confusion=figures.confusion_table(confusion, "Predicted", context),
+        confusion=figures.confusion_table(confusion, "Predicted", shown),
         confusion_hint=source,
-        figures=figures.quality_figures(context.quality or {}),
     )
 
 
-def _rules(model: Any, context: Context) -> dict[str, Any]:
+def _rules(model: NeighborlySOM, notes: list[str]) -> dict[str, Any]:
     rules = model.rules().sort_values("size", ascending=False, kind="stable")
     shown = rules[rules["rule"].str.len().cumsum() <= MAX_RULE_BYTES]
     if len(shown) < len(rules):
-        context.notes.append(
+        notes.append(
             f"The page has the largest {len(shown):,} of {len(rules):,} rules; "
             "the model's rules() gives all."
         )

@@ -106,7 +106,7 @@ def categories(values: ArrayLike) -> tuple[NDArray[np.intp], list[str]]:
     numbers, levels = pd.factorize(pd.Series(values), sort=True)
     if len(levels) > len(CATEGORIES):
         order = np.argsort(-np.bincount(numbers[numbers >= 0]), kind="stable")
-        numbers, levels = np.append(order.argsort(), -1)[numbers], levels[order]
+        numbers, levels = np.concatenate([order.argsort(), [-1]])[numbers], levels[order]
     return numbers, [str(level) for level in levels]
 
 

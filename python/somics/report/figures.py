@@ -6,7 +6,9 @@ from typing import Any
 
 import pandas as pd
 
-from somics.report.subject import Context, Subject
+from somics.metrics import matched_confusion
+from somics.report.shown import Shown
+from somics.steps import steps_of
 
 MAX_CONFUSION_SIDE = 40
 
@@ -33,10 +35,6 @@ _FIGURES = {
 }
 
 
-def count_of(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
-
-
 def _name(key: object) -> str:
     words = str(key).replace("_", " ")
     return _FIGURES.get(str(key), (words[:1].upper() + words[1:],))[0]
@@ -53,12 +51,16 @@ def _text(value: Any) -> str:
     return f"{value:.3f}" if size == 0 or 0.01 <= size <= 1 else f"{value:#.3g}"
 
 
-def subject_facts(subject: Subject) -> list[str]:
+def model_facts(shown: Shown) -> list[str]:
     """Say how the rows were prepared and compared."""
-    metric = getattr(subject.estimator, "metric", None)
+    if shown.findings.model is None or shown.estimator is None:
+        return []
+    metric = shown.estimator.get_params().get("metric")
     facts = [f"{str(metric).capitalize()} distance"] if metric else []
-    if subject.steps:
-        facts.append(f"Preprocessing: {', '.join(subject.steps).replace('_', ' ')}")
+    reasons = shown.findings.summary.get("choices")
+    steps = [name.replace("_", " ") for name, _ in steps_of(shown.findings.model)]
+    if steps:
+        facts.append(f"Preprocessing: {'; '.join(reasons) if reasons else ', '.join(steps)}")
     return facts
 
 
@@ -67,7 +69,7 @@ def quality_figures(quality: Mapping[str, Any]) -> list[tuple[str, str, str]]:
     return [
         (_name(key), _text(value), _FIGURES.get(key, ("", ""))[1])
         for key, value in quality.items()
-        if isinstance(value, Real | str)
+        if isinstance(value, Real | str) and (key != "unassigned" or value)
     ]
 
 
@@ -94,32 +96,23 @@ def comparison_table(table: pd.DataFrame | None, current: object) -> dict[str, A
     return _table(table, _name(table.index.name or ""), header, shares, str(current))
 
 
-def confusion_table(
-    table: pd.DataFrame | None, across: str, context: Context
-) -> dict[str, Any] | None:
+def confusion_table(table: pd.DataFrame | None, across: str, shown: Shown) -> dict[str, Any] | None:
     """Lay out counts of known classes (down), each shaded by its share of the class."""
     if table is None:
         return None
     if max(table.shape) > MAX_CONFUSION_SIDE:
         size = " by ".join(map(str, table.shape))
-        context.notes.append(f"The confusion matrix, {size}, is too large to show.")
+        shown.notes.append(f"The confusion matrix, {size}, is too large to show.")
         return None
     shares = table.div(table.sum(axis=1).clip(lower=1), axis=0)
     corner = f"Known \N{DOWNWARDS ARROW} \N{EM SPACE}{across} \N{RIGHTWARDS ARROW}"
     return _table(table, corner, [str(name) for name in table.columns], shares, None)
 
 
-def known_classes(clusters: Any, context: Context) -> "pd.Series[Any] | None":
-    """Return the known classes, unless no row has both a class and a cluster."""
-    labels = context.labels
-    return labels if labels is not None and labels[clusters >= 0].count() else None
-
-
-def cluster_confusion(clusters: Any, context: Context) -> dict[str, Any] | None:
-    """Lay out the caller's confusion matrix, or else that of the known classes, if any."""
-    table = context.tables.get("confusion")
-    if table is None and (labels := known_classes(clusters, context)) is not None:
-        from somics.metrics import matched_confusion
-
-        table = matched_confusion(labels, clusters)
-    return confusion_table(table, "Cluster", context)
+def cluster_confusion(shown: Shown) -> dict[str, Any] | None:
+    """Lay out the result's confusion matrix, or else that of the known classes, if any."""
+    findings = shown.findings
+    table, clusters = findings.tables.get("confusion"), findings.assignments["cluster"].to_numpy()
+    if table is None and findings.labels is not None and findings.labels[clusters >= 0].count():
+        table = matched_confusion(findings.labels, clusters)
+    return confusion_table(table, "Cluster", shown)

@@ -7,9 +7,11 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from somics.granular import GranularSOM
 from somics.report import colors
 from somics.report.colors import Codes, Scale
-from somics.report.subject import Subject
+from somics.report.shown import Shown
+from somics.results.examine import cluster_count
 
 SCALE = Scale(colors.DIVERGING, low=-2.5, high=2.5)  # In standard deviations.
 MAX_COLUMNS = 1500
@@ -19,25 +21,22 @@ MAX_COLUMNS = 1500
 class Clustered:
     """Rows and their clusters, with -1 for an unassigned row."""
 
-    subject: Subject
+    shown: Shown
     clusters: NDArray[np.integer]
     certainty: NDArray[np.floating]  # All 1 for a map, which does not measure it.
     shifts: NDArray[np.float64]  # Each cluster's mean, in deviations from the feature's mean.
     ranking: NDArray[np.intp]  # Each cluster's features, those that mark it best first.
 
     @classmethod
-    def of(cls, subject: Subject) -> "Clustered":
-        model = subject.estimator
-        clusters = model.predict(subject.prepared)
-        dependency = getattr(model, "dependency_", None)
-        count = max(1, clusters.max() + 1) if dependency is None else len(dependency)
-        means = pd.DataFrame(subject.values, copy=False).groupby(clusters).mean()
-        shifts = standardized(subject, means.reindex(range(count)).to_numpy())
-        strength = abs(shifts) if dependency is None else dependency
+    def of(cls, shown: Shown) -> "Clustered":
+        model, clusters = shown.estimator, shown.assignments["cluster"].to_numpy()
+        means = pd.DataFrame(shown.values, copy=False).groupby(clusters).mean()
+        shifts = standardized(shown, means.reindex(range(cluster_count(model))).to_numpy())
+        strength, certainty = abs(shifts), np.ones(len(clusters))
+        if isinstance(model, GranularSOM):
+            strength, certainty = model.dependency_, shown.assignments["certainty"].to_numpy()
         ranking = np.argsort(-strength, axis=1, kind="stable")
-        measured = hasattr(model, "certainty")
-        certainty = model.certainty(subject.prepared) if measured else np.ones(len(clusters))
-        return cls(subject, clusters, certainty, shifts, ranking)
+        return cls(shown, clusters, certainty, shifts, ranking)
 
     def heat_features(self, limit: int) -> NDArray[np.intp]:
         """Return all features if they fit, else each cluster's best, the raised ones first."""
@@ -57,11 +56,11 @@ class Clustered:
 
     def heat_codes(self, rows: NDArray[np.intp], features: NDArray[np.intp]) -> Codes:
         """Return the codes on `SCALE`, as (features, rows)."""
-        values = standardized(self.subject, self.subject.values[np.ix_(rows, features)], features)
+        values = standardized(self.shown, self.shown.values[np.ix_(rows, features)], features)
         return colors.ramp_codes(values.T, SCALE.low, SCALE.high)
 
 
-def standardized(subject: Subject, values: NDArray[Any], features: Any = ...) -> NDArray[Any]:
-    mean, deviation = (moment[features] for moment in subject.moments)
+def standardized(shown: Shown, values: NDArray[Any], features: Any = ...) -> NDArray[Any]:
+    mean, deviation = (moment[features] for moment in shown.moments)
     scores: NDArray[Any] = (values - mean) / np.where(deviation > 0, deviation, 1)
     return scores

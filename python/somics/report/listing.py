@@ -7,8 +7,9 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from somics.data.table import as_text
 from somics.report import colors
-from somics.report.subject import Context, Rows
+from somics.report.shown import Shown
 
 Column: TypeAlias = tuple[str, Any]  # A name, and a value per row.
 
@@ -39,10 +40,6 @@ def encode_column(name: str, values: Any) -> dict[str, Any]:
     return {"name": name, "values": positions, "levels": [str(level) for level in levels.tolist()]}
 
 
-def _name(key: object) -> str:
-    return ":".join(map(str, key)) if isinstance(key, tuple) else str(key)
-
-
 def _size(column: dict[str, Any]) -> int:
     texts = column.get("levels")
     if texts is None:
@@ -51,20 +48,21 @@ def _size(column: dict[str, Any]) -> int:
 
 
 def list_rows(
-    names: pd.Index, groups: NDArray[np.integer], results: Sequence[Column], context: Context
+    shown: Shown, groups: NDArray[np.integer], results: Sequence[Column]
 ) -> tuple[NDArray[np.intp], dict[str, Any]]:
     """Choose the rows to list, and encode their names, results and the annotations that fit."""
+    names = shown.names
     some = names[:: max(1, len(names) // 1000)]
     name_size = len(repr(some.tolist()).encode()) / len(some)
     listed = sample(groups, min(MAX_ROWS, max(1, int(0.7 * MAX_COLUMN_BYTES / name_size))))
-    if len(listed) < len(names):
-        context.notes.append(
-            f"Lists, search and downloads have a sample of {len(listed):,} of the {len(names):,} "
+    if len(listed) < shown.total:
+        shown.notes.append(
+            f"Lists, search and downloads have a sample of {len(listed):,} of the {shown.total:,} "
             "rows. The full list is in the result's assignments.tsv, or from predict."
         )
     columns, left_out = [], []
     room = MAX_COLUMN_BYTES - name_size * len(listed)
-    for name, values in context.columns:
+    for name, values in shown.annotations:
         column = encode_column(name, values.iloc[listed])
         if (size := _size(column)) > room:
             left_out.append(name)
@@ -72,39 +70,39 @@ def list_rows(
             columns.append(column)
             room -= size
     if left_out:
-        context.notes.append(f"For size, the lists leave out: {', '.join(left_out)}.")
+        shown.notes.append(f"For size, the lists leave out: {', '.join(left_out)}.")
     own = [encode_column(name, np.asarray(values)[listed]) for name, values in results]
     # The first annotation mostly says what a row is, so it goes beside the name.
     return listed, {
-        "total": len(names),
-        "names": [_name(name) for name in names[listed].tolist()],
+        "total": shown.total,
+        "names": as_text(names[listed]).tolist(),
         "groups": groups[listed],
         "columns": [*columns[:1], *own, *columns[1:]],
     }
 
 
-def profile_features(rows: Rows) -> NDArray[np.intp]:
+def profile_features(shown: Shown) -> NDArray[np.intp]:
     """Return the features that a profile shows: all, or of a wide table the most variable."""
-    wide = len(rows.features) > MAX_WHOLE_PROFILE
-    return rows.most_variable(SHORT_PROFILE) if wide else np.arange(len(rows.features))
+    wide = len(shown.features) > MAX_WHOLE_PROFILE
+    return shown.most_variable(SHORT_PROFILE) if wide else np.arange(len(shown.features))
 
 
 def encode_profiles(
-    rows: Rows, listed: NDArray[np.intp], groups: NDArray[np.integer], notes: list[str]
+    shown: Shown, listed: NDArray[np.intp], groups: NDArray[np.integer]
 ) -> dict[str, Any]:
     """Round each profile to a byte a value, between its own extremes: finer than a chart shows."""
-    features = profile_features(rows)
+    features = profile_features(shown)
     kept = sample(groups[listed], MAX_PROFILE_BYTES // (len(features) + 16))
     if len(kept) < len(listed):
-        notes.append(f"Profiles are drawn from a sample of {len(kept):,} rows.")
-    values = rows.values
+        shown.notes.append(f"Profiles are drawn from a sample of {len(kept):,} rows.")
+    values = shown.values
     if (len(kept), len(features)) != values.shape:
         values = values[np.ix_(listed[kept], features)]
     low, high = np.fmin.reduce(values, axis=1), np.fmax.reduce(values, axis=1)
     slots = np.full(len(listed), -1)
     slots[kept] = np.arange(len(kept))
     return {
-        "names": [rows.features[feature] for feature in features],
+        "names": [shown.features[feature] for feature in features],
         "slots": slots,
         "low": low,
         "high": high,

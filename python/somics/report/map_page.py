@@ -4,8 +4,8 @@ from typing import Any
 
 import numpy as np
 
+from somics._text import count_of
 from somics.report import colors, figures
-from somics.report.figures import count_of
 from somics.report.listing import Column, encode_profiles, list_rows
 from somics.report.mapped import (
     Mapped,
@@ -19,7 +19,9 @@ from somics.report.mapped import (
     u_matrix_view,
 )
 from somics.report.page import Report, render, to_script
-from somics.report.subject import Context, Rows, Subject
+from somics.report.shown import Shown
+from somics.som.base import BaseSOM
+from somics.som.lattice import Lattice
 
 PAGE_BYTES = 19_500_000  # The features' maps get what the rest of the page leaves of this.
 MIN_FEATURE_BYTES = 1_500_000
@@ -27,37 +29,32 @@ MAX_ANNOTATION_CELLS = 300_000  # Nodes times annotations; each takes five bytes
 MAX_PORTRAITS = 300
 
 
-def som_page(subject: Subject, context: Context) -> Report:
-    return map_page(Mapped.of(subject), context, subject)
-
-
-def map_page(mapped: Mapped, context: Context, subject: Subject | None = None) -> Report:
-    """Make the page. Without a `subject` there is no model, only the nodes of the rows."""
-    som: Any = subject.estimator if subject else None
-    lattice, rows = mapped.lattice, mapped.rows
-    hits = _hits(mapped, som, context.notes)
+def map_page(shown: Shown, lattice: Lattice, som: BaseSOM | None = None) -> Report:
+    """Make the page. Without a `som` there are only the nodes of the rows."""
+    mapped = Mapped(shown, lattice)
+    hits = mapped.hits
+    _note_absent_rows(mapped)
     grouped = som is not None and som.n_clusters is not None
-    of_node = som.node_clusters_.ravel() if grouped else np.arange(lattice.nodes)
-    clusters = np.append(of_node, -1)[mapped.winners]
+    of_node = np.arange(lattice.nodes) if som is None else som.node_clusters_.ravel()
 
     views = {"counts": counts_view(hits)}
-    cluster_data = {"of_node": of_node, "sizes": np.bincount(of_node, hits).astype(np.int64)}
+    cluster_data: dict[str, Any] = {
+        "of_node": of_node,
+        "sizes": np.bincount(of_node, hits).astype(np.int64),
+    }
     if som is not None:
         views["u_matrix"] = u_matrix_view(som)
-    if grouped:
+    if som is not None and grouped:
         views["clusters"] = clusters_view(som)
         cluster_data |= {
             "scale": views["clusters"].scale,
             "anchors": cluster_anchors(lattice, of_node),
         }
 
-    results: list[Column] = [("cluster", clusters)] if grouped else []
-    places = np.where(mapped.winners < 0, -1, np.divmod(mapped.winners, lattice.columns))
-    results += [("row", places[0]), ("column", places[1])]
-    if mapped.distances is not None:
-        results.append(("distance", mapped.distances))
-    listed, listing = list_rows(rows.names, mapped.winners, results, context)
-    profiles = encode_profiles(rows, listed, mapped.winners, context.notes)
+    names = ["cluster"] * grouped + ["row", "column"] + ["distance"] * (som is not None)
+    results: list[Column] = [(name, shown.assignments[name]) for name in names]
+    listed, listing = list_rows(shown, mapped.winners, results)
+    profiles = encode_profiles(shown, listed, mapped.winners)
     data = {
         "lattice": {
             "rows": lattice.rows,
@@ -67,82 +64,64 @@ def map_page(mapped: Mapped, context: Context, subject: Subject | None = None) -
             "hits": hits.astype(np.float64),
         },
         "views": views,
-        "annotations": _annotations(mapped, context),
-        "labelled": context.labels is not None,
+        "annotations": _annotations(mapped),
+        "labelled": shown.labels is not None,
         "clusters": cluster_data,
         "rows": listing,
-        "profiles": {**profiles, "standardize": getattr(som, "metric", "") == "correlation"},
-        "convergence": np.asarray(getattr(som, "convergence_", []), np.float64),
+        "profiles": {**profiles, "standardize": som is not None and som.metric == "correlation"},
+        "convergence": np.empty(0) if som is None else som.convergence_,
     }
     room = max(PAGE_BYTES - len(to_script(data).encode()), MIN_FEATURE_BYTES)
-    data["features"] = features = _features(mapped, som, room, context.notes)
+    data["features"] = features = _features(mapped, som, room)
 
     kind = ("toroidal " if lattice.toroidal else "") + ("hexagonal " if lattice.hexagonal else "")
     facts = [
-        count_of(max(len(rows.names), int(hits.sum())), "row"),
-        count_of(len(rows.features), "feature"),
+        count_of(shown.total, "row"),
+        count_of(len(shown.features), "feature"),
         f"{lattice.rows} \N{MULTIPLICATION SIGN} {lattice.columns} {kind}map",
         *([count_of(int(of_node.max()) + 1, "cluster")] if grouped else []),
-        *(figures.subject_facts(subject) if subject else []),
+        *figures.model_facts(shown),
     ]
     return render(
         "map",
-        context,
+        shown,
         facts,
         data,
-        gallery=_some_features(len(features["listed"]), rows, "; the search box finds others"),
-        profile_features=_some_features(len(profiles["names"]), rows),
-        figures=figures.quality_figures(_quality(subject, context)),
-        confusion=figures.cluster_confusion(clusters, context) if grouped else None,
+        gallery=_some_features(len(features["listed"]), shown, "; the search box finds others"),
+        profile_features=_some_features(len(profiles["names"]), shown),
+        confusion=figures.cluster_confusion(shown) if grouped else None,
     )
 
 
-def _some_features(count: int, rows: Rows, advice: str = "") -> str:
-    total = len(rows.features)
+def _some_features(count: int, shown: Shown, advice: str = "") -> str:
+    total = len(shown.features)
     return f"The {count:,} most variable of {total:,} features{advice}." if count < total else ""
 
 
-def _hits(mapped: Mapped, som: Any, notes: list[str]) -> Any:
-    """Return the counts on the nodes: the model's own, if the rows are a sample of its rows."""
-    given = len(mapped.winners)
-    if unassigned := given - int(mapped.hits.sum()):
-        notes.append(
+def _note_absent_rows(mapped: Mapped) -> None:
+    shown = mapped.shown
+    if unassigned := shown.total - int(mapped.hits.sum()):
+        shown.notes.append(
             f"{count_of(unassigned, 'row')} had too few values, or too little variation, "
             "to be placed on the map."
         )
-    fitted = np.ravel(getattr(som, "hits_", 0))
-    if fitted.sum() <= given:
-        return mapped.hits
-    if (mapped.hits > fitted).any():
-        notes.append(
-            f"This page shows {count_of(given, 'row')} on a map fitted on {fitted.sum():,}."
+    if len(shown.names) < shown.total:
+        shown.notes.append(
+            f"The counts are those of all {shown.total:,} rows. Feature maps, annotations and "
+            f"profiles come from a sample of {len(shown.names):,}."
         )
-        return mapped.hits
-    notes.append(
-        f"The map was fitted on {fitted.sum():,} rows, and the counts are theirs. Feature maps, "
-        f"annotations, profiles and lists come from the {given:,} given to this page."
-    )
-    return fitted
 
 
-def _quality(subject: Subject | None, context: Context) -> Any:
-    if context.quality is not None or subject is None:
-        return context.quality or {}
-    return {
-        "quantization_error": subject.estimator.quantization_error(subject.prepared),
-        "topographic_error": subject.estimator.topographic_error(subject.prepared),
-    }
-
-
-def _annotations(mapped: Mapped, context: Context) -> list[View]:
+def _annotations(mapped: Mapped) -> list[View]:
     """Colour by the known classes, and by each annotation that is not a name of its own per row."""
+    shown = mapped.shown
     views: list[View] = []
     left_out = []
-    for name, column in context.columns:
+    for name, column in shown.annotations:
         known = column.dropna()
         distinct = known.unique()
         naming = len(distinct) > max(len(colors.CATEGORIES), len(known) / 2)
-        classes = column is context.labels
+        classes = column is shown.labels
         if naming and not classes and as_numbers(distinct) is None:
             continue
         if views and mapped.lattice.nodes * (len(views) + 1) > MAX_ANNOTATION_CELLS:
@@ -150,31 +129,31 @@ def _annotations(mapped: Mapped, context: Context) -> list[View]:
         else:
             views.append(annotation_view(mapped, name, column, classes=classes and not naming))
     if left_out:
-        context.notes.append(f"For size, the map is not coloured by: {', '.join(left_out)}.")
+        shown.notes.append(f"For size, the map is not coloured by: {', '.join(left_out)}.")
     return views
 
 
-def _features(mapped: Mapped, som: Any, room: int, notes: list[str]) -> dict[str, Any]:
+def _features(mapped: Mapped, som: BaseSOM | None, room: int) -> dict[str, Any]:
     """Encode the feature map and the component plane of as many features as fit."""
-    rows = mapped.rows
+    shown = mapped.shown
     # A feature takes its name, and in base64 two bytes a node and four figures.
-    name_size = len(repr(rows.features).encode()) // len(rows.features) + 1
+    name_size = len(repr(shown.features).encode()) // len(shown.features) + 1
     size = name_size + (2 * mapped.lattice.nodes + 24) * 4 // 3
-    kept = rows.most_variable(max(2, room // size))
-    if len(kept) < len(rows.features):
-        notes.append(
-            f"The map can show the {len(kept):,} most variable of {len(rows.features):,} "
+    kept = shown.most_variable(max(2, room // size))
+    if len(kept) < len(shown.features):
+        shown.notes.append(
+            f"The map can show the {len(kept):,} most variable of {len(shown.features):,} "
             "features; somics.plot draws any."
         )
     if som is None:
-        weights = mapped.per_node(rows.values[:, kept], "mean")
+        weights = mapped.per_node(shown.values[:, kept], "mean")
     else:
         weights = som.weights_.reshape(mapped.lattice.nodes, -1)[:, kept]
     planes, low, high = colors.plane_codes(weights)
-    mean, deviation = rows.moments
+    mean, deviation = shown.moments
     return {
-        "names": [rows.features[feature] for feature in kept.tolist()],
-        "listed": np.flatnonzero(np.isin(kept, rows.most_variable(MAX_PORTRAITS))),
+        "names": [shown.features[feature] for feature in kept.tolist()],
+        "listed": np.flatnonzero(np.isin(kept, shown.most_variable(MAX_PORTRAITS))),
         "mean": mean[kept].astype(np.float32),
         "deviation": deviation[kept].astype(np.float32),
         "states": mapped.feature_states(kept).T,

@@ -1,8 +1,7 @@
 """Rows on a map, and the views of it: a colour code per node, with its scale."""
 
 from dataclasses import dataclass
-from functools import cached_property
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -10,7 +9,9 @@ from numpy.typing import NDArray
 
 from somics.report import colors
 from somics.report.colors import Codes, Scale
-from somics.report.subject import Rows, Subject
+from somics.report.shown import Shown
+from somics.results.examine import winners_of
+from somics.som.base import BaseSOM
 from somics.som.lattice import Lattice
 
 MAX_NUMBERED_CLASSES = 12  # Up to this many different numbers in an annotation are its classes.
@@ -24,30 +25,16 @@ def cell_corners(lattice: Lattice) -> NDArray[np.float64]:
     return np.column_stack([radius * np.cos(angles), radius * np.sin(angles)])
 
 
-@dataclass(frozen=True)
 class Mapped:
-    """Rows and their nodes, with -1 for an unassigned row."""
+    """The shown rows and their nodes, with -1 for an unassigned row. `hits` counts all rows."""
 
-    rows: Rows
-    lattice: Lattice
-    winners: NDArray[np.integer]
-    distances: NDArray[np.floating] | None = None
-
-    @classmethod
-    def of(cls, subject: Subject) -> Self:
-        som = subject.estimator
-        return cls(subject, som.lattice, *som.match(subject.prepared))
-
-    @classmethod
-    def from_winners(
-        cls, table: pd.DataFrame, winners: NDArray[np.integer], shape: tuple[int, int]
-    ) -> Self:
-        rows = Rows(table.to_numpy(np.float64), table.index, list(table.columns))
-        return cls(rows, Lattice(*shape), winners)
-
-    @cached_property
-    def hits(self) -> NDArray[np.intp]:
-        return np.bincount(self.winners + 1, minlength=self.lattice.nodes + 1)[1:]
+    def __init__(self, shown: Shown, lattice: Lattice) -> None:
+        self.shown, self.lattice = shown, lattice
+        self.winners = winners_of(shown.assignments, lattice.columns)
+        everyone = winners_of(shown.findings.assignments, lattice.columns)
+        counts = np.zeros(lattice.nodes + 1, np.int64)
+        np.add.at(counts, everyone, 1)  # The unassigned land in the last place.
+        self.hits = counts[:-1]
 
     def per_node(self, values: NDArray[Any], statistic: str) -> NDArray[np.float64]:
         """Return a statistic of each node's observed values, or NaN, as (nodes, columns)."""
@@ -56,11 +43,11 @@ class Mapped:
 
     def feature_states(self, features: NDArray[np.intp]) -> Codes:
         """Return the feature maps of some features, as (nodes, features)."""
-        values = self.rows.values
+        values = self.shown.values
         if not np.array_equal(features, np.arange(values.shape[1])):
             values = values[:, features]
         lowest, highest = self.per_node(values, "min"), self.per_node(values, "max")
-        mean, deviation = (moment[features] for moment in self.rows.moments)
+        mean, deviation = (moment[features] for moment in self.shown.moments)
         # Rounding must not put a constant feature on one side of its own mean.
         mean = mean.clip(np.fmin.reduce(values), np.fmax.reduce(values))
         return colors.feature_states(lowest, highest, mean, deviation)
@@ -90,12 +77,12 @@ def counts_view(hits: NDArray[np.integer]) -> View:
     return _ramp_view("Rows per node", caption, np.where(hits > 0, hits, np.nan).ravel())
 
 
-def u_matrix_view(som: Any) -> View:
+def u_matrix_view(som: BaseSOM) -> View:
     caption = "Light areas are groups of similar nodes, and dark ridges part them."
     return _ramp_view("Distance to neighbours", caption, som.u_matrix().ravel())
 
 
-def clusters_view(som: Any) -> View:
+def clusters_view(som: BaseSOM) -> View:
     clusters = som.node_clusters_.ravel()
     scale = colors.cluster_scale(int(clusters.max()) + 1)
     caption = "Neighbouring nodes with similar profiles, grouped."
@@ -116,7 +103,7 @@ def annotation_view(
     positions, distinct = pd.factorize(column)
     amounts = None if classes or len(distinct) <= MAX_NUMBERED_CLASSES else as_numbers(distinct)
     if amounts is not None:
-        mean = mapped.per_node(np.append(amounts, np.nan)[positions], "mean")
+        mean = mapped.per_node(np.concatenate([amounts, [np.nan]])[positions], "mean")
         return _ramp_view(name, "The mean over each node's members.", mean[:, 0])
     numbers, levels = colors.categories(column)
     scale = colors.category_scale(levels)

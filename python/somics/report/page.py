@@ -4,7 +4,6 @@ import base64
 import dataclasses
 import html
 import json
-import re
 from collections.abc import Mapping, Sequence
 from functools import cache
 from pathlib import Path
@@ -17,7 +16,8 @@ import pandas as pd
 from somics.io.files import PathLike
 from somics.io.output import write_file
 from somics.report.colors import NO_VALUE, NO_VALUE_COLOR, NO_VALUE_LABEL
-from somics.report.subject import Context
+from somics.report.figures import quality_figures
+from somics.report.shown import Shown
 
 ASSETS = Path(__file__).parent / "assets"
 
@@ -32,8 +32,7 @@ SCRIPTS = {
 SIGNIFICANT_FDR = 0.05
 MAX_TERMS_PER_CLUSTER = 25
 
-# No user's text can pose as this, since each "<" in it is escaped.
-_ENRICHMENT = re.compile(r'(<script type="application/json" id="enrichment">)[^<]*')
+_ENRICHMENT = '<script type="application/json" id="enrichment">'
 
 
 @dataclasses.dataclass(frozen=True)
@@ -80,7 +79,7 @@ def _templates() -> jinja2.Environment:
 
 
 def render(
-    kind: str, context: Context, facts: Sequence[str], data: Mapping[str, Any], **parts: Any
+    kind: str, shown: Shown, facts: Sequence[str], data: Mapping[str, Any], **parts: Any
 ) -> Report:
     """Fill the template `kind` with its `parts`, and give its scripts their `data`."""
     scripts = [(ASSETS / f"{name}.js").read_text("utf-8") for name in SCRIPTS[kind]]
@@ -88,23 +87,23 @@ def render(
     page = _templates().get_template(f"{kind}.html")
     return Report(
         page.render(
-            title=context.title or f"somics {kind}",
+            title=shown.findings.title or f"somics {kind}",
             facts=facts,
-            notes=context.notes,
+            notes=shown.notes,
             style=(ASSETS / "style.css").read_text("utf-8"),
             script="\n".join(scripts),
             data=to_script({**data, "no_value": no_value}),
+            enrichment=_terms(shown.findings.tables.get("enrichment")),
+            figures=quality_figures(shown.findings.quality),
             **parts,
         )
     )
 
 
-def with_enrichment(html: str, table: pd.DataFrame) -> str:
-    """Return a report's page with each cluster's enriched terms, in place of any earlier ones.
-
-    `table` is that of `somics.enrich.enrich`. The page gets each cluster's 25 best terms among
-    those with an FDR of at most 0.05.
-    """
+def _terms(table: pd.DataFrame | None) -> str:
+    """Encode each cluster's best terms, from the table of `somics.enrich.enrich`."""
+    if table is None:
+        return "null"
     significant = table[table["fdr"] <= SIGNIFICANT_FDR].sort_values("p_value", kind="stable")
     columns = ["term", "overlap", "size", "fdr"]
     clusters = [
@@ -112,8 +111,17 @@ def with_enrichment(html: str, table: pd.DataFrame) -> str:
         for cluster, terms in significant.groupby("cluster", observed=True)
         if str(cluster).isdecimal()
     ]
-    script = to_script({"fdr": SIGNIFICANT_FDR, "clusters": clusters})
-    page, found = _ENRICHMENT.subn(lambda match: match[1] + script, html, count=1)
-    if not found:
+    return to_script({"fdr": SIGNIFICANT_FDR, "clusters": clusters})
+
+
+def with_enrichment(html: str, table: pd.DataFrame) -> str:
+    """Return a finished page with each cluster's enriched terms, in place of any earlier ones.
+
+    `table` is that of `somics.enrich.enrich`. The page gets each cluster's 25 best terms among
+    those with an FDR of at most 0.05.
+    """
+    # No user's text can pose as the element, since each "<" in it is escaped.
+    before, element, rest = html.partition(_ENRICHMENT)
+    if not element:
         raise ValueError("this page is not a report of somics, so it has no place for the terms")
-    return page
+    return before + element + _terms(table) + rest[rest.index("<") :]

@@ -1,1 +1,1 @@
-"""What a workflow found, and how that and its model are kept on disk."""
+"""What a model finds in a table, and how that and the model are kept on disk."""

@@ -8,6 +8,9 @@ from collections.abc import Callable, Iterator
 
 from sklearn.base import BaseEstimator
 
+from somics.som.base import BaseSOM
+from somics.steps import MissingAbove
+
 
 def estimators_in(value: object) -> Iterator[BaseEstimator]:
     """Yield every estimator in a model, be it a step, a parameter or a fitted attribute."""
@@ -23,7 +26,16 @@ def estimators_in(value: object) -> Iterator[BaseEstimator]:
 
 
 def _from_1_to_2(model: BaseEstimator) -> BaseEstimator:
-    """Version 2 spells some values in new ways, and `decode` reads both."""
+    """Maps keep their members' means and nodes, and `--missing-above` is a step of the model."""
+    for som in estimators_in(model):
+        if isinstance(som, BaseSOM) and "weights_" in vars(som):
+            som.member_means_ = som.weights_[som.hits_ > 0]  # the nearest that is known of them
+            if som.n_clusters is None and "labels_" in vars(som):
+                som.winners_ = som.labels_
+    if (limit := vars(model).get("reading_", {}).pop("missing_above", None)) is not None:
+        step = MissingAbove(limit).set_output(transform="pandas")
+        step.feature_names_in_, step.n_features_in_ = model.feature_names_in_, model.n_features_in_
+        model.steps.insert(0, ("missing_above", step))
     return model
 
 

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from somics import _core
+from somics._options import MAX_NODES
 
 MAX_SIDE = 10_000
-MAX_NODES = 1_000_000
 MAX_WEIGHTS = 2**28  # nodes x features: 2 GiB
 
 

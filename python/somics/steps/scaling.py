@@ -99,7 +99,7 @@ def _totals(X: Values) -> np.ndarray:
     if isinstance(X, Blocks):
         return X.stack(lambda block: _totals(block.rows.values))
     if isinstance(X, np.ndarray):
-        spans = row_spans(*X.shape, 1 << 17)
+        spans = row_spans(len(X), X.shape[1], 1 << 17)
         sums = [np.nancumsum(X[span], axis=1, dtype=np.float64)[:, -1].copy() for span in spans]
     else:
         parts = (X[span].astype(np.float64) for span in sparse_spans(X))

@@ -2,7 +2,7 @@ import numpy as np
 from numpy.testing import assert_allclose
 
 from somics import BatchSOM
-from somics.io.simplesom import node_p_values
+from somics.som.p_values import node_p_values
 
 
 def test_features_are_drawn_independently_from_their_observed_values():

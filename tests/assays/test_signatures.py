@@ -2,7 +2,7 @@ from itertools import product
 
 import pytest
 
-from somics.preprocessing.features import kmer_options
+from somics.assays.signatures import kmer_options
 
 PAIRS = ["".join(pair) for pair in product("ACGT", repeat=2)]
 

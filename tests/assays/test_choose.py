@@ -95,7 +95,7 @@ def test_a_cytometers_export_is_known_by_its_names(tmp_path, header, features, r
 
 
 def test_counts_need_their_axis_and_no_negative_value():
-    with pytest.raises(ValueError, match="--samples"):
+    with pytest.raises(ValueError, match="samples=rows"):
         chosen(INTENSITIES, kind="counts")
     with pytest.raises(ValueError, match="negative"):
         chosen(-INTENSITIES, kind="counts", samples="rows")

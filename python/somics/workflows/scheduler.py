@@ -1,13 +1,11 @@
-"""`--scheduler`: run a fit's passes on a Dask cluster."""
+"""Run a fit's passes on a Dask cluster."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 
-import click
-import pandas as pd
-
-from somics.data import Blocks, validate_blocks
+from somics._text import log
+from somics.data import Blocks, Table, validate
 from somics.io.files import import_extra
 
 
@@ -21,18 +19,18 @@ def connected(address: str | None) -> Iterator[None]:
     try:
         client = distributed.Client(address)
     except (OSError, ValueError) as error:
-        raise ValueError(f"--scheduler {address}: no Dask scheduler answers ({error})") from error
+        raise ValueError(f"`scheduler={address}`: no Dask scheduler answers ({error})") from error
     with client:
-        click.echo(f"Cluster: {len(client.nthreads())} workers at {address}")
+        log.info("Cluster: %d workers at %s", len(client.nthreads()), address)
         try:
             yield
         except (distributed.KilledWorker, distributed.client.FutureCancelledError) as error:
             raise OSError(f"the cluster at {address} failed: {error}") from error
 
 
-def on_cluster(X: pd.DataFrame | Blocks) -> Blocks:
+def on_dask(table: Table) -> Table:
     """Have the workers read a file's blocks themselves; send them a table that is in memory."""
-    if isinstance(X, Blocks):
-        return replace(X, on_dask=True)
-    array = import_extra("dask.array", "dask").from_array(X.to_numpy(), chunks=("8MiB", -1))
-    return replace(validate_blocks(None, array.persist()), feature_names=list(X.columns))
+    if isinstance(table.values, Blocks):
+        return replace(table, values=replace(table.values, on_dask=True))
+    array = import_extra("dask.array", "dask").from_array(table.array(), chunks=("8MiB", -1))
+    return replace(table, values=validate(None, array.persist()))

@@ -1,0 +1,31 @@
+from . import assays as assays
+from . import enrich as enrich
+from . import evaluation as evaluation
+from . import fuzzy_rough as fuzzy_rough
+from . import granular as granular
+from . import io as io
+from . import metrics as metrics
+from . import neighborly as neighborly
+from . import plot as plot
+from . import preprocessing as preprocessing
+from . import report as report
+from .data.table import Table as Table
+from .errors import InputError as InputError
+from .granular import GranularSOM as GranularSOM
+from .io.kmers import kmer_profiles as kmer_profiles
+from .io.read import read_table as read_table
+from .mlmvn import MLMVNClassifier as MLMVNClassifier
+from .mlmvn import MLMVNRegressor as MLMVNRegressor
+from .neighborly import NeighborlySOM as NeighborlySOM
+from .report import make_report as make_report
+from .results.model_file import load as load
+from .results.model_file import save as save
+from .som.batch import BatchSOM as BatchSOM
+from .som.online import OnlineSOM as OnlineSOM
+from .workflows.clustering import cluster_table as cluster_table
+from .workflows.mapping import map_table as map_table
+from .workflows.predicting import predict as predict
+from .workflows.result import Result as Result
+from .workflows.training import train as train
+
+__version__: str

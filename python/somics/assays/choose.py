@@ -1,0 +1,179 @@
+"""Choose the steps for a table: what its assay proposes, unless the user says otherwise."""
+
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+from sklearn.base import BaseEstimator
+from sklearn.pipeline import Pipeline
+
+from somics._options import check_choice
+from somics.assays.base import Overrides, Plan, Proposal
+from somics.assays.cytometry import arcsinh
+from somics.assays.diagnose import BRIGHT, quantiles
+from somics.assays.registry import ASSAYS
+from somics.data import Table, TableLike, as_blocks, as_table
+from somics.data.sample import distinct_positions
+from somics.steps import (
+    CenterFeatures,
+    Log2,
+    MissingAbove,
+    MostVariable,
+    StandardizeFeatures,
+    StandardizeRows,
+    Step,
+)
+
+_ASKED = "as asked"
+_SCALERS = {
+    "features": ("zscore_features", StandardizeFeatures, "z-score each feature"),
+    "rows": ("zscore_rows", StandardizeRows, "z-score each row"),
+    "center": ("center", CenterFeatures, "centre each feature"),
+}
+# A larger table is judged by a sample of its rows.
+_SAMPLE_VALUES = 1 << 21
+_LEAST_SAMPLE_ROWS = 200
+
+
+@dataclass
+class Preprocessing:
+    """The steps that `choose_preprocessing` chose.
+
+    Attributes
+    ----------
+    steps : list of (name, transformer)
+        The first steps of a Pipeline. They return DataFrames, so names reach the estimator.
+    reasons : list of str
+        What each step does and why or, if there is no step, why not.
+    metric : str
+        The metric that suits the result.
+    advice : str, optional
+        What else the values might be, and how to say so.
+    """
+
+    steps: list[tuple[str, Step]] = field(default_factory=list)
+    reasons: list[str] = field(default_factory=list)
+    metric: str = "euclidean"
+    advice: str | None = None
+
+    def fit_transform(self, X: TableLike) -> Any:
+        """Fit the steps in place, and return `X` after them."""
+        for _, step in self.steps:
+            X = step.fit_transform(X)
+        return X
+
+    def pipeline(self, estimator: BaseEstimator) -> Pipeline:
+        """Return the steps, fitted or not, followed by `estimator`."""
+        return Pipeline([*self.steps, ("model", estimator)])
+
+    def add(self, proposal: Proposal, why: str) -> None:
+        """Append a step, and the reason for it."""
+        self.steps.append((proposal.name, proposal.step.set_output(transform="pandas")))
+        self.reasons.append(f"{proposal.what} ({why})")
+
+
+def choose_preprocessing(
+    X: TableLike,
+    *,
+    kind: str | None = None,
+    samples: str | None = None,
+    purpose: str = "map",
+    transform: str = "auto",
+    cofactor: float | None = None,
+    top: int | None = None,
+    scale: str = "auto",
+) -> Preprocessing:
+    """Choose the steps that a table needs before distances between its rows mean something.
+
+    Parameters
+    ----------
+    X : Table, DataFrame or array of shape (rows, features)
+    kind : {"values", "counts", "fcs", "kmers"}, optional
+        As in `Table.kind`. Only "values" are examined; whole numbers are never taken for counts.
+    samples : {"rows", "columns", None}
+        The axis of `X` that holds the samples. Counts need it.
+    purpose : {"map", "cluster", "train"}
+        For "cluster", samples of an expression table get the correlation metric and, if they are
+        raw intensities, a logarithm that damps the dim genes. For "train" nothing is z-scored,
+        since the classifiers scale for themselves.
+    transform : {"auto", "none", "log", "arcsinh"}
+    cofactor : float, optional
+        That of arcsinh, which it implies.
+    top : int, optional
+        Keep only this many features, the most variable after the transform.
+    scale : {"auto", "none", "features", "rows", "center"}
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_wine
+    >>> from somics import BatchSOM
+    >>> X = load_wine(as_frame=True).data
+    >>> model = choose_preprocessing(X).pipeline(BatchSOM()).fit(X)
+    >>> list(model.named_steps)
+    ['zscore_features', 'model']
+    """
+    check_choice("kind", kind, (*ASSAYS, None))
+    table = as_table(X)
+    overrides = Overrides(None, samples, transform, cofactor, top, scale)
+    return choose_steps(replace(table, kind=kind or table.kind), purpose, overrides)
+
+
+def choose_steps(table: Table, purpose: str, overrides: Overrides) -> Preprocessing:
+    """Do as `choose_preprocessing` does. `overrides.samples` speaks of the table as it is."""
+    check_choice("purpose", purpose, ("map", "cluster", "train"))
+    choice, sample = Preprocessing(), _sample_of(table)
+    if overrides.counts is not None and overrides.counts != (table.kind == "counts"):
+        sample = replace(sample, kind="counts" if overrides.counts else "values")
+    sample = replace(sample, samples=overrides.samples or table.samples)  # type: ignore[arg-type]
+    if (limit := overrides.missing_above) is not None:
+        what = f"take values above {limit:g} as missing"
+        choice.add(Proposal("missing_above", MissingAbove(limit), what), _ASKED)
+        sample = MissingAbove(limit).fit_transform(sample)
+    if np.isnan(sample.array()).all() or np.isinf(sample.array()).any():
+        raise ValueError("X must hold some numbers, and no infinity")
+
+    plan = ASSAYS[sample.kind].plan(sample, purpose)
+    for proposal in plan.first:
+        choice.add(proposal, plan.why)
+    transform = _transform(sample, plan, overrides)
+    if transform:
+        choice.add(transform, plan.why if transform is plan.transform else _ASKED)
+    if overrides.top is not None:
+        what = f"keep the {overrides.top:,} most variable"
+        choice.add(Proposal("most_variable", MostVariable(overrides.top), what), _ASKED)
+
+    scale, why = overrides.scale, _ASKED
+    if scale == "auto" and purpose != "train":
+        scale, why, choice.metric = "none" if transform else plan.scale, plan.why, plan.metric
+    if scale in _SCALERS:
+        name, scaler, what = _SCALERS[scale]
+        choice.add(Proposal(name, scaler(), what), why)
+
+    if not choice.steps:
+        why = "the classifier scales for itself" if purpose == "train" else plan.why
+        declined = "none" in (overrides.transform, overrides.scale)
+        choice.reasons.append(f"none ({_ASKED if declined else why})")
+    if choice.metric == "correlation":
+        choice.reasons.append("compare by correlation (samples of an expression table)")
+    choice.advice = plan.advice if overrides.counts is None else None
+    return choice
+
+
+def _sample_of(table: Table) -> Table:
+    """Return rows in memory, chosen by their values alone, so that their order changes nothing."""
+    count = max(_LEAST_SAMPLE_ROWS, _SAMPLE_VALUES // table.shape[1])
+    if len(table) > 2 * count:
+        table = table.take(np.sort(distinct_positions(as_blocks(table.values), count)))
+    return replace(table, values=table.array())
+
+
+def _transform(sample: Table, plan: Plan, overrides: Overrides) -> Proposal | None:
+    if overrides.transform == "arcsinh" or overrides.cofactor is not None:
+        return arcsinh(sample, overrides.cofactor)
+    if overrides.transform != "log":
+        return plan.transform if overrides.transform == "auto" else None
+    # Ratios and shares lie below 1, so they get their own minimum as the floor.
+    positive = sample.array()[sample.array() > 0]
+    small = positive.size and quantiles(positive, [0.5])[0] < BRIGHT
+    floor = min(1.0, float(positive.min())) if small else 1.0
+    return plan.log or Proposal("log2", Log2(floor), f"log2 after a floor at {floor:g}")

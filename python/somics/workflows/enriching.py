@@ -1,0 +1,100 @@
+"""Test the clusters of a result against gene sets. The rows' ids may be probes."""
+
+import os
+import warnings
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any, TypeAlias
+
+import pandas as pd
+
+from somics._text import log, some
+from somics.data import align
+from somics.data.table import as_text
+from somics.enrich import Enrichment, GeneSets, best_identifiers, enrich, read_gene_sets
+from somics.io.files import PathLike
+from somics.io.labels import read_labels
+from somics.io.read import open_table
+from somics.results.findings import Findings
+
+Genes: TypeAlias = "PathLike | pd.Series[Any] | None"
+
+_FDR = 0.05
+_MOST_CLUSTERS = 30
+# Ids that match this well are genes.
+_ENOUGH_MATCHED = 0.1
+
+
+def enrichment_of(
+    findings: Findings,
+    gene_sets: PathLike | Mapping[str, Iterable[str]],
+    genes: Genes,
+    table: PathLike | None,
+    min_size: int,
+    max_size: int | None,
+) -> pd.DataFrame:
+    """Return the table of `somics.enrich.enrich`, and say what is in it."""
+    if "cluster" not in findings.assignments:
+        raise ValueError("this result holds no clusters; use one of map or cluster")
+    if isinstance(gene_sets, Mapping):
+        sets = gene_sets if isinstance(gene_sets, GeneSets) else GeneSets(gene_sets)
+    else:
+        sets = read_gene_sets(gene_sets)
+        log.info(f"Read {Path(gene_sets).name}: {len(sets):,} gene sets")
+    names, clusters = _genes(findings, sets, genes, table), findings.assignments["cluster"]
+    found = enrich(names.tolist(), clusters.to_numpy(), sets, min_size=min_size, max_size=max_size)
+    log.info(f"Matched {found.matched:,} of {found.identifiers:,} identifiers ({names.name})")
+    _log_best(found, clusters[clusters >= 0].nunique())
+    return found.table
+
+
+def _genes(
+    findings: Findings, sets: GeneSets, genes: Genes, table: PathLike | None
+) -> "pd.Series[Any]":
+    """Return each row's gene, named after where it was found."""
+    ids = pd.Series(as_text(findings.assignments.index), name="id")
+    if isinstance(genes, pd.Series):
+        return pd.Series(align(genes, findings.assignments.index, "genes"))
+    if genes is not None and Path(genes).is_file():
+        return read_labels(genes, ids).rename(Path(genes).name)
+    if genes is None and table is None and ids.map(sets.knows).mean() > _ENOUGH_MATCHED:
+        return ids
+
+    annotations = findings.annotations if table is None else _annotations(table, findings, ids)
+    columns = ids.to_frame().join(annotations.rename(columns={"id": "id (2)"}))
+    name = str(best_identifiers(columns, sets)) if genes is None else os.fspath(genes)
+    if name not in columns:
+        raise ValueError(f"`genes={name}` is no file and no annotation; there are {some(columns)}")
+    names = columns[name]
+    if not any(map(sets.knows, names.dropna())):
+        raise ValueError(
+            f"none of the identifiers ({some(names.dropna())}) is in the gene sets "
+            f"({some(next(iter(sets.values())))}). If they are probes, give their genes with "
+            "`genes` or `table`; if they are samples, cluster the genes instead"
+        )
+    return names
+
+
+def _annotations(path: PathLike, findings: Findings, ids: "pd.Series[str]") -> pd.DataFrame:
+    """Read a table as the result's input was read, and return its annotations of these ids."""
+    options = findings.summary.get("options", {})
+    aside = [name for name in (*options.get("ignore", ()), options.get("labels")) if name]
+    with warnings.catch_warnings(action="ignore"):  # they were shown when the result was made
+        table = open_table([path], annotations=aside, sheet=options.get("sheet"))
+    info = table.column_info if options.get("transpose") else table.row_info
+    info = info.set_axis(as_text(info.index))
+    if info.index.tolist() != ids.tolist():
+        info = info[~info.index.duplicated()].reindex(ids)
+    return info.reset_index(drop=True)
+
+
+def _log_best(found: Enrichment, clusters: int) -> None:
+    best = found.best(fdr=_FDR)
+    enriched = best.groupby("cluster")["fdr"].min()
+    shown = enriched.nsmallest(_MOST_CLUSTERS).index
+    strongest = f"; the {len(shown)} strongest follow" if len(shown) < len(enriched) else ""
+    log.info(f"{len(enriched):,} of {clusters:,} clusters have a term at FDR {_FDR}{strongest}")
+    for cluster, terms in best[best["cluster"].isin(shown)].groupby("cluster"):
+        log.info(f"Cluster {cluster} ({terms['cluster_size'].iloc[0]:,} genes)")
+        for term in terms.itertuples():
+            log.info(f"  FDR {term.fdr:<8.2g} {term.overlap:>4} of {term.size:<4} {term.term}")

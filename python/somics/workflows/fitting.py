@@ -1,0 +1,54 @@
+"""What the workflows that fit a model share: choosing its steps, and summing it up."""
+
+from dataclasses import replace
+from typing import Any
+
+from sklearn.base import BaseEstimator
+
+from somics._text import log
+from somics.assays import Overrides, Preprocessing, choose_steps
+from somics.assignment import Assignment
+from somics.data import Table
+from somics.results.examine import examine
+from somics.results.findings import Findings
+from somics.steps import steps_of
+
+
+def choose(table: Table, purpose: str, overrides: Overrides, transposed: bool) -> Preprocessing:
+    """Choose the steps, and say why."""
+    if overrides.samples and transposed:  # the option speaks of the input as it came
+        overrides = replace(
+            overrides, samples="rows" if overrides.samples == "columns" else "columns"
+        )
+    choice = choose_steps(table, purpose, overrides)
+    log.info("Preprocessing: %s", "; ".join(choice.reasons))
+    if choice.advice:
+        log.info(choice.advice)
+    return choice
+
+
+def sum_up(
+    model: BaseEstimator, table: Table, rows: Table, assignment: Assignment, **details: Any
+) -> Findings:
+    """Gather the findings on a `table`, which the model's steps have turned into `rows`.
+
+    `details` are further entries of the summary.
+    """
+    findings = examine(model, rows, assignment)
+    summary = {
+        "input": {"objects": len(table), "features": table.shape[1], "set_aside": table.unused},
+        "preprocessing": [
+            {"step": name, **step.get_params(deep=False)} for name, step in steps_of(model)
+        ],
+        **details,
+    }
+    return replace(findings, summary=summary, title=table.name)
+
+
+def log_quality(findings: Findings) -> None:
+    """Give the figures, and the counts that are not 0, on one line."""
+    quality = findings.quality.items()
+    figures = [f"{k.replace('_', ' ')} {v:.4g}" for k, v in quality if isinstance(v, float)]
+    figures += [f"{v:,} {k}" for k, v in quality if isinstance(v, int) and v]
+    if figures:
+        log.info("Quality: %s", ", ".join(figures))

@@ -1,0 +1,185 @@
+"""From a workflow's `data` to a Table with a row per object, and only features as its values."""
+
+import os
+import warnings
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any, TypeAlias
+
+import numpy as np
+import pandas as pd
+from sklearn.base import BaseEstimator
+
+from somics._text import listing, log, some
+from somics.assays import ASSAYS, match_features, select_features
+from somics.assays.columns import missing_counts
+from somics.assays.signatures import kmer_options
+from somics.data import Blocks, Table, TableLike, align, as_table
+from somics.data.table import as_text
+from somics.io.fasta import is_fasta
+from somics.io.files import PathLike
+from somics.io.frames import table_from_frame
+from somics.io.kmers import profile_options
+from somics.io.labels import read_labels
+from somics.io.read import open_table
+from somics.steps.pipeline import feature_names, held, needed_features
+from somics.workflows.running import naming, paths_in
+
+Data: TypeAlias = PathLike | Sequence[PathLike] | TableLike
+
+
+@dataclass(frozen=True)
+class Reading:
+    """How to take the input.
+
+    Parameters
+    ----------
+    sheet : str, optional
+        The sheet of a workbook.
+    transpose : bool, default False
+        Work on the input's columns, not its rows.
+    labels : str, path or array-like, optional
+        The known classes: a column or annotation, a CLS or two-column file, or a class per row.
+        A Series is joined to the rows by its index.
+    ignore, keep : str or collection of str
+        Columns to set aside, and columns to use though they would be set aside.
+    """
+
+    sheet: str | None = None
+    transpose: bool = False
+    labels: Any = None
+    ignore: Collection[str] = ()
+    keep: Collection[str] = ()
+
+    def __post_init__(self) -> None:
+        for option in ("ignore", "keep"):
+            names = getattr(self, option)
+            object.__setattr__(self, option, [names] if isinstance(names, str) else list(names))
+
+    @property
+    def label_column(self) -> list[str]:
+        """The name that `labels` is, if it is one."""
+        return [os.fspath(self.labels)] if isinstance(self.labels, str | os.PathLike) else []
+
+
+def are_sequences(data: Data) -> bool:
+    """Say whether the input is FASTA files."""
+    return bool(paths := paths_in(data)) and all(map(is_fasta, paths))
+
+
+def signature_options(data: Data, **given: Any) -> dict[str, Any]:
+    """Return the arguments of `kmer_profiles` among those `given`, which need FASTA input."""
+    named = [name for name, value in given.items() if value is not None]
+    if named and not are_sequences(data):
+        raise ValueError(f"`{named[0]}` applies to FASTA files only")
+    return profile_options(**given)
+
+
+def file_name(data: Data) -> str | None:
+    """Name the input's files in a few words, if it has any."""
+    return listing([path.name for path in paths_in(data)], 1) or None
+
+
+def load_table(data: Data, reading: Reading, signature: Mapping[str, Any] | None = None) -> Table:
+    """Take the input of a workflow that fits a model, and say what it holds."""
+    ignore, label = list(reading.ignore), reading.label_column
+    table = _open(data, reading, signature or {})
+    with naming(file_name(data)):
+        if set(label) & set(reading.keep):
+            raise ValueError(f"{label[0]!r} holds the labels, so it cannot be kept as a feature")
+        if reading.transpose and label and label[0] in table.row_info.index:
+            ignore += label
+        table, _ = select_features(
+            table, transpose=reading.transpose, ignore=ignore, keep=reading.keep
+        )
+        labels = reading.labels
+        if labels is None and len(paths_in(data)) > 1:
+            labels = ASSAYS[table.kind].default_labels(table)
+        return _announced(_labelled(table, labels, data))
+
+
+def load_for_model(
+    model: BaseEstimator, data: Data, reading: Reading, signature: Mapping[str, Any]
+) -> Table:
+    """Take the features of a fitted model, from the input's columns or else from its rows."""
+    features = feature_names(model)
+    table = _open(data, reading, {**kmer_options(features or [""]), **signature})
+    transpose = reading.transpose
+    if features and not transpose and not table.column_info.index.isin(features).any():
+        transpose = bool(table.row_info.index.isin(features).any())
+        if transpose:
+            log.info("The model's features name the input's rows, so its columns are the objects.")
+    if transpose:
+        table = table.transposed().set_aside([*reading.ignore, *reading.label_column])
+    with naming(file_name(data)):
+        if features and (table.named or table.shape[1] != len(features)):
+            table = match_features(table, features, needed_features(model))
+        elif features:
+            table = replace(table, column_info=pd.DataFrame(index=features), named=True)
+        elif table.named:
+            warnings.warn(
+                "the model holds no feature names; columns are taken in order", stacklevel=2
+            )
+        return _announced(_labelled(table, reading.labels, data))
+
+
+def _open(data: Data, reading: Reading, signature: Mapping[str, Any]) -> Table:
+    aside = [*reading.ignore, *reading.label_column]
+    if paths := paths_in(data):
+        table = open_table(paths, annotations=aside, sheet=reading.sheet, **signature)
+        with naming(table.name):
+            return held(table)
+    if reading.sheet is not None:
+        raise ValueError("`sheet` names a sheet, but this is not a workbook")
+    table = table_from_frame(data, aside) if isinstance(data, pd.DataFrame) else as_table(data)
+    return table.set_aside(aside).finite()
+
+
+def _labelled(table: Table, labels: Any, data: Data) -> Table:
+    """Resolve `labels`: an annotation of the rows, a file, or the classes themselves."""
+    if labels is None:
+        return table
+    if not isinstance(labels, str | os.PathLike):
+        known = pd.Series(align(labels, table.row_info.index, "labels"))
+        if len(known) != len(table):
+            raise ValueError(f"`labels` has {len(known):,} entries, for {len(table):,} rows")
+    elif (name := os.fspath(labels)) in table.row_info.columns:
+        known = table.row_info.loc[:, [name]].iloc[:, 0]
+    elif Path(name).is_file():
+        known = read_labels(name, as_text(table.row_info.index))
+    elif name in table.column_info.columns:
+        raise ValueError(f"{name!r} describes the other axis; add or drop `transpose`")
+    else:
+        annotations = some(table.row_info.columns) or "none"
+        raise ValueError(f"`labels={name}` is no file and no annotation (it has: {annotations})")
+    if known.isna().all():
+        raise ValueError("`labels` holds no labels")
+    # A program that passes whole numbers gets them back. All else is text, as in a file.
+    if paths_in(data) or known.dtype.kind not in "iub" or known.hasnans:
+        codes, classes = pd.factorize(known)
+        merged, names = pd.factorize(np.array(list(map(_class_name, classes)), object), sort=True)
+        codes = np.concatenate([merged, [-1]])[codes]
+        known = pd.Series(pd.Categorical.from_codes(codes, pd.Index(names)), name=known.name)
+    return replace(table, labels=known.set_axis(table.row_info.index))
+
+
+def _class_name(label: object) -> str:
+    return f"{label:.15g}" if isinstance(label, float) else str(label)
+
+
+def _announced(table: Table) -> Table:
+    facts = ["{:,} objects x {:,} features".format(*table.shape)]
+    if isinstance(table.values, Blocks):
+        facts.append("in blocks")
+    elif missing := missing_counts(table).sum():
+        facts.append(f"{missing:,} missing values")
+    if table.labels is not None:
+        facts.append(f"{table.labels.nunique():,} classes")
+    log.info("Read %s: %s", table.name, ", ".join(facts))
+    explained = {name for names in table.unused.values() for name in names}
+    others = [str(name) for name in table.row_info.columns if name not in explained]
+    for reason, names in {"annotations": others, **table.unused}.items():
+        if names:
+            log.info("Set aside (%s): %s", reason, listing(names, 8))
+    return table

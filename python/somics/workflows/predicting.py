@@ -1,0 +1,77 @@
+"""Apply a fitted model to new rows."""
+
+from typing import Any
+
+from sklearn.base import is_classifier, is_regressor
+
+from somics._text import log
+from somics.assignment import Assigner, assign
+from somics.io.files import PathLike
+from somics.results.findings import Findings
+from somics.steps import apply_steps, final_step, steps_of
+from somics.workflows.fitting import log_quality, sum_up
+from somics.workflows.inputs import Data, Reading, file_name, load_for_model, signature_options
+from somics.workflows.models import Model, load_model
+from somics.workflows.running import naming, options_for, workflow
+from somics.workflows.sequences import require_sequences, with_sequences
+
+
+@workflow("predict", Reading, fits=False)
+def predict(
+    model: Model,
+    data: Data,
+    *,
+    window: int | None = None,
+    bins: bool = False,
+    threads: int | None = None,
+    output: PathLike | None = None,
+    **options: Any,
+) -> Findings:
+    """Apply a model, with its preprocessing, to new rows, as `somics predict` does.
+
+    Features are matched by name. Those that the model's steps leave out may be absent.
+
+    Parameters
+    ----------
+    model : Result, fitted estimator or Pipeline, or the path of a model or of its folder
+    data, bins, threads, output
+        As in `map_table`.
+    window : int, optional
+        For FASTA files: the length of a window, if not the model's; 0 takes each record whole.
+    **options
+        `sheet`, `transpose`, `labels` and `ignore`; see `Reading`.
+
+    Returns
+    -------
+    Result
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_wine
+    >>> from somics import train
+    >>> wines = load_wine(as_frame=True).frame
+    >>> trained = train(wines[::2], labels="target")
+    >>> predict(trained, wines[1::2], labels="target").quality["accuracy"] > 0.9
+    True
+    """
+    reading = options_for(Reading, options)
+    if reading.keep:
+        raise ValueError("`keep` does not apply: the model says which columns are features")
+    if bins:
+        require_sequences(data)
+    signature = signature_options(data, window=window)
+    fitted = load_model(model)
+    estimator = final_step(fitted)
+    if not (isinstance(estimator, Assigner) or is_classifier(estimator) or is_regressor(estimator)):
+        raise ValueError(f"the model ends in a {type(estimator).__name__}, which predicts nothing")
+    stored = vars(fitted).get("reading_", {})
+    signature = stored | signature | ({"step": None} if signature else {})
+
+    table = load_for_model(fitted, data, reading, signature)
+    steps = ", ".join(name for name, _ in steps_of(fitted)) or "none"
+    log.info("Preprocessing: %s (as stored in the model)", steps)
+    with naming(file_name(data)):
+        rows = apply_steps(fitted, table)
+        findings = sum_up(fitted, table, rows, assign(estimator, rows))
+    log_quality(findings)
+    return with_sequences(findings, data) if bins else findings
