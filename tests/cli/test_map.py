@@ -40,7 +40,11 @@ def test_every_option_of_the_estimator_is_offered(run, blobs):
         somics.load("out/model.somics")[-1].get_params(),
         somics.BatchSOM().get_params(),
     )
-    assert [name for name in default if given[name] == default[name]] == ["n_jobs", "neighborhood"]
+    assert [name for name in default if given[name] == default[name]] == [
+        "grouping",
+        "n_jobs",
+        "neighborhood",
+    ]
 
 
 def test_a_saved_map_can_be_the_start(run, blobs):

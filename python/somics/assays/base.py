@@ -48,6 +48,13 @@ class Overrides:
             raise ValueError(f"`cofactor` belongs to arcsinh, not to `transform={self.transform}`")
 
 
+class Request(NamedTuple):
+    """What the steps are for: "map", "cluster" or "train"; and what the user has settled."""
+
+    purpose: str
+    overrides: Overrides
+
+
 class Proposal(NamedTuple):
     """A step, with its name in a Pipeline and what it does, in words."""
 
@@ -73,6 +80,8 @@ class Assay(ABC):
     """A kind of measurement. Subclasses override what is particular to theirs."""
 
     kind: ClassVar[str]
+    #: Whether measurements that `features` leaves out still go through the steps, to be summed up.
+    keeps_other_features: ClassVar[bool] = False
 
     def recognises(self, table: Table) -> bool:
         """Say whether a table whose format names no kind is of this one."""
@@ -90,8 +99,8 @@ class Assay(ABC):
         """Refuse a table whose columns have the names of a model's features, in another sense."""
 
     @abstractmethod
-    def plan(self, sample: Table, purpose: str) -> Plan:
-        """Propose the steps for "map", "cluster" or "train", from a sample of the rows."""
+    def plan(self, sample: Table, request: Request) -> Plan:
+        """Propose the steps, from a sample of the rows."""
 
     def map_settings(self, table: Table) -> dict[str, Any]:
         """Return the arguments of `BatchSOM` whose defaults do not suit this assay."""

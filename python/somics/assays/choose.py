@@ -8,7 +8,7 @@ from sklearn.base import BaseEstimator
 from sklearn.pipeline import Pipeline
 
 from somics._options import check_choice
-from somics.assays.base import Overrides, Plan, Proposal
+from somics.assays.base import Overrides, Plan, Proposal, Request
 from somics.assays.cytometry import arcsinh
 from somics.assays.diagnose import BRIGHT, quantiles
 from somics.assays.registry import ASSAYS
@@ -19,6 +19,7 @@ from somics.steps import (
     Log2,
     MissingAbove,
     MostVariable,
+    NamedFeatures,
     StandardizeFeatures,
     StandardizeRows,
     Step,
@@ -132,12 +133,15 @@ def choose_steps(table: Table, purpose: str, overrides: Overrides) -> Preprocess
     if np.isnan(sample.array()).all() or np.isinf(sample.array()).any():
         raise ValueError("X must hold some numbers, and no infinity")
 
-    plan = ASSAYS[sample.kind].plan(sample, purpose)
+    plan = ASSAYS[sample.kind].plan(sample, Request(purpose, overrides))
     for proposal in plan.first:
         choice.add(proposal, plan.why)
     transform = _transform(sample, plan, overrides)
     if transform:
         choice.add(transform, plan.why if transform is plan.transform else _ASKED)
+    if table.chosen is not None:
+        what = f"use {len(table.chosen):,} of the {table.shape[1]:,} features"
+        choice.add(Proposal("features", NamedFeatures(table.chosen), what), _ASKED)
     if overrides.top is not None:
         what = f"keep the {overrides.top:,} most variable"
         choice.add(Proposal("most_variable", MostVariable(overrides.top), what), _ASKED)

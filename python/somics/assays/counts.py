@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from somics.assays.base import Assay, Plan, Proposal
+from somics.assays.base import Assay, Plan, Proposal, Request
 from somics.assays.values import compares_expression_samples
 from somics.data import Table
 from somics.steps import LibrarySize, Log2
@@ -13,7 +13,7 @@ class Counts(Assay):
 
     kind = "counts"
 
-    def plan(self, sample: Table, purpose: str) -> Plan:
+    def plan(self, sample: Table, request: Request) -> Plan:
         if sample.samples is None:
             raise ValueError(
                 "counts are scaled per sample, so say where the samples are: `samples=rows` or "
@@ -28,5 +28,7 @@ class Counts(Assay):
             first=[Proposal("library_size", LibrarySize(sample.samples), what)],
             transform=log,
             log=log,
-            metric="correlation" if compares_expression_samples(sample, purpose) else "euclidean",
+            metric="correlation"
+            if compares_expression_samples(sample, request.purpose)
+            else "euclidean",
         )

@@ -6,7 +6,7 @@ from collections.abc import Collection
 import numpy as np
 import pandas as pd
 
-from somics.assays.base import Assay, Plan, Proposal
+from somics.assays.base import Assay, Plan, Proposal, Request
 from somics.data import Table
 from somics.io.fcs import NOT_A_MARKER
 from somics.steps import Arcsinh
@@ -19,6 +19,7 @@ class Cytometry(Assay):
     """Known by forward and side scatter, or by metal tags. Markers go through arcsinh."""
 
     kind = "fcs"
+    keeps_other_features = True
 
     def recognises(self, table: Table) -> bool:
         scatter = {name[:3] for name in table.features if _SCATTER.match(name)}
@@ -27,7 +28,7 @@ class Cytometry(Assay):
     def unused_columns(self, table: Table) -> dict[str, list[str]]:
         return {"time and scatter": list(filter(NOT_A_MARKER.fullmatch, table.features))}
 
-    def plan(self, sample: Table, purpose: str) -> Plan:
+    def plan(self, sample: Table, request: Request) -> Plan:
         return Plan("cytometry channels", transform=arcsinh(sample, None))
 
     def origins(self, table: Table) -> list[str]:

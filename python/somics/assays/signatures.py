@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from somics.assays.base import Assay, Plan
+from somics.assays.base import Assay, Plan, Request
 from somics.data import Table
 
 
@@ -25,7 +25,7 @@ class Signatures(Assay):
         if (wanted := kmer_options(features)) and wanted != kmer_options(table.features):
             raise ValueError("it holds plain k-mers, and the model was fitted to canonical ones")
 
-    def plan(self, sample: Table, purpose: str) -> Plan:
+    def plan(self, sample: Table, request: Request) -> Plan:
         return Plan("k-mer frequencies")
 
     def origins(self, table: Table) -> list[str]:

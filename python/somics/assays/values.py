@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from somics.assays.base import Assay, Plan, Proposal
+from somics.assays.base import Assay, Plan, Proposal, Request
 from somics.assays.diagnose import MANY, could_be_counts, diagnose, quantiles
 from somics.data import Table
 from somics.steps import Log2
@@ -16,11 +16,11 @@ class OtherValues(Assay):
     def recognises(self, table: Table) -> bool:
         return True
 
-    def plan(self, sample: Table, purpose: str) -> Plan:
+    def plan(self, sample: Table, request: Request) -> Plan:
         values = sample.array().astype(np.float64)
         found = diagnose(values)
         expression = found.values in ("intensities", "one scale")
-        of_samples = expression and compares_expression_samples(sample, purpose)
+        of_samples = expression and compares_expression_samples(sample, request.purpose)
         log = transform = None
         if found.values == "intensities":
             log = transform = Proposal("log2", Log2(1.0), "log2 after a floor at 1")

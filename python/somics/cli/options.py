@@ -53,6 +53,14 @@ seed = click.option(
 table = together(
     click.argument("data", metavar="TABLE...", nargs=-1, required=True, type=FILE),
     click.option("--sheet", metavar="NAME", help="The sheet of a workbook.  [default: the first]"),
+    click.option(
+        "--layer", metavar="NAME", help="The layer or embedding of an .h5ad file.  [default: X]"
+    ),
+    click.option(
+        "--spillover",
+        metavar="FILE|none",
+        help="For FCS: a spillover matrix, or no compensation.  [default: each file's own]",
+    ),
     click.option("--transpose", is_flag=True, help="Work on the file's columns, not its rows."),
     click.option(
         "--labels",

@@ -55,6 +55,10 @@ class Table:
         The names of the columns that were set aside, by reason.
     named : bool
         False if the features have only been numbered, as those of a bare array.
+    chosen : list of str, optional
+        The features that a model is to use, where the others are kept to be summed up.
+    history : tuple of str
+        What the reader did to the values, or chose among them, in words.
     """
 
     values: Values
@@ -66,6 +70,8 @@ class Table:
     labels: "pd.Series[Any] | None" = None
     unused: Mapping[str, list[str]] = field(default_factory=dict)
     named: bool = True
+    chosen: list[str] | None = None
+    history: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
         if isinstance(self.values, pd.DataFrame):

@@ -12,7 +12,7 @@ from somics._text import some
 from somics.data.table import Table
 from somics.errors import InputError
 from somics.io.annotations import annotation_frame, name_index, numbered
-from somics.io.files import PathLike, decoding, import_extra
+from somics.io.files import PathLike, decoding, import_extra, reading
 
 SUFFIXES = (".fcs", ".lmd")
 
@@ -22,6 +22,19 @@ NOT_A_MARKER = re.compile(
     r"|center|offset|width|residual",
     re.IGNORECASE,
 )
+
+
+def is_fcs(path: PathLike) -> bool:
+    return Path(path).suffix.lower() in SUFFIXES
+
+
+def open_fcs(files: dict[str, PathLike], spillover: PathLike | None = None) -> Table:
+    """Make one table of these files, by name."""
+    tables = {}
+    for name, path in files.items():
+        with reading(path):
+            tables[name] = read_fcs(path).finite()
+    return stack_files(tables) if len(tables) > 1 else tables[name]
 
 
 def read_fcs(path: PathLike) -> Table:

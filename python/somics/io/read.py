@@ -5,14 +5,17 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+import pandas as pd
+
 from somics._text import listing
-from somics.data import Blocks, Table
+from somics.data import Blocks, Table, as_table
 from somics.data.table import as_text
 from somics.errors import InputError
 from somics.io import counts, excel, fcs, genepattern, genomes, geo, pcl, stored
 from somics.io.delimited import parse_delimited
 from somics.io.fasta import is_fasta
 from somics.io.files import PathLike, name_files, read_lines, reading
+from somics.io.frames import table_from_frame
 from somics.io.grid import Grid, split_lines
 from somics.io.h5ad import read_h5ad
 from somics.io.kmers import kmer_profiles
@@ -61,6 +64,8 @@ def open_table(
     *,
     annotations: Collection[str] = (),
     sheet: str | None = None,
+    layer: str | None = None,
+    spillover: PathLike | None = None,
     **kmer_options: Any,
 ) -> Table:
     """Do as `read_table` does, but leave on disk the values that can be read in blocks.
@@ -74,13 +79,20 @@ def open_table(
         raise InputError(f"{next(iter(files))}: `sheet` names a sheet, but this is not a workbook")
     if all(map(is_fasta, files.values())):
         table = genomes.signature_table(kmer_profiles(files.values(), **kmer_options))
+    elif all(map(fcs.is_fcs, files.values())):
+        table = fcs.open_fcs(files, spillover)
     elif len(files) == 1:
         table = _read_file(next(iter(files.values())), annotations, sheet)
-    elif all(_suffix(path) in fcs.SUFFIXES for path in files.values()):
-        table = fcs.stack_files({name: _read_file(path, (), None) for name, path in files.items()})
     else:
         raise InputError("several files can be read together only if all are FASTA, or all FCS")
     return replace(table.set_aside(annotations), name=listing(list(files), 1))
+
+
+def take_table(data: Any, *, annotations: Collection[str] = (), **of_format: Any) -> Table:
+    """Do as `open_table` does, for a table that is in memory or on Dask."""
+    if given := [option for option, value in of_format.items() if value is not None]:
+        raise ValueError(f"`{given[0]}` does not apply to a {type(data).__name__}")
+    return table_from_frame(data, annotations) if isinstance(data, pd.DataFrame) else as_table(data)
 
 
 def _suffix(path: PathLike) -> str:
@@ -92,8 +104,6 @@ def _read_file(path: PathLike, annotations: Collection[str], sheet: str | None) 
     with reading(path):
         if excel.is_workbook(path):
             return _parse_grid(excel.read_sheet(path, sheet), annotations)
-        if suffix in fcs.SUFFIXES:
-            return fcs.read_fcs(path).finite()
         if suffix == ".h5ad":
             return read_h5ad(path).finite()
         if suffix == ".npy":

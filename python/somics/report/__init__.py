@@ -20,6 +20,7 @@ from somics.report.classifier_page import classifier_page
 from somics.report.cluster_page import cluster_page
 from somics.report.map_page import map_page
 from somics.report.page import Report, with_enrichment
+from somics.report.sections import SECTIONS
 from somics.report.shown import Shown, findings_of, fitted_estimator
 from somics.results.findings import Findings
 from somics.som.base import BaseSOM
@@ -34,7 +35,8 @@ def draw(findings: Findings) -> Report | None:
     shown = Shown(findings)
     match shown.estimator:
         case BaseSOM() as som:
-            return map_page(shown, som.lattice, som)
+            sections = [section for make in SECTIONS if (section := make(shown, som))]
+            return map_page(shown, som.lattice, som, sections)
         case GranularSOM() as model:
             return cluster_page(shown, model)
         case model if is_classifier(model):

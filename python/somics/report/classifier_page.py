@@ -37,6 +37,7 @@ def classifier_page(shown: Shown, model: BaseEstimator) -> Report:
     rules = _rules(model, shown.notes) if isinstance(model, NeighborlySOM) else None
     return render(
         "classifier",
+        ("classifier",),
         shown,
         facts,
         {"rows": listing, "rules": rules},

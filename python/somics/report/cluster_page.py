@@ -66,6 +66,7 @@ def cluster_page(shown: Shown, model: GranularSOM) -> Report:
     lines = "every feature" if len(features) == width else "the features that mark each best"
     return render(
         "clusters",
+        ("cards", "heatmap", "projection", "clusters"),
         shown,
         [*facts, *figures.model_facts(shown)],
         data,

@@ -1,5 +1,6 @@
 """The page of a map."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -18,7 +19,7 @@ from somics.report.mapped import (
     counts_view,
     u_matrix_view,
 )
-from somics.report.page import Report, render, to_script
+from somics.report.page import Report, Section, render, to_script
 from somics.report.shown import Shown
 from somics.som.base import BaseSOM
 from somics.som.lattice import Lattice
@@ -27,9 +28,12 @@ PAGE_BYTES = 19_500_000  # The features' maps get what the rest of the page leav
 MIN_FEATURE_BYTES = 1_500_000
 MAX_ANNOTATION_CELLS = 300_000  # Nodes times annotations; each takes five bytes.
 MAX_PORTRAITS = 300
+_SCRIPTS = ("cards", "lattice", "views", "profiles", "gallery", "selection", "map")
 
 
-def map_page(shown: Shown, lattice: Lattice, som: BaseSOM | None = None) -> Report:
+def map_page(
+    shown: Shown, lattice: Lattice, som: BaseSOM | None = None, sections: Sequence[Section] = ()
+) -> Report:
     """Make the page. Without a `som` there are only the nodes of the rows."""
     mapped = Mapped(shown, lattice)
     hits = mapped.hits
@@ -71,6 +75,7 @@ def map_page(shown: Shown, lattice: Lattice, som: BaseSOM | None = None) -> Repo
         "profiles": {**profiles, "standardize": som is not None and som.metric == "correlation"},
         "convergence": np.empty(0) if som is None else som.convergence_,
     }
+    data |= {section.name: section.data for section in sections}
     room = max(PAGE_BYTES - len(to_script(data).encode()), MIN_FEATURE_BYTES)
     data["features"] = features = _features(mapped, som, room)
 
@@ -84,9 +89,11 @@ def map_page(shown: Shown, lattice: Lattice, som: BaseSOM | None = None) -> Repo
     ]
     return render(
         "map",
+        [*_SCRIPTS, *(script for section in sections for script in section.scripts)],
         shown,
         facts,
         data,
+        sections=sections,
         gallery=_some_features(len(features["listed"]), shown, "; the search box finds others"),
         profile_features=_some_features(len(profiles["names"]), shown),
         confusion=figures.cluster_confusion(shown) if grouped else None,

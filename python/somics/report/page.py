@@ -22,12 +22,7 @@ from somics.report.shown import Shown
 ASSETS = Path(__file__).parent / "assets"
 
 # The scripts of a page are joined into one module, in which each sees those before it.
-_SHARED = ("page", "canvas", "legend", "members")
-SCRIPTS = {
-    "map": (*_SHARED, "cards", "lattice", "views", "profiles", "gallery", "selection", "map"),
-    "clusters": (*_SHARED, "cards", "heatmap", "projection", "clusters"),
-    "classifier": (*_SHARED, "classifier"),
-}
+_SHARED_SCRIPTS = ("page", "canvas", "legend", "members")
 
 SIGNIFICANT_FDR = 0.05
 MAX_TERMS_PER_CLUSTER = 25
@@ -51,6 +46,16 @@ class Report:
             f'style="width: 100%; height: 860px; border: 0" srcdoc="{html.escape(self.html)}">'
             "</iframe>"
         )
+
+
+@dataclasses.dataclass(frozen=True)
+class Section:
+    """A further part of a map's page. Its `scripts` run after the map's, and find `data[name]`."""
+
+    name: str  # Its template is NAME.html, which finds this object as `section`.
+    scripts: Sequence[str] = ()
+    data: Mapping[str, Any] = dataclasses.field(default_factory=dict)
+    parts: Mapping[str, Any] = dataclasses.field(default_factory=dict)
 
 
 def _encode(value: Any) -> Any:
@@ -79,10 +84,15 @@ def _templates() -> jinja2.Environment:
 
 
 def render(
-    kind: str, shown: Shown, facts: Sequence[str], data: Mapping[str, Any], **parts: Any
+    kind: str,
+    scripts: Sequence[str],
+    shown: Shown,
+    facts: Sequence[str],
+    data: Mapping[str, Any],
+    **parts: Any,
 ) -> Report:
-    """Fill the template `kind` with its `parts`, and give its scripts their `data`."""
-    scripts = [(ASSETS / f"{name}.js").read_text("utf-8") for name in SCRIPTS[kind]]
+    """Fill the template `kind` with its `parts`, and give its own `scripts` their `data`."""
+    code = [(ASSETS / f"{name}.js").read_text("utf-8") for name in (*_SHARED_SCRIPTS, *scripts)]
     no_value = {"code": NO_VALUE, "color": NO_VALUE_COLOR, "label": NO_VALUE_LABEL}
     page = _templates().get_template(f"{kind}.html")
     return Report(
@@ -91,7 +101,7 @@ def render(
             facts=facts,
             notes=shown.notes,
             style=(ASSETS / "style.css").read_text("utf-8"),
-            script="\n".join(scripts),
+            script="\n".join(code),
             data=to_script({**data, "no_value": no_value}),
             enrichment=_terms(shown.findings.tables.get("enrichment")),
             figures=quality_figures(shown.findings.quality),

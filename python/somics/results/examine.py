@@ -49,6 +49,7 @@ def examine(
         {"input": {"objects": len(rows), "features": rows.shape[1]}},
         annotations=annotations,
         labels=labels,
+        feature_annotations=rows.column_info,
         shown=pd.DataFrame(_values_at(source, positions), positions, source.features, copy=False),
     )
 

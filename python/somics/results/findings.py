@@ -23,6 +23,8 @@ class Findings:
     #: What else is known of each row, and its known class. Both are indexed by position.
     annotations: pd.DataFrame = field(default_factory=pd.DataFrame)
     labels: "pd.Series[Any] | None" = None
+    #: What is known of each feature that the estimator sees, such as a sample sheet says.
+    feature_annotations: pd.DataFrame = field(default_factory=pd.DataFrame)
     #: Values for the page, as the estimator sees them: of all rows or a sample, by position.
     shown: pd.DataFrame | None = None
     #: Further data from which a result can be worked on or drawn again, by name.

@@ -20,7 +20,7 @@ from somics.assignment import UNASSIGNED, NodeAssignment, mean_distance
 from somics.data import Blocks, TableLike, validate_blocks
 from somics.data.metric import METRICS, distances_from_squares, normalized
 from somics.som import search
-from somics.som.grouping import group_nodes
+from somics.som.grouping import GROUPINGS, group_nodes
 from somics.som.lattice import Lattice
 from somics.som.members import Members
 from somics.som.start import check_weights
@@ -34,6 +34,7 @@ class BaseSOM(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, B
     """
 
     n_clusters: int | None
+    grouping: str
     topology: str
     toroidal: bool
     metric: str
@@ -50,8 +51,8 @@ class BaseSOM(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, B
         array = check_weights("weights", weights, som.metric)
         som._lattice(array.shape).check(array.shape[2])
         som.hits_ = np.zeros(array.shape[:2], dtype=np.int64)
-        som.node_clusters_ = som._group(array, som.hits_)
         som.member_means_ = np.empty((0, array.shape[2]))
+        som.node_clusters_ = som._group(array, som.hits_, som.member_means_)
         som.convergence_ = np.empty(0)
         som.n_features_in_ = array.shape[2]
         som.weights_ = array
@@ -139,7 +140,7 @@ class BaseSOM(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, B
         som = deepcopy(self)
         som.n_clusters = n_clusters
         som._check_map_options()
-        som.node_clusters_ = som._group(som.weights_, som.hits_)
+        som.node_clusters_ = som._group(som.weights_, som.hits_, som.member_means_)
         if "winners_" in vars(som):
             som.labels_ = som.clusters_of(som.winners_)
         elif "labels_" in vars(som):  # the rows' nodes are unknown, so their clusters cannot follow
@@ -179,6 +180,7 @@ class BaseSOM(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, B
         return np.asarray(total / np.maximum(count, 1)).reshape(lattice.rows, lattice.columns)
 
     def _check_map_options(self) -> None:
+        check_choice("grouping", self.grouping, GROUPINGS)
         check_choice("topology", self.topology, ("rectangular", "hexagonal"))
         check_choice("toroidal", self.toroidal, (False, True))
         check_choice("metric", self.metric, METRICS)
@@ -202,13 +204,17 @@ class BaseSOM(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, B
     def _settle(self, weights: np.ndarray, members: Members) -> None:
         """Take these as the final weights, with the rows that they win."""
         hits, winners = members.hits.reshape(weights.shape[:2]), members.winners
-        self.node_clusters_ = self._group(weights, hits)
+        means = members.means[members.hits > 0]
+        self.node_clusters_ = self._group(weights, hits, means)
         self.weights_, self.hits_, self.winners_ = weights, hits, winners
-        self.member_means_ = members.means[members.hits > 0]
+        self.member_means_ = means
         self.labels_ = winners if self.n_clusters is None else self.clusters_of(winners)
 
-    def _group(self, weights: np.ndarray, hits: np.ndarray) -> np.ndarray:
-        return group_nodes(self._nodes(weights), hits, self._lattice(hits.shape), self.n_clusters)
+    def _group(self, weights: np.ndarray, hits: np.ndarray, means: np.ndarray) -> np.ndarray:
+        lattice = self._lattice(hits.shape)
+        return group_nodes(
+            self._nodes(weights), hits, means, lattice, self.n_clusters, self.grouping
+        )
 
     @property
     def _n_features_out(self) -> int:

@@ -48,6 +48,8 @@ class BatchSOM(TrainableSOM):
         Passes over the data. 0 leaves the initial weights.
     n_clusters : int, optional
         Group the nodes into this many connected clusters. By default each node is a cluster.
+    grouping : str, default "connected"
+        How the nodes are grouped; see `somics.som.grouping`.
     topology : {"rectangular", "hexagonal"}
     toroidal : bool
         Join opposite borders. A hexagonal torus needs an even number of rows.
@@ -96,6 +98,7 @@ class BatchSOM(TrainableSOM):
         *,
         epochs: int = 30,
         n_clusters: int | None = None,
+        grouping: str = "connected",
         topology: str = "rectangular",
         toroidal: bool = False,
         neighborhood: str = "gaussian",
@@ -110,6 +113,7 @@ class BatchSOM(TrainableSOM):
         self.shape = shape
         self.epochs = epochs
         self.n_clusters = n_clusters
+        self.grouping = grouping
         self.topology = topology
         self.toroidal = toroidal
         self.neighborhood = neighborhood

@@ -5,9 +5,16 @@ import numpy as np
 from somics._core.som import cluster_nodes
 from somics.som.lattice import Lattice
 
+GROUPINGS = ("connected",)
+
 
 def group_nodes(
-    nodes: np.ndarray, hits: np.ndarray, lattice: Lattice, n_clusters: int | None
+    nodes: np.ndarray,
+    hits: np.ndarray,
+    means: np.ndarray,
+    lattice: Lattice,
+    n_clusters: int | None,
+    grouping: str,
 ) -> np.ndarray:
     """Return each node's cluster, in the shape of `hits`. With None, each node is its own.
 

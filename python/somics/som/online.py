@@ -32,7 +32,7 @@ class OnlineSOM(TrainableSOM):
 
     Parameters
     ----------
-    shape, epochs, n_clusters, topology, toroidal, metric, init, final_radius, n_jobs
+    shape, epochs, n_clusters, grouping, topology, toroidal, metric, init, final_radius, n_jobs
         As in `BatchSOM`.
     neighborhood : {"gaussian", "square"}
         The Gaussian narrows quickly at first and slowly later. The square narrows evenly, and holds
@@ -73,6 +73,7 @@ class OnlineSOM(TrainableSOM):
         *,
         epochs: int = 10,
         n_clusters: int | None = None,
+        grouping: str = "connected",
         topology: str = "rectangular",
         toroidal: bool = False,
         neighborhood: str = "gaussian",
@@ -88,6 +89,7 @@ class OnlineSOM(TrainableSOM):
         self.shape = shape
         self.epochs = epochs
         self.n_clusters = n_clusters
+        self.grouping = grouping
         self.topology = topology
         self.toroidal = toroidal
         self.neighborhood = neighborhood

@@ -8,7 +8,7 @@ it in blocks.
 from somics.steps.base import Selector, Step
 from somics.steps.pipeline import apply_steps, final_step, fit_steps, needed_features, steps_of
 from somics.steps.scaling import CenterFeatures, LibrarySize, StandardizeFeatures, StandardizeRows
-from somics.steps.selection import MostVariable
+from somics.steps.selection import MostVariable, NamedFeatures
 from somics.steps.values import Arcsinh, Log2, MissingAbove
 
 __all__ = [
@@ -18,6 +18,7 @@ __all__ = [
     "Log2",
     "MissingAbove",
     "MostVariable",
+    "NamedFeatures",
     "Selector",
     "StandardizeFeatures",
     "StandardizeRows",

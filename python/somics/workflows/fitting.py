@@ -35,13 +35,19 @@ def sum_up(
     `details` are further entries of the summary.
     """
     findings = examine(model, rows, assignment)
-    summary = {
-        "input": {"objects": len(table), "features": table.shape[1], "set_aside": table.unused},
+    summary: dict[str, Any] = {
+        "input": {
+            "objects": len(table),
+            "features": table.shape[1],
+            "kind": rows.kind,
+            "set_aside": table.unused,
+        },
         "preprocessing": [
             {"step": name, **step.get_params(deep=False)} for name, step in steps_of(model)
         ],
         **details,
     }
+    summary["choices"] = [*table.history, *details.get("choices", ())]
     return replace(findings, summary=summary, title=table.name)
 
 

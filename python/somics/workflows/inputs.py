@@ -15,14 +15,13 @@ from somics._text import listing, log, some
 from somics.assays import ASSAYS, match_features, select_features
 from somics.assays.columns import missing_counts
 from somics.assays.signatures import kmer_options
-from somics.data import Blocks, Table, TableLike, align, as_table
+from somics.data import Blocks, Table, TableLike, align
 from somics.data.table import as_text
 from somics.io.fasta import is_fasta
 from somics.io.files import PathLike
-from somics.io.frames import table_from_frame
 from somics.io.kmers import profile_options
 from somics.io.labels import read_labels
-from somics.io.read import open_table
+from somics.io.read import open_table, take_table
 from somics.steps.pipeline import feature_names, held, needed_features
 from somics.workflows.running import naming, paths_in
 
@@ -37,6 +36,10 @@ class Reading:
     ----------
     sheet : str, optional
         The sheet of a workbook.
+    layer : str, optional
+        The layer or embedding of an AnnData to use, in place of its X.
+    spillover : path or "none", optional
+        For FCS files: a spillover matrix in place of their own, or no compensation.
     transpose : bool, default False
         Work on the input's columns, not its rows.
     labels : str, path or array-like, optional
@@ -47,6 +50,8 @@ class Reading:
     """
 
     sheet: str | None = None
+    layer: str | None = None
+    spillover: PathLike | None = None
     transpose: bool = False
     labels: Any = None
     ignore: Collection[str] = ()
@@ -56,6 +61,11 @@ class Reading:
         for option in ("ignore", "keep"):
             names = getattr(self, option)
             object.__setattr__(self, option, [names] if isinstance(names, str) else list(names))
+
+    @property
+    def of_format(self) -> dict[str, Any]:
+        """The options that only some formats have."""
+        return {"sheet": self.sheet, "layer": self.layer, "spillover": self.spillover}
 
     @property
     def label_column(self) -> list[str]:
@@ -127,12 +137,10 @@ def load_for_model(
 def _open(data: Data, reading: Reading, signature: Mapping[str, Any]) -> Table:
     aside = [*reading.ignore, *reading.label_column]
     if paths := paths_in(data):
-        table = open_table(paths, annotations=aside, sheet=reading.sheet, **signature)
+        table = open_table(paths, annotations=aside, **reading.of_format, **signature)
         with naming(table.name):
             return held(table)
-    if reading.sheet is not None:
-        raise ValueError("`sheet` names a sheet, but this is not a workbook")
-    table = table_from_frame(data, aside) if isinstance(data, pd.DataFrame) else as_table(data)
+    table = take_table(data, annotations=aside, **reading.of_format)
     return table.set_aside(aside).finite()
 
 
@@ -177,6 +185,8 @@ def _announced(table: Table) -> Table:
     if table.labels is not None:
         facts.append(f"{table.labels.nunique():,} classes")
     log.info("Read %s: %s", table.name, ", ".join(facts))
+    for done in table.history:
+        log.info(done)
     explained = {name for names in table.unused.values() for name in names}
     others = [str(name) for name in table.row_info.columns if name not in explained]
     for reason, names in {"annotations": others, **table.unused}.items():

@@ -1,0 +1,9 @@
+"""The further parts of a map's page. Each function gives None for a result of another kind."""
+
+from collections.abc import Callable
+
+from somics.report.page import Section
+from somics.report.shown import Shown
+from somics.som.base import BaseSOM
+
+SECTIONS: list[Callable[[Shown, BaseSOM], Section | None]] = []
