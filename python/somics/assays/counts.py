@@ -3,7 +3,7 @@
 import numpy as np
 
 from somics.assays.base import Assay, Plan, Proposal, Request
-from somics.assays.values import compares_expression_samples
+from somics.assays.expression import compares_expression_samples
 from somics.data import Table
 from somics.steps import LibrarySize, Log2
 
