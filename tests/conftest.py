@@ -82,4 +82,7 @@ def summary():
 
 @pytest.fixture
 def assignments():
-    return lambda folder: pd.read_csv(Path(folder, "assignments.tsv"), sep="\t", index_col="id")
+    """Read a folder's assignments, in the columns that fitting and predicting have in common."""
+    return lambda folder: pd.read_csv(
+        Path(folder, "assignments.tsv"), sep="\t", index_col="id"
+    ).drop(columns="outside", errors="ignore")

@@ -20,7 +20,7 @@ FLOW = [
     "assays",
     "preprocessing",
     "assignment supervised",
-    "som granular neighborly mlmvn fuzzy_rough metrics evaluation enrich",
+    "som granular neighborly mlmvn fuzzy_rough metrics evaluation enrich domain binning",
     "results",
     "report",
     "plot workflows",

@@ -71,14 +71,14 @@ def test_parquet_in_blocks_gives_what_it_gives_whole(run, table, make_large, for
     "options",
     ["--ignore 7", "--labels 7 --top 2 --metric cosine", "--missing-above 9000 --scale rows"],
 )
-def test_npy_in_blocks_gives_what_it_gives_whole(run, table, make_large, options):
+def test_npy_in_blocks_gives_what_it_gives_whole(run, table, make_large, assignments, options):
     np.save("t.npy", table.to_numpy(np.float32))
     run(f"map t.npy --epochs 3 {options} -o whole")
     make_large()
     assert "in blocks" in run(f"map t.npy --epochs 3 {options} -o blocks")
     assert_same_result("whole", "blocks")
     assert "in blocks" in run("predict blocks t.npy -o again")
-    assert Path("again/assignments.tsv").read_text() == Path("whole/assignments.tsv").read_text()
+    assert assignments("again").equals(assignments("whole"))
 
 
 def test_a_cluster_gives_the_same_result(run, table, make_large):

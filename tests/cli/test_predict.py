@@ -38,7 +38,7 @@ def test_labels_in_a_row_and_an_ignored_column(run, blobs, summary):
     run("map blobs.tsv -o out --labels kind -k 3")
     blobs.T.assign(remark=[1, 2, 3, "n.d.", 5]).to_csv("new.csv")
     run("predict out new.csv -o new --labels kind --ignore remark")
-    assert summary("new")["quality"] == pytest.approx(summary("out")["quality"])
+    assert summary("new")["quality"] == pytest.approx(summary("out")["quality"] | {"outside": 0})
 
 
 def test_repeated_feature_names_are_matched_in_their_order(run, blobs, assignments):

@@ -56,7 +56,8 @@ def test_a_workflow_writes_its_commands_folder_and_loads_it(run, blobs, line, ca
     run("predict command blobs.tsv -o predicted")
     predicted = somics.predict(result, blobs).assignments
     assert predicted.equals(somics.Result.load("predicted").assignments)
-    assert predicted.equals(result.assignments[predicted.columns])
+    shared = predicted.columns.drop("outside")
+    assert predicted[shared].equals(result.assignments[shared])
 
 
 CONTAINERS = {
@@ -80,7 +81,7 @@ def test_every_container_gives_the_same_assignments(counts, container, workflow)
     result = getattr(somics, workflow)(X, **options)
     assert_array_equal(result.assignments, expected.assignments)
     assert min(result.quality.get(name, 1) for name in ("purity", "accuracy")) > 0.8
-    answers = somics.predict(result, X).assignments
+    answers = somics.predict(result, X).assignments.drop(columns="outside")
     assert_array_equal(answers, expected.assignments[answers.columns])
     assert_array_equal(result.model.predict(X), answers.iloc[:, 0])
 
@@ -114,6 +115,7 @@ def test_errors_name_pythons_arguments(blobs):
 
 
 def test_the_rows_are_searched_once_after_training(blobs, monkeypatch):
+    monkeypatch.setattr("somics.workflows.fitting.keep_domain", lambda *_: None)  # of a sample
     calls, search = [], somics._core.som.find_winners
     monkeypatch.setattr(
         somics._core.som, "find_winners", lambda *a, **k: calls.append(a) or search(*a, **k)

@@ -14,6 +14,9 @@ from somics.cli import options
 @options.table
 @options.output()
 @click.option(
+    "--any-scale", is_flag=True, help="Go on though the table seems to be on another scale."
+)
+@click.option(
     "--window",
     metavar="BASES",
     type=click.IntRange(0),

@@ -3,15 +3,17 @@
 from dataclasses import replace
 from typing import Any
 
+import numpy as np
 from sklearn.base import BaseEstimator
 
 from somics._text import log
 from somics.assays import Overrides, Preprocessing, choose_steps
-from somics.assignment import Assignment
+from somics.assignment import Assignment, ClassAssignment, ValueAssignment
 from somics.data import Table
 from somics.results.examine import examine
 from somics.results.findings import Findings
 from somics.steps import steps_of
+from somics.workflows.domain import keep_domain
 
 
 def choose(table: Table, purpose: str, overrides: Overrides, transposed: bool) -> Preprocessing:
@@ -28,6 +30,21 @@ def choose(table: Table, purpose: str, overrides: Overrides, transposed: bool) -
 
 
 def sum_up(
+    model: BaseEstimator,
+    table: Table,
+    rows: Table,
+    assignment: Assignment,
+    **details: Any,
+) -> Findings:
+    """Do as `describe` does for a model that was just fitted, which also gains its domain."""
+    learnt = None
+    if isinstance(assignment, ClassAssignment | ValueAssignment) and table.labels is not None:
+        learnt = np.flatnonzero(table.labels.notna())
+    keep_domain(model, table, rows, assignment, learnt)
+    return describe(model, table, rows, assignment, **details)
+
+
+def describe(
     model: BaseEstimator, table: Table, rows: Table, assignment: Assignment, **details: Any
 ) -> Findings:
     """Gather the findings on a `table`, which the model's steps have turned into `rows`.

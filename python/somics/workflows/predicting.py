@@ -1,5 +1,6 @@
 """Apply a fitted model to new rows."""
 
+from dataclasses import replace
 from typing import Any
 
 from sklearn.base import is_classifier, is_regressor
@@ -9,7 +10,8 @@ from somics.assignment import Assigner, assign
 from somics.io.files import PathLike
 from somics.results.findings import Findings
 from somics.steps import apply_steps, final_step, steps_of
-from somics.workflows.fitting import log_quality, sum_up
+from somics.workflows.domain import require_same_scale, rows_outside
+from somics.workflows.fitting import describe, log_quality
 from somics.workflows.inputs import Data, Reading, file_name, load_for_model, signature_options
 from somics.workflows.models import Model, load_model
 from somics.workflows.running import naming, options_for, workflow
@@ -21,6 +23,7 @@ def predict(
     model: Model,
     data: Data,
     *,
+    any_scale: bool = False,
     window: int | None = None,
     bins: bool = False,
     threads: int | None = None,
@@ -36,6 +39,8 @@ def predict(
     model : Result, fitted estimator or Pipeline, or the path of a model or of its folder
     data, bins, threads, output
         As in `map_table`.
+    any_scale : bool, default False
+        Go on with a table that seems to be on another scale than the training table.
     window : int, optional
         For FASTA files: the length of a window, if not the model's; 0 takes each record whole.
     **options
@@ -44,6 +49,8 @@ def predict(
     Returns
     -------
     Result
+        If a workflow fitted the model, `assignments["outside"]` marks the rows that are unlike
+        anything that it was trained on.
 
     Examples
     --------
@@ -72,6 +79,14 @@ def predict(
     log.info("Preprocessing: %s (as stored in the model)", steps)
     with naming(file_name(data)):
         rows = apply_steps(fitted, table)
-        findings = sum_up(fitted, table, rows, assign(estimator, rows))
+        assignment = assign(estimator, rows)
+        findings = describe(fitted, table, rows, assignment)
+        if (outside := rows_outside(fitted, rows, assignment)) is not None:
+            if not any_scale:
+                require_same_scale(fitted, table, float(outside.mean()))
+            findings.assignments["outside"] = outside
+            findings = replace(
+                findings, quality={**findings.quality, "outside": int(outside.sum())}
+            )
     log_quality(findings)
     return with_sequences(findings, data) if bins else findings
