@@ -38,6 +38,10 @@ class Domain(TypedDict):
 
 def fit_domain(sample: np.ndarray, metric: str | None) -> Domain:
     """Sum up a sample of the training rows. With no `metric`, each feature has its own scale."""
+    if np.isin(sample, (0, 1)).all() and 0 < sample.mean() < 0.5:
+        metric = (
+            "cosine"  # between fingerprints, other distances mostly count the bits that are set
+        )
     rows = normalized(metric or "euclidean", sample)
     rows = rows[~np.isnan(rows).all(axis=1)]
     rows = rows[np.argsort(row_hashes(Rows(rows), 0, 1))]  # the folds then ignore the rows' order
