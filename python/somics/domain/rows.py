@@ -52,13 +52,12 @@ def fit_domain(sample: np.ndarray, metric: str | None) -> Domain:
     tested = range(min(_FOLDS, math.ceil(_ENOUGH_HELD_OUT * _FOLDS / len(rows))))
     scores = [_scores(_extent(rows[fold != n], metric), rows[fold == n]) for n in tested]
     distances, excesses = map(np.concatenate, zip(*scores, strict=True))
-    # A few rows show no tail, so their limit comes from their spread, and allows for its error.
-    lower, median, upper = np.quantile(distances, [0.16, 0.5, 0.84])
-    spread = max((upper - lower) / 2, upper - median)
-    domain["distance"] = max(
-        float(np.quantile(distances, _ORDINARY, method="higher")),
-        float(median + spread * stdtrit(len(distances), 0.998)),
-    )
+    domain["distance"] = float(np.quantile(distances, _ORDINARY, method="higher"))
+    if len(distances) < _ENOUGH_HELD_OUT:
+        # A few rows show no tail, so go by their spread as well, and allow for its error.
+        lower, median, upper = np.quantile(distances, [0.16, 0.5, 0.84])
+        reach = max((upper - lower) / 2, upper - median) * stdtrit(len(distances), 0.998)
+        domain["distance"] = max(domain["distance"], float(median + reach))
     domain["excess"] = max(1.0, float(np.quantile(excesses, _ORDINARY, method="higher")))
     return domain
 

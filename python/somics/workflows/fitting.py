@@ -16,13 +16,17 @@ from somics.steps import steps_of
 from somics.workflows.domain import keep_domain
 
 
-def choose(table: Table, purpose: str, overrides: Overrides, transposed: bool) -> Preprocessing:
-    """Choose the steps, and say why."""
+def choose(
+    table: Table, purpose: str, overrides: Overrides, transposed: bool, *, quiet: bool = False
+) -> Preprocessing:
+    """Choose the steps, and say why unless `quiet`."""
     if overrides.samples and transposed:  # the option speaks of the input as it came
         overrides = replace(
             overrides, samples="rows" if overrides.samples == "columns" else "columns"
         )
     choice = choose_steps(table, purpose, overrides)
+    if quiet:
+        return choice
     log.info("Preprocessing: %s", "; ".join(choice.reasons))
     if choice.advice:
         log.info(choice.advice)
