@@ -10,51 +10,100 @@ import pandas as pd
 from scipy import sparse
 
 from somics._text import some
+from somics.assays.patterns import Patterns, as_list, find_columns
 from somics.assays.registry import ASSAYS, recognised
 from somics.data import Table, as_blocks
+from somics.io.sheets import Sheet, join_sheet
+
+_NOT_CHOSEN = "not among the chosen features"
 
 
 def select_features(
     table: Table,
     *,
     transpose: bool = False,
-    ignore: Collection[str] = (),
-    keep: Collection[str] = (),
+    features: Patterns = (),
+    ignore: Patterns = (),
+    keep: Patterns = (),
+    metadata: Sheet | None = None,
+    annotations: Collection[str] = (),
 ) -> tuple[Table, dict[str, list[str]]]:
-    """Orient a table, and move the columns that are no measurements to its annotations.
+    """Orient a table, set aside the columns that are no measurements, and tell what the rest are.
 
-    Those are the columns in `ignore`, wholly empty ones, and those that the table's assay
-    knows, such as a cytometer's time and scatter.
-    `keep` names columns or annotations to use all the same.
+    Parameters
+    ----------
+    table : Table
+    transpose : bool, default False
+        Make rows of the columns that are left.
+    features, ignore, keep : names, globs or files of names
+        The only columns to use; columns to set aside; and columns or annotations to use though
+        they would be set aside, such as a cytometer's scatter.
+    metadata : path or DataFrame, optional
+        A sample sheet. If it names columns, those that it lacks are set aside.
+    annotations : collection of str
+        Names that are never features, on either axis. Those that the table lacks are passed over.
 
     Returns
     -------
     table : Table
         With the objects in rows, and a distinct name for each feature.
     set_aside : dict
-        The names of the columns that were moved, by reason.
+        The names of the columns that were set aside, by reason.
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_iris
+    >>> from somics.data import as_table
+    >>> select_features(as_table(load_iris(as_frame=True).data), features="petal*")[0].features
+    ['petal length (cm)', 'petal width (cm)']
     """
-    known = {*table.features, *table.row_info.columns}
-    if transpose:
-        known |= {*map(str, table.row_info.index), *table.column_info.columns}
-    if unknown := [name for name in (*ignore, *keep) if name not in known]:
-        raise ValueError(f"there is no column {unknown[0]!r}; there are {some(sorted(known))}")
-
-    def move(table: Table, reason: str, names: Collection[str]) -> Table:
-        return table.set_aside(set(names) - set(keep), reason)
-
-    table = recognised(_restore(table, keep))
-    for reason, names in ASSAYS[table.kind].unused_columns(table).items():
-        table = move(table, reason, names)
-    table = move(table, "ignored", ignore)
-    if transpose:
-        table = move(table.transposed(), "ignored", ignore)
+    table = select_columns(table, transpose, features, ignore, keep, metadata, annotations)
     table = _with_distinct_columns(table)
-    if table.named and table.shape[1]:  # a model knows unnamed features by their places
-        table = _without_empty_columns(table, keep)
-    if not table.shape[1]:
+    if table.named:  # a model knows unnamed features by their places
+        table = _without_empty_columns(table, [*as_list(keep), *(table.chosen or ())])
+    return _not_empty(table), dict(table.unused)
+
+
+def select_columns(
+    table: Table,
+    transpose: bool,
+    features: Patterns,
+    ignore: Patterns,
+    keep: Patterns,
+    metadata: Sheet | None,
+    annotations: Collection[str],
+    known: Collection[str] | None = None,
+) -> Table:
+    """Choose among the columns and orient the table. `known` are the features of a fitted model."""
+    table = table.set_aside(annotations)
+    only, ignored, kept = (
+        find_columns(table, patterns, option, annotations, transpose)
+        for option, patterns in {"features": features, "ignore": ignore, "keep": keep}.items()
+    )
+    wanted = {*kept.columns, *only.columns} - {*ignored.columns}
+    table = recognised(_restore(table, wanted).set_aside(ignored.columns, "ignored"))
+    assay = ASSAYS[table.kind]
+    for reason, names in assay.unused_columns(table).items():
+        table = table.set_aside(set(names) - wanted - set(known or ()), reason)
+    if metadata is not None:
+        table, unlisted = join_sheet(table, metadata)
+        table = table.without(set(unlisted) - wanted, "not in the sample sheet")
+    if only.columns and assay.keeps_other_features and not transpose:
+        chosen = [name for name in table.features if name in wanted]
+        table = replace(table, chosen=chosen if known is None else None)
+    elif only.columns:
+        table = table.without(set(table.features) - wanted, _NOT_CHOSEN)
+    if transpose:
+        table = table.transposed().set_aside(annotations).set_aside(ignored.rows, "ignored")
+        if only.rows:
+            table = table.without(set(table.features) - {*only.rows, *kept.rows}, _NOT_CHOSEN)
+    return _not_empty(table)
+
+
+def _not_empty(table: Table) -> Table:
+    if not all(table.shape):
         raise ValueError("no column of numbers is left to work on")
-    return table, dict(table.unused)
+    return table
 
 
 def match_features(
@@ -93,10 +142,7 @@ def missing_counts(table: Table) -> np.ndarray:
 
 def _without_empty_columns(table: Table, keep: Collection[str]) -> Table:
     empty = (missing_counts(table) == len(table)) & ~table.column_info.index.isin(list(keep))
-    if not empty.any():
-        return table
-    unused = {**table.unused, "empty": table.column_info.index[empty].tolist()}
-    return replace(table.select(np.flatnonzero(~empty)), unused=unused)
+    return table.without(table.column_info.index[empty], "empty")
 
 
 def _with_distinct_columns(table: Table) -> Table:
@@ -125,6 +171,9 @@ def _restore(table: Table, names: Collection[str]) -> Table:
         numbers = columns.astype(float).to_numpy()
     except (TypeError, ValueError) as error:
         raise ValueError(f"{some(columns.columns)} must hold numbers ({error})") from error
+    unused = {why: [n for n in aside if n not in columns] for why, aside in table.unused.items()}
     return replace(
-        table.with_columns(numbers, columns.columns), row_info=table.row_info.loc[:, ~moved]
+        table.with_columns(numbers, columns.columns),
+        row_info=table.row_info.loc[:, ~moved],
+        unused={why: aside for why, aside in unused.items() if aside},
     )

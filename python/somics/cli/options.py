@@ -11,6 +11,7 @@ Function: TypeAlias = Callable[..., Any]
 Decorator: TypeAlias = Callable[[Function], Function]
 
 FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
+_FILE_OR_FOLDER = click.Path(exists=True, path_type=Path)
 
 
 def together(*options: Decorator) -> Decorator:
@@ -51,10 +52,12 @@ seed = click.option(
 )
 
 table = together(
-    click.argument("data", metavar="TABLE...", nargs=-1, required=True, type=FILE),
+    click.argument("data", metavar="TABLE...", nargs=-1, required=True, type=_FILE_OR_FOLDER),
     click.option("--sheet", metavar="NAME", help="The sheet of a workbook.  [default: the first]"),
     click.option(
-        "--layer", metavar="NAME", help="The layer or embedding of an .h5ad file.  [default: X]"
+        "--layer",
+        metavar="NAME",
+        help="A layer of an .h5ad file, raw, or an embedding such as X_pca.  [default: X]",
     ),
     click.option(
         "--spillover",
@@ -68,7 +71,19 @@ table = together(
         help="The known classes: a column or annotation, a CLS file or a two-column file.",
     ),
     click.option(
-        "--ignore", metavar="NAME", multiple=True, help="Set a column aside. May be repeated."
+        "--metadata",
+        metavar="FILE",
+        type=FILE,
+        help="A sample sheet, joined by name. It tells which columns are samples.",
+    ),
+    click.option(
+        "--features",
+        metavar="X",
+        multiple=True,
+        help="Use only these columns: a name, a glob or a file of names. May be repeated.",
+    ),
+    click.option(
+        "--ignore", metavar="X", multiple=True, help="Set these columns aside. May be repeated."
     ),
 )
 
@@ -76,9 +91,9 @@ source = together(
     table,
     click.option(
         "--keep",
-        metavar="NAME",
+        metavar="X",
         multiple=True,
-        help="Use a column that would be set aside, such as FSC-A. May be repeated.",
+        help="Use columns that would be set aside, such as FSC-A. May be repeated.",
     ),
 )
 

@@ -59,6 +59,9 @@ class Table:
         The features that a model is to use, where the others are kept to be summed up.
     history : tuple of str
         What the reader did to the values, or chose among them, in words.
+    metadata : tuple of str
+        The annotations that came from a sample sheet. They are in `column_info` if `samples` is
+        "columns", and otherwise in `row_info`.
     """
 
     values: Values
@@ -72,6 +75,7 @@ class Table:
     named: bool = True
     chosen: list[str] | None = None
     history: tuple[str, ...] = ()
+    metadata: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
         if isinstance(self.values, pd.DataFrame):
@@ -171,12 +175,16 @@ class Table:
         moved = self.column_info.index.isin(list(names))
         if not moved.any():
             return self
-        aside = self.select(np.flatnonzero(moved))
+        row_info = pd.concat([self.row_info, self.select(np.flatnonzero(moved)).data], axis=1)
+        return replace(self.without(names, reason), row_info=row_info)
+
+    def without(self, names: Collection[str], reason: str | None = None) -> Self:
+        """Do as `set_aside` does, but drop the columns' values."""
+        dropped = self.column_info.index.isin(list(names))
         unused = dict(self.unused)
-        if reason:
-            unused[reason] = [*unused.get(reason, ()), *aside.features]
-        row_info = pd.concat([self.row_info, aside.data], axis=1)
-        return replace(self.select(np.flatnonzero(~moved)), row_info=row_info, unused=unused)
+        if reason and dropped.any():
+            unused[reason] = [*unused.get(reason, ()), *self.column_info.index[dropped]]
+        return replace(self.select(np.flatnonzero(~dropped)), unused=unused)
 
     def finite(self) -> Self:
         """Return the table itself, unless a value is infinite. The kernels check blocks."""

@@ -13,7 +13,8 @@ from sklearn.base import BaseEstimator
 
 from somics._text import listing, log, some
 from somics.assays import ASSAYS, match_features, select_features
-from somics.assays.columns import missing_counts
+from somics.assays.columns import missing_counts, select_columns
+from somics.assays.patterns import Patterns, as_list
 from somics.assays.signatures import kmer_options
 from somics.data import Blocks, Table, TableLike, align
 from somics.data.table import as_text
@@ -22,6 +23,7 @@ from somics.io.files import PathLike
 from somics.io.kmers import profile_options
 from somics.io.labels import read_labels
 from somics.io.read import open_table, take_table
+from somics.io.sheets import Sheet
 from somics.steps.pipeline import feature_names, held, needed_features
 from somics.workflows.running import naming, paths_in
 
@@ -45,8 +47,11 @@ class Reading:
     labels : str, path or array-like, optional
         The known classes: a column or annotation, a CLS or two-column file, or a class per row.
         A Series is joined to the rows by its index.
-    ignore, keep : str or collection of str
-        Columns to set aside, and columns to use though they would be set aside.
+    metadata : path or DataFrame, optional
+        A sample sheet, joined by name to the columns, rows or FCS files that it lists.
+    features, ignore, keep : names, globs or files of names
+        The only columns to use, columns to set aside, and columns to use though they would be
+        set aside.
     """
 
     sheet: str | None = None
@@ -54,13 +59,20 @@ class Reading:
     spillover: PathLike | None = None
     transpose: bool = False
     labels: Any = None
-    ignore: Collection[str] = ()
-    keep: Collection[str] = ()
+    metadata: Sheet | None = None
+    features: Patterns = ()
+    ignore: Patterns = ()
+    keep: Patterns = ()
 
     def __post_init__(self) -> None:
-        for option in ("ignore", "keep"):
-            names = getattr(self, option)
-            object.__setattr__(self, option, [names] if isinstance(names, str) else list(names))
+        for option in ("features", "ignore", "keep"):
+            patterns = getattr(self, option)
+            object.__setattr__(self, option, [] if patterns is None else as_list(patterns))
+
+    @property
+    def of_columns(self) -> dict[str, Any]:
+        """The options that say which columns are data."""
+        return {name: getattr(self, name) for name in ("metadata", "features", "ignore", "keep")}
 
     @property
     def of_format(self) -> dict[str, Any]:
@@ -91,17 +103,22 @@ def file_name(data: Data) -> str | None:
     return listing([path.name for path in paths_in(data)], 1) or None
 
 
-def load_table(data: Data, reading: Reading, signature: Mapping[str, Any] | None = None) -> Table:
-    """Take the input of a workflow that fits a model, and say what it holds."""
-    ignore, label = list(reading.ignore), reading.label_column
-    table = _open(data, reading, signature or {})
+def load_table(
+    data: Data,
+    reading: Reading,
+    signature: Mapping[str, Any] | None = None,
+    annotations: Collection[str] = (),
+) -> Table:
+    """Take the input of a workflow that fits a model, and say what it holds.
+
+    `annotations` are further names that are never features. Those that the table or its sample
+    sheet has end up in `row_info`.
+    """
+    annotations = [*reading.label_column, *annotations]
+    table = _open(data, reading, signature or {}, annotations)
     with naming(file_name(data)):
-        if set(label) & set(reading.keep):
-            raise ValueError(f"{label[0]!r} holds the labels, so it cannot be kept as a feature")
-        if reading.transpose and label and label[0] in table.row_info.index:
-            ignore += label
         table, _ = select_features(
-            table, transpose=reading.transpose, ignore=ignore, keep=reading.keep
+            table, transpose=reading.transpose, annotations=annotations, **reading.of_columns
         )
         labels = reading.labels
         if labels is None and len(paths_in(data)) > 1:
@@ -110,19 +127,30 @@ def load_table(data: Data, reading: Reading, signature: Mapping[str, Any] | None
 
 
 def load_for_model(
-    model: BaseEstimator, data: Data, reading: Reading, signature: Mapping[str, Any]
+    model: BaseEstimator,
+    data: Data,
+    reading: Reading,
+    signature: Mapping[str, Any],
+    annotations: Collection[str] = (),
 ) -> Table:
     """Take the features of a fitted model, from the input's columns or else from its rows."""
     features = feature_names(model)
-    table = _open(data, reading, {**kmer_options(features or [""]), **signature})
+    annotations = [*reading.label_column, *annotations]
+    table = _open(data, reading, {**kmer_options(features or [""]), **signature}, annotations)
     transpose = reading.transpose
     if features and not transpose and not table.column_info.index.isin(features).any():
         transpose = bool(table.row_info.index.isin(features).any())
         if transpose:
             log.info("The model's features name the input's rows, so its columns are the objects.")
-    if transpose:
-        table = table.transposed().set_aside([*reading.ignore, *reading.label_column])
     with naming(file_name(data)):
+        # The model knows its features, so none of them is set aside for how it looks here.
+        table = select_columns(
+            table,
+            transpose=transpose,
+            annotations=annotations,
+            known=features or table.features,
+            **reading.of_columns,
+        )
         if features and (table.named or table.shape[1] != len(features)):
             table = match_features(table, features, needed_features(model))
         elif features:
@@ -134,8 +162,10 @@ def load_for_model(
         return _announced(_labelled(table, reading.labels, data))
 
 
-def _open(data: Data, reading: Reading, signature: Mapping[str, Any]) -> Table:
-    aside = [*reading.ignore, *reading.label_column]
+def _open(
+    data: Data, reading: Reading, signature: Mapping[str, Any], annotations: Collection[str]
+) -> Table:
+    aside = [*as_list(reading.ignore), *annotations]
     if paths := paths_in(data):
         table = open_table(paths, annotations=aside, **reading.of_format, **signature)
         with naming(table.name):
@@ -187,7 +217,9 @@ def _announced(table: Table) -> Table:
     log.info("Read %s: %s", table.name, ", ".join(facts))
     for done in table.history:
         log.info(done)
-    explained = {name for names in table.unused.values() for name in names}
+    if table.metadata:
+        log.info("Sample sheet: %s", listing(table.metadata, 8))
+    explained = {*table.metadata, *(name for names in table.unused.values() for name in names)}
     others = [str(name) for name in table.row_info.columns if name not in explained]
     for reason, names in {"annotations": others, **table.unused}.items():
         if names:
