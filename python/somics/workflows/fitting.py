@@ -61,7 +61,10 @@ def describe(
             "objects": len(table),
             "features": table.shape[1],
             "kind": rows.kind,
+            "samples": table.samples,
+            "columns": table.chosen or table.features,
             "set_aside": table.unused,
+            "metadata": list(table.metadata),
         },
         "preprocessing": [
             {"step": name, **step.get_params(deep=False)} for name, step in steps_of(model)

@@ -44,7 +44,7 @@ def predict(
     window : int, optional
         For FASTA files: the length of a window, if not the model's; 0 takes each record whole.
     **options
-        `sheet`, `transpose`, `labels` and `ignore`; see `Reading`.
+        How to take the input, such as `transpose`, `labels` and `metadata`; see `Reading`.
 
     Returns
     -------
