@@ -7,6 +7,7 @@ from scipy.stats import false_discovery_control, fisher_exact
 
 import somics
 from somics.enrich import best_identifiers, enrich, read_gene_sets
+from somics.workflows.enriching import enriched
 
 SETS = {"first": ["A", "B", "UNMEASURED"], "second": ["B", "C"]}
 
@@ -17,10 +18,11 @@ def test_p_values_are_fishers_and_the_correction_counts_every_test(seed, count):
     genes, clusters = np.array([f"g{n}" for n in range(40)]), np.arange(40) % count
     sets = {f"set{n}": rng.choice(genes, n, replace=False) for n in (1, 2, 9, 30)}
     sets["planted"] = genes[clusters == 0]
+    known = np.isin(genes, np.concatenate(list(sets.values())))
     tests = {}
-    for cluster in range(count):
+    for cluster in set(clusters[known]):
         for term, members in sets.items():
-            inside, member = clusters == cluster, np.isin(genes, members)
+            inside, member = clusters[known] == cluster, np.isin(genes[known], members)
             counts = [[sum(a & b) for a in (inside, ~inside)] for b in (member, ~member)]
             tests[cluster, term] = (counts[0][0], fisher_exact(counts, "greater").pvalue)
     expected = pd.DataFrame(tests, index=["overlap", "p_value"]).T
@@ -33,8 +35,8 @@ def test_p_values_are_fishers_and_the_correction_counts_every_test(seed, count):
     assert table.loc[(0, "planted"), "genes"] == ", ".join(sets["planted"])
 
 
-def test_the_background_is_the_measured_genes():
-    result = enrich(["a  ", " B", "c", "d"], [0, 0, 1, 1], SETS)
+def test_the_background_can_be_all_measured_genes():
+    result = enrich(["a  ", " B", "c", "d"], [0, 0, 1, 1], SETS, background="all")
     assert (result.matched, result.identifiers) == (3, 4)
     assert result.best(1, fdr=1).iloc[0].to_dict() == {
         "cluster": 0,
@@ -47,6 +49,30 @@ def test_the_background_is_the_measured_genes():
         "fdr": pytest.approx(4 / 6),
         "genes": "a, B",
     }
+
+
+def test_a_cluster_of_the_annotated_genes_has_no_term():
+    genes, rng = [f"g{n}" for n in range(400)], np.random.default_rng(0)
+    sets = {f"set{n}": rng.choice(genes[:200], 30, replace=False) for n in range(20)}
+    clusters = np.arange(400) // 200
+    assert enrich(genes, clusters, sets).best().empty
+    assert len(enrich(genes, clusters, sets, background="all").best(20)) == 20
+
+
+def test_ensembl_versions_are_passed_over_and_other_dots_are_not():
+    sets = {"a": ["ENSG00000000001", "ENSMUSG00000000002.3", "AC004.1"]}
+    result = enrich(["ENSG00000000001.12", "ensmusg00000000002", "AC004.2"], [0, 0, 1], sets)
+    assert result.matched == 2
+
+
+def test_spots_are_tested_against_all_clustered_genes_and_symbols_are_kept():
+    rows = pd.DataFrame({"cluster": [0, 0, 1, 1, -1], "spot": [0, 0, -1, -1, -1]}, list("vwxyz"))
+    genes = pd.Series(list("ABCDE"), rows.index)
+    with pytest.warns(UserWarning, match="a few sets"):
+        result = enriched(somics.Result(None, rows), {"a": "AB", "b": "CDE"}, genes, None, 1, None)
+    spots = result.tables["spot_enrichment"][["spot", "term", "p_value"]]
+    assert spots.to_numpy().tolist() == [[0, "a", pytest.approx(1 / 6)]]
+    assert result.annotations["gene"].tolist() == list("ABCDE")
 
 
 def test_repeated_probes_blanks_and_unassigned_rows_change_nothing():

@@ -2,12 +2,13 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from itertools import islice
-from typing import Any
+from itertools import chain, islice
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
+from scipy import sparse
 from scipy.stats import false_discovery_control, hypergeom
 
 from somics._options import check_integer
@@ -27,15 +28,18 @@ class Enrichment:
     ----------
     table : DataFrame
         A row for each cluster and term that share a gene, by cluster and then by p-value:
-        `cluster`, `term`, `overlap`, `size` (the term's measured genes), `cluster_size`, `fold`
-        (overlap over its expectation), `p_value`, `fdr` and `genes` (those of the overlap).
+        `cluster`, `term`, `overlap`, `size` and `cluster_size` (all within the background),
+        `fold` (overlap over its expectation), `p_value`, `fdr` and `genes` (those of the overlap).
     identifiers, matched : int
         How many rows have a cluster and an identifier, and how many of them the gene sets know.
+    background : int
+        The number of genes against which the clusters were tested.
     """
 
     table: pd.DataFrame
     identifiers: int
     matched: int
+    background: int
 
     def best(self, count: int = 3, fdr: float = 0.05) -> pd.DataFrame:
         """The first `count` terms of each cluster, among those at or below `fdr`."""
@@ -49,40 +53,51 @@ def enrich(
     *,
     min_size: int = 1,
     max_size: int | None = None,
+    background: Literal["annotated", "all"] = "annotated",
+    keep_unassigned: bool = False,
 ) -> Enrichment:
     """Test every cluster against every gene set.
 
-    The test is the one-sided hypergeometric one, and its background is the genes given, not the
-    genome. The false discovery rate is Benjamini and Hochberg's, over all the tests together.
+    The test is the one-sided hypergeometric one. The false discovery rate is Benjamini and
+    Hochberg's, over all the tests together.
 
     Parameters
     ----------
     genes : iterable of shape (rows,)
-        An identifier per row. Padding and letter case do not matter. A gene with several probes
-        counts once, in the cluster that has most of them. Rows with no identifier are left out.
+        An identifier per row. Padding, letter case and Ensembl versions do not matter. A gene with
+        several probes counts once, in the cluster that has most of them. Rows with no identifier
+        are left out.
     clusters : array-like of shape (rows,)
         The cluster of each row. Unassigned rows (-1) are left out. A Series is joined to the
         index of `genes`, or to `genes` itself if that is an Index.
     gene_sets : mapping
         The genes of each term: the result of `read_gene_sets`, or a plain dict.
     min_size, max_size : int
-        Test only the terms with this many measured genes.
+        Test only the terms with this many measured genes. By default, all.
+    background : {"annotated", "all"}, default "annotated"
+        The genes given that are in some set, or all of them. Annotated genes are better expressed
+        than others and so cluster together: "all" suits only a few sets of one's own.
+    keep_unassigned : bool, default False
+        Count the unassigned rows in the background, as for modules that hold only some genes.
 
     Examples
     --------
-    >>> result = enrich(["a", "b", "c", "d"], [0, 0, 1, 1], {"first": ["A", "B"]})
+    >>> result = enrich(["a", "b", "c", "d"], [0, 0, 1, 1], {"first": ["A", "B"], "next": ["C"]})
     >>> result.table[["cluster", "term", "overlap", "genes"]]
        cluster   term  overlap genes
     0        0  first        2  a, b
+    1        1   next        1     c
     """
     check_integer("min_size", min_size, 1)
     largest = np.inf if max_size is None else check_integer("max_size", max_size, min_size)
+    if background not in ("annotated", "all"):
+        raise ValueError(f"`background` must be 'annotated' or 'all'; got {background!r}")
     sets = _as_gene_sets(gene_sets)
     names = ["" if gene is np.ma.masked or pd.isna(gene) else str(gene).strip() for gene in genes]
     index = genes if isinstance(genes, pd.Index) else row_names(genes)
     codes, cluster_names = encode_clusters(clusters, len(names), index)
     rows = pd.DataFrame({"cluster": codes, "name": names, "gene": map(sets.resolve, names)})
-    rows = rows[(rows["cluster"] >= 0) & (rows["gene"] != "")]
+    rows = rows[((rows["cluster"] >= 0) | keep_unassigned) & (rows["gene"] != "")]
     matched = sum(map(sets.knows, rows["name"]))
     if not matched:
         raise ValueError(
@@ -93,17 +108,15 @@ def enrich(
     # Well-studied genes have more probes and more terms, so counting each probe finds false terms.
     votes = rows.groupby(["gene", "cluster"])["name"].transform("size").to_numpy()
     measured = rows.iloc[np.argsort(-votes, kind="stable")].drop_duplicates("gene").sort_index()
-    background = set(measured["gene"])
-    members = pd.DataFrame(
-        [(term, key) for term in sets for key in background & set(map(gene_key, sets[term]))],
-        columns=["term", "gene"],
-    )
-    sizes = members["term"].value_counts()
-    sizes = sizes[sizes.between(min_size, largest)]
-    hits = measured.merge(members[members["term"].isin(sizes.index)], on="gene")
-    table = _test(hits, sizes, measured["cluster"].value_counts(), len(background))
+    members = _membership(sets, measured["gene"])
+    if background == "annotated":
+        annotated = np.unique(members.indices)
+        measured, members = measured.iloc[annotated], members[:, annotated]
+    sizes = np.diff(members.indptr)
+    tested = np.flatnonzero((sizes >= min_size) & (sizes <= largest))
+    table = _test(members[tested], np.array(list(sets), object)[tested], measured)
     table["cluster"] = cluster_names[table["cluster"].to_numpy()]
-    return Enrichment(table, len(rows), matched)
+    return Enrichment(table, len(rows), matched, len(measured))
 
 
 def best_identifiers(annotations: pd.DataFrame, gene_sets: Mapping[str, Iterable[str]]) -> Any:
@@ -120,14 +133,34 @@ def _as_gene_sets(gene_sets: Mapping[str, Iterable[str]]) -> GeneSets:
     return gene_sets if isinstance(gene_sets, GeneSets) else GeneSets(gene_sets)
 
 
-def _test(
-    hits: pd.DataFrame, sizes: "pd.Series[int]", cluster_sizes: "pd.Series[int]", background: int
-) -> pd.DataFrame:
-    """Turn a row per cluster, term and shared gene into a row per test."""
-    hits = hits.sort_values(["cluster", "term"], kind="stable")
-    table = hits.groupby(["cluster", "term"], sort=False).size().reset_index(name="overlap")
-    table["size"] = table["term"].map(sizes).astype(int)
-    table["cluster_size"] = table["cluster"].map(cluster_sizes).astype(int)
+def _membership(sets: GeneSets, genes: "pd.Series[str]") -> sparse.csr_array:
+    """Return a row for each term, which marks the `genes` that are in it."""
+    places = {gene: place for place, gene in enumerate(genes)}
+    spelled = {name: places.get(gene_key(name), -1) for name in set(chain(*sets.values()))}
+    columns = np.fromiter(map(spelled.__getitem__, chain(*sets.values())), np.int32)
+    terms = np.repeat(np.arange(len(sets), dtype=np.int32), list(map(len, sets.values())))
+    marked = terms[columns >= 0], columns[columns >= 0]
+    return sparse.csr_array((np.ones(len(marked[0]), bool), marked), (len(sets), len(genes)))
+
+
+def _test(members: sparse.csr_array, terms: np.ndarray, measured: pd.DataFrame) -> pd.DataFrame:
+    """Return a row for each cluster and term that share a gene."""
+    clusters, background = measured["cluster"].to_numpy(), len(measured)
+    inside = np.flatnonzero(clusters >= 0)
+    cluster_sizes = np.bincount(clusters[inside])
+    in_cluster = sparse.csr_array(
+        (np.ones(len(inside), int), (inside, clusters[inside])), (background, len(cluster_sizes))
+    )
+    shared = (members @ in_cluster).tocsc().sorted_indices().tocoo()  # by cluster, then by term
+    table = pd.DataFrame(
+        {
+            "cluster": shared.col,
+            "term": terms[shared.row],
+            "overlap": shared.data,
+            "size": np.diff(members.indptr)[shared.row].astype(int),
+            "cluster_size": cluster_sizes[shared.col],
+        }
+    )
     table["fold"] = table["overlap"] * background / (table["size"] * table["cluster_size"])
     # Many tests have the same three counts, and a tail is slow to sum.
     same = table.groupby(["overlap", "size", "cluster_size"]).ngroup().to_numpy()
@@ -137,8 +170,9 @@ def _test(
     )
     table["p_value"] = np.take(tails, same)
     # The tests with no overlap have p = 1. They get no row, but they count in the correction.
-    share_listed = len(table) / max(len(sizes) * len(cluster_sizes), 1)
+    share_listed = len(table) / max(len(terms) * int(np.count_nonzero(cluster_sizes)), 1)
     table["fdr"] = np.minimum(false_discovery_control(table["p_value"]) / share_listed, 1)
-    names = iter(hits["name"].tolist())
+    hits = members.indices[clusters[members.indices] >= 0]
+    names = iter(measured["name"].to_numpy()[hits[np.argsort(clusters[hits], kind="stable")]])
     table["genes"] = [", ".join(islice(names, overlap)) for overlap in table["overlap"]]
     return table.sort_values(["cluster", "p_value", "term"], ignore_index=True)

@@ -28,10 +28,31 @@ def read(tmp_path, text):
         GMT.replace("\t", ","),
         "My sets\n# name\tnote\tgenes\n" + GMT.replace("\tB", '\t" B "'),
         GMT + GMT,
+        "first\tA\tB\nsecond set\tC\n",
+        "first\tabout\tA\tB\nsecond set\tmore\tC\n",
+        "first\tsecond set\nna\tsome words\nA\tC\nB\n",
     ],
 )
 def test_gmt_as_people_save_it(tmp_path, text):
     assert dict(read(tmp_path, text)) == {"first": ("A", "B"), "second set": ("C",)}
+
+
+def test_gmx_without_descriptions_is_known_by_its_name(write):
+    sets = read_gene_sets(write("one\ttwo\nA\tC\nB\tD\n\tE\n", "sets.gmx"))
+    assert dict(sets) == {"one": ("A", "B"), "two": ("C", "D", "E")}
+
+
+def test_gaf_drops_denials_and_roots_and_knows_unshared_synonyms(tmp_path):
+    line = "DB\t{}\t{}\t{}\tGO:{:07}\tPMID:1\tIDA\t\tP\ta name\t{}\tgene\ttaxon:1\t20200101\tDB\n"
+    rows = [
+        ("P1", "Abc", "enables", 7, "YAL1|p40"),
+        ("P2", "Def", "NOT|enables", 7, "p40|Abc"),
+        ("P2", "Def", "", 8150, ""),
+    ]
+    sets = read(tmp_path, "!gaf-version: 2.2\n" + "".join(line.format(*row) for row in rows))
+    assert dict(sets) == {"GO:0000007": ("Abc",)}
+    assert {sets.resolve(name) for name in ("P1", "yal1", "Abc")} == {"ABC"}
+    assert not sets.knows("p40")
 
 
 def test_go_slim_knows_each_name_of_a_gene_and_drops_the_roots(tmp_path):

@@ -15,7 +15,10 @@ from somics.cli import options
     "folder", metavar="DIR", type=click.Path(exists=True, file_okay=False, path_type=Path)
 )
 @click.option(
-    "--gene-sets", type=options.FILE, required=True, help="A GMT file, or SGD's GO-slim mapping."
+    "--gene-sets",
+    type=options.FILE,
+    required=True,
+    help="A GMT, GMX or GAF file, or SGD's GO-slim mapping.",
 )
 @click.option(
     "--genes",

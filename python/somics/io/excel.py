@@ -11,6 +11,7 @@ from somics.errors import InputError
 from somics.io.files import PathLike, decoding, import_extra
 from somics.io.grid import Grid, join_cells
 from somics.io.numbers import Notation
+from somics.io.xlsx import closed_up
 
 
 def is_workbook(path: PathLike) -> bool:
@@ -25,7 +26,10 @@ def is_workbook(path: PathLike) -> bool:
 def read_sheet(path: PathLike, sheet: str | None = None) -> Grid:
     """Return the named sheet, or the first that is not just notes beside a larger table."""
     calamine = import_extra("python_calamine", "excel")
-    with decoding("a workbook"), calamine.CalamineWorkbook.from_path(path) as book:
+    with (
+        decoding("a workbook"),
+        calamine.CalamineWorkbook.from_object(closed_up(Path(path))) as book,
+    ):
         if sheet is not None and sheet not in book.sheet_names:
             raise InputError(f"it has no sheet {sheet!r}, only {some(book.sheet_names)}")
         shown = calamine.SheetVisibleEnum.Visible
@@ -49,9 +53,14 @@ def _count_numbers(grid: Grid) -> float:
 
 
 def _grid(sheet: Any) -> Grid:
-    rows = [join_cells(map(_text, row)) for row in sheet.to_python()]
-    filled = [i for i, row in enumerate(rows) if row.strip()]
-    return Grid([rows[i] for i in filled], [sheet.start[0] + i + 1 for i in filled])
+    rows, lines, typed = [], [], False
+    for number, cells in enumerate(sheet.to_python(), 1):
+        if (row := join_cells(map(_text, cells))).strip():
+            rows.append(row)
+            lines.append(sheet.start[0] + number)
+            typed = typed or any(isinstance(cell, float) and cell % 1 for cell in cells)
+    # With no separator, no cell of text can change how the sheet's own fractions are read.
+    return Grid(rows, lines, "" if typed else "\t")
 
 
 def _text(cell: object) -> str:

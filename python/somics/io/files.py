@@ -1,16 +1,19 @@
 """Opening users' files, and saying which one is at fault."""
 
+import io
 import os
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from importlib import import_module
+from pathlib import Path
 from types import ModuleType
 from typing import TypeAlias
 
 from xopen import xopen
 
 from somics.errors import InputError
+from somics.io.limits import LimitedText
 
 PathLike: TypeAlias = str | os.PathLike[str]
 
@@ -55,11 +58,26 @@ def import_extra(module: str, extra: str) -> ModuleType:
         raise InputError(f"this needs an extra: pip install 'somics[{extra}]'") from error
 
 
+@contextmanager
+def open_bytes(path: PathLike) -> Iterator[io.BufferedReader]:
+    """Open a file, compressed or not. Reading fails once it has expanded past the limit."""
+    with Path(path).open("rb") as stored, xopen(stored, "rb", threads=0) as unpacked:
+        yield io.BufferedReader(LimitedText(unpacked, stored), 1 << 16)
+
+
+def first_bytes(path: PathLike) -> bytes:
+    """Return the start of a file, decompressed; of a pipe nothing, as a look would use it up."""
+    if not Path(path).is_file():
+        return b""
+    with decoding("text"), open_bytes(path) as file:
+        return file.read(4096)
+
+
 def read_lines(path: PathLike) -> list[str]:
     """Return the lines of a UTF-8 file, compressed or not, without their line ends."""
     advice = "is not UTF-8 text; save it as UTF-8 (in Excel, as 'CSV UTF-8')"
     lines: list[str] = []
-    with decoding("text"), xopen(path, "rt", encoding="utf-8-sig", threads=0) as file:
+    with decoding("text"), open_bytes(path) as raw, io.TextIOWrapper(raw, "utf-8-sig") as file:
         try:
             for line in file:
                 if "\0" in line:

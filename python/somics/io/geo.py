@@ -7,14 +7,17 @@ from somics.data.table import Table
 from somics.errors import InputError
 from somics.io.annotations import annotation_frame
 from somics.io.columns import fixed_table
+from somics.io.foreign import not_read
 from somics.io.grid import split_lines
+
+_STARTS = ("^DATABASE", "^DATASET", "^SERIES", "^SAMPLE", "^PLATFORM", "!SERIES_", "!SAMPLE_")
 
 _Notes = defaultdict[str, dict[str, str]]  # annotation, then sample
 
 
 def is_geo(lines: list[str]) -> bool:
     start = next((line for line in lines if line.strip()), "").lstrip('"').upper()
-    return start.startswith(("^DATABASE", "^DATASET", "^SERIES", "!SERIES_", "!SAMPLE_"))
+    return start.startswith(_STARTS)
 
 
 def parse_geo(lines: list[str]) -> Table:
@@ -22,8 +25,10 @@ def parse_geo(lines: list[str]) -> Table:
     series = "!series_matrix_table_begin" in marks
     mark = "!series_matrix_table" if series else "!dataset_table"
     begin, end = marks.get(f"{mark}_begin"), marks.get(f"{mark}_end")
+    if marks.keys() & {"!sample_table_begin", "!platform_table_begin"}:
+        raise not_read("GEO's SOFT for a family, sample or platform", "use the series matrix")
     if begin is None:
-        raise InputError("this GEO file holds no table; use a series matrix, or a GDS data set")
+        raise InputError("this GEO family file holds no table; use a series matrix, or a data set")
     if end is None:
         raise InputError(f"the file is cut short: it lacks the line {mark}_end")
     grid = split_lines(lines[begin + 1 : end], first_line=begin + 2)
@@ -62,7 +67,7 @@ def _characteristics(lines: list[str], samples: list[str]) -> _Notes:
     for number, line in enumerate(lines, 1):
         if not line.lstrip('"').startswith(("!Sample_title", "!Sample_source", "!Sample_char")):
             continue
-        key, *cells = split_lines([line], first_line=number).cells(0)
+        key, *cells = _cells(line, number)
         key = key.removeprefix("!Sample_").removesuffix("_ch1")
         for sample, cell in zip(samples, cells, strict=False):
             # Each cell names its own characteristic: samples need not list the same ones.
@@ -74,6 +79,14 @@ def _characteristics(lines: list[str], samples: list[str]) -> _Notes:
             elif cell:
                 _add(notes[key], sample, cell)
     return notes
+
+
+def _cells(line: str, number: int) -> list[str]:
+    if "\t" not in line:  # saved again, by a spreadsheet
+        return split_lines([line], first_line=number).cells(0)
+    # GEO puts quotes around a cell, and does not escape those inside it.
+    cells = (cell.strip() for cell in line.split("\t"))
+    return [c[1:-1].replace('""', '"').strip() if c[:1] == c[-1:] == '"' else c for c in cells]
 
 
 def _add(note: dict[str, str], sample: str, value: str) -> None:

@@ -9,7 +9,8 @@ _ABOUT_ARRAYS = {"AID", "EWEIGHT", "EORDER"}
 
 
 def is_pcl(grid: Grid) -> bool:
-    return "GWEIGHT" in grid.rows[0].upper().split("\t", 20) or _first_gene(grid) > 1
+    header = grid.rows[0].upper().split("\t", 20)
+    return "GWEIGHT" in header or "GORDER" in header or _first_gene(grid) > 1
 
 
 def parse_pcl(grid: Grid) -> Table:

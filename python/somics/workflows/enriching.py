@@ -3,8 +3,10 @@
 import os
 import warnings
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any, Literal, TypeAlias, TypeVar
 
 import pandas as pd
 
@@ -18,22 +20,25 @@ from somics.io.read import open_table
 from somics.results.findings import Findings
 
 Genes: TypeAlias = "PathLike | pd.Series[Any] | None"
+Found = TypeVar("Found", bound=Findings)
 
 _FDR = 0.05
+_FEW_SETS = 10
 _MOST_CLUSTERS = 30
 # Ids that match this well are genes.
 _ENOUGH_MATCHED = 0.1
 
 
-def enrichment_of(
-    findings: Findings,
+def enriched(
+    findings: Found,
     gene_sets: PathLike | Mapping[str, Iterable[str]],
     genes: Genes,
     table: PathLike | None,
     min_size: int,
     max_size: int | None,
-) -> pd.DataFrame:
-    """Return the table of `somics.enrich.enrich`, and say what is in it."""
+    background: Literal["annotated", "all"] = "annotated",
+) -> Found:
+    """Return the findings with the terms of their clusters and spots, and with each row's gene."""
     if "cluster" not in findings.assignments:
         raise ValueError("this result holds no clusters; use one of map or cluster")
     if isinstance(gene_sets, Mapping):
@@ -41,11 +46,47 @@ def enrichment_of(
     else:
         sets = read_gene_sets(gene_sets)
         log.info(f"Read {Path(gene_sets).name}: {len(sets):,} gene sets")
-    names, clusters = _genes(findings, sets, genes, table), findings.assignments["cluster"]
-    found = enrich(names.tolist(), clusters.to_numpy(), sets, min_size=min_size, max_size=max_size)
+    names = _genes(findings, sets, genes, table)
+    clustered = findings.assignments["cluster"].to_numpy() >= 0
+    rows = findings.assignments[clustered]
+    test = partial(
+        enrich,
+        names[clustered].tolist(),
+        gene_sets=sets,
+        min_size=min_size,
+        max_size=max_size,
+        background=background,
+    )
+    found = test(rows["cluster"].to_numpy())
     log.info(f"Matched {found.matched:,} of {found.identifiers:,} identifiers ({names.name})")
-    _log_best(found, clusters[clusters >= 0].nunique())
-    return found.table
+    which = "the clustered genes that are in some set" if background == "annotated" else "all"
+    log.info(f"Background: {found.background:,} genes ({which})")
+    if background == "annotated" and len(sets) <= _FEW_SETS:
+        advice = "for a few sets of your own, use `background=all`"
+        warnings.warn(f"the background has only the genes of these sets; {advice}", stacklevel=2)
+    _log_best(found, rows["cluster"].nunique())
+    tables = {**findings.tables, "enrichment": found.table}
+    if "spot" in rows:
+        of_spots = test(rows["spot"].to_numpy(), keep_unassigned=True).table
+        tables["spot_enrichment"] = of_spots.rename(
+            columns={"cluster": "spot", "cluster_size": "spot_size"}
+        )
+    return replace(findings, tables=tables, annotations=_with_genes(findings, names))
+
+
+def _with_genes(findings: Findings, names: "pd.Series[Any]") -> pd.DataFrame:
+    """Return the annotations, with the genes first unless the ids or a column already say them."""
+    genes = names.astype("string").fillna("").tolist()
+    known = (column.astype("string").fillna("") for _, column in findings.annotations.items())
+    if any(column.tolist() == genes for column in (as_text(findings.assignments.index), *known)):
+        return findings.annotations
+    name = "gene (2)" if "gene" in findings.annotations else "gene"
+    added = pd.DataFrame({name: [gene or None for gene in genes]}, dtype=object)
+    return added.join(findings.annotations.drop(columns=name, errors="ignore"))
+
+
+def enrichment_of(*arguments: Any) -> pd.DataFrame:
+    return enriched(*arguments).tables["enrichment"]  # type: ignore[no-any-return]
 
 
 def _genes(
@@ -80,7 +121,9 @@ def _annotations(path: PathLike, findings: Findings, ids: "pd.Series[str]") -> p
     options = findings.summary.get("options", {})
     aside = [name for name in (*options.get("ignore", ()), options.get("labels")) if name]
     with warnings.catch_warnings(action="ignore"):  # they were shown when the result was made
-        table = open_table([path], annotations=aside, sheet=options.get("sheet"))
+        table = open_table(
+            [path], annotations=aside, sheet=options.get("sheet"), layer=options.get("layer")
+        )
     info = table.column_info if options.get("transpose") else table.row_info
     info = info.set_axis(as_text(info.index))
     if info.index.tolist() != ids.tolist():
