@@ -154,9 +154,9 @@ def test_a_fault_is_named(read, text, message):
 def test_a_missing_file_or_extra_is_named(tmp_path, monkeypatch):
     with pytest.raises(InputError, match=r"none\.tsv: .*No such file"):
         read_table(tmp_path / "none.tsv")
-    monkeypatch.setitem(sys.modules, "flowio", None)
-    with pytest.raises(InputError, match=r"pip install 'somics\[fcs\]'"):
-        read_table(tmp_path / "a.fcs")
+    monkeypatch.setitem(sys.modules, "anndata", None)
+    with pytest.raises(InputError, match=r"pip install 'somics\[h5ad\]'"):
+        read_table(tmp_path / "a.h5ad")
 
 
 def test_sheets(tmp_path):
@@ -184,26 +184,6 @@ def test_a_huge_sparse_matrix_is_read_but_not_expanded(tmp_path):
     table = read_table(tmp_path / "a.h5ad")
     with pytest.raises(InputError, match="70,000 x 70,000 is past the limit"):
         table.array()
-
-
-def test_fcs_is_compensated_and_has_only_markers_as_features(tmp_path):
-    light = np.array([[100.0, 0], [8, 64]])
-    events = np.hstack([[[1, 500], [2, 600]], light @ [[1, 0.25], [0.5, 1]]])
-    channels = ["Time", "FSC-A", "B", "R"]
-    path = write_fcs(tmp_path / "a.fcs", events, channels, spillover="2,R,B,1,0.5,0.25,1")
-    table = read_table(path)
-    np.testing.assert_allclose(table.data[["B", "R"]], light, atol=1e-12)
-    assert table.row_info.to_dict("list") == {"Time": [1, 2], "FSC-A": [500, 600]}
-    assert table.kind == "fcs"
-
-
-def test_fcs_files_stack_by_channel(tmp_path):
-    first = write_fcs(tmp_path / "b.fcs", [[1, 2], [3, 4]], ["B", "R"])
-    table = open_table([first, write_fcs(tmp_path / "a.fcs", [[6, 5]], ["R", "B"])])
-    assert table.data.to_dict("list") == {"B": [1, 3, 5], "R": [2, 4, 6]}
-    assert table.data.index.tolist() == ["b.fcs:1", "b.fcs:2", "a.fcs:1"]
-    with pytest.raises(InputError, match="differ in channels: 'R', 'V'"):
-        open_table([first, write_fcs(tmp_path / "c.fcs", [[6, 5]], ["V", "B"])])
 
 
 PIECES = [bytes([byte]) for byte in b'\t\n\r ,;|"#.-0e9x>\0\xff'] + ["²\u00a0٣".encode(), b""]

@@ -8,7 +8,7 @@ import pandas as pd
 
 from somics.assays.base import Assay, Plan, Proposal, Request
 from somics.data import Table
-from somics.io.fcs import NOT_A_MARKER
+from somics.io.channels import NO_STAIN, describe_headings
 from somics.steps import Arcsinh
 
 _SCATTER = re.compile(r"(FSC|SSC)\b")
@@ -26,7 +26,8 @@ class Cytometry(Assay):
         return len(scatter) == 2 or _is_mass(table.features)
 
     def unused_columns(self, table: Table) -> dict[str, list[str]]:
-        return {"time and scatter": list(filter(NOT_A_MARKER.fullmatch, table.features))}
+        roles = describe_headings(table.features)["role"]
+        return {"time and scatter": table.column_info.index[roles.isin(NO_STAIN)].tolist()}
 
     def plan(self, sample: Table, request: Request) -> Plan:
         return Plan("cytometry channels", transform=arcsinh(sample, None))

@@ -1,97 +1,152 @@
-"""Flow and mass cytometry: FCS files, compensated by their own spillover matrix."""
+"""Flow and mass cytometry: one or many FCS files as a Table whose values stay on disk."""
 
-import re
-import warnings
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
-from somics._text import some
-from somics.data.table import Table
+from somics._text import listing, some
+from somics.data import Blocks, Table
+from somics.data.blocks import BLOCK_VALUES, row_spans
 from somics.errors import InputError
-from somics.io.annotations import annotation_frame, name_index, numbered
-from somics.io.files import PathLike, decoding, import_extra, reading
+from somics.io.annotations import name_index
+from somics.io.channels import NO_STAIN, full_name, plain
+from somics.io.fcs_events import Events, Recording
+from somics.io.fcs_file import HEADER_BYTES, SIGNATURE
+from somics.io.files import PathLike, decoding, reading
+from somics.io.spillover import Spillover, read_spillover
 
 SUFFIXES = (".fcs", ".lmd")
 
-# Time, scatter, and what instruments record about each pulse.
-NOT_A_MARKER = re.compile(
-    r"time\b.*|hdr-.*|([vb]?(fsc|ssc)|[fs]s\b).*|(event|cell)[ _]?(length|#|number|count)"
-    r"|center|offset|width|residual",
-    re.IGNORECASE,
-)
-
 
 def is_fcs(path: PathLike) -> bool:
-    return Path(path).suffix.lower() in SUFFIXES
+    """Know a file by its suffix or its first bytes: older instruments number their files."""
+    if Path(path).suffix.lower() in SUFFIXES:
+        return True
+    if not Path(path).is_file():  # a pipe can be read only once
+        return False
+    with reading(path), decoding("a file"), Path(path).open("rb") as file:
+        return bool(SIGNATURE.match(file.read(HEADER_BYTES)))
 
 
-def open_fcs(files: dict[str, PathLike], spillover: PathLike | None = None) -> Table:
-    """Make one table of these files, by name."""
-    tables = {}
+def open_fcs(files: dict[str, PathLike], spillover: Spillover = None) -> Table:
+    """Make one table of these files, by name, with every channel that all of them have.
+
+    The values are linear and compensated. `column_info` is as `describe_channels` gives it, with a
+    `scale`, "linear" or "transformed", where the files tell.
+    """
+    matrix, recordings = read_spillover(spillover), {}
     for name, path in files.items():
         with reading(path):
-            tables[name] = read_fcs(path).finite()
-    return stack_files(tables) if len(tables) > 1 else tables[name]
+            recordings[name] = Recording(path, matrix)
+            if recordings[name].channels["role"].isin(NO_STAIN).all():
+                raise InputError("it holds only time and scatter")
+    channels = {name: _by_channel(recording.channels) for name, recording in recordings.items()}
+    shared, left_out = _shared_channels(channels)
+    parts = [
+        Events(recording, span, channels[name].index.get_indexer(shared.index))
+        for name, recording in recordings.items()
+        for span in row_spans(recording.file.events, len(shared), BLOCK_VALUES)
+    ]
+    rows = _events({name: recording.file.events for name, recording in recordings.items()})
+    names = [
+        channel if role in NO_STAIN else full_name(channel, marker or "")
+        for channel, marker, role in shared[["channel", "marker", "role"]].to_numpy()
+    ]
+    table = Table(
+        Blocks(parts, (len(rows), len(names))),
+        rows,
+        shared.assign(scale=_scale(recordings)).set_axis(name_index(names, "channel")),
+        "fcs",
+        unused={"not in every file": left_out} if left_out else {},
+        history=(*_history(recordings), *_renamed_markers(shared, channels)),
+    )
+    return table.set_aside(table.column_info.index[shared["role"].isin(NO_STAIN)])
 
 
-def read_fcs(path: PathLike) -> Table:
-    flowio = import_extra("flowio", "fcs")
-    with decoding("FCS"), Path(path).open("rb") as file, warnings.catch_warnings():
-        # Several makers count the end of the data one byte too far, which flowio can repair.
-        warnings.filterwarnings("ignore", ".*incorrect data offset")
-        flow = flowio.FlowData(file, ignore_offset_error=True)
-        events = flow.as_array()
-        if len(events) != flow.event_count:
-            raise InputError(f"it declares {flow.event_count:,} events but holds {len(events):,}")
-        channels = [channel.strip() for channel in flow.pnn_labels]
-        if spillover := flow.text.get("spillover") or flow.text.get("spill"):
-            _compensate(events, channels, spillover)
-
-    markers = [marker.strip() for marker in flow.pns_labels]
-    wanted = [i for i, channel in enumerate(channels) if not NOT_A_MARKER.fullmatch(channel)]
-    if not wanted or not len(events):
-        raise InputError("the file holds no events, or only time and scatter")
-    names = [c if m in ("", c) else f"{c}:{m}" for c, m in zip(channels, markers, strict=True)]
-    rows = pd.Index(numbered(len(events)), dtype=object, name="event")
-    columns = name_index([names[i] for i in wanted], "channel")
-    others = {channel: events[:, i] for i, channel in enumerate(channels) if i not in wanted}
-    about = [("channel", [channels[i] for i in wanted]), ("marker", [markers[i] for i in wanted])]
-    row_info = pd.DataFrame(others, index=rows)
-    return Table(events[:, wanted], row_info, annotation_frame(about, columns), "fcs")
+def stains_only(table: Table) -> Table:
+    """Make annotations of time, scatter and the like, in one file's table, for `read_table`."""
+    others = table.column_info.index[table.column_info["role"].isin(NO_STAIN)]
+    return replace(table, row_info=table.row_info.drop(columns="file")).set_aside(others)
 
 
-def _compensate(events: NDArray[np.float64], channels: list[str], spillover: str) -> None:
-    """Undo the spillover, which the file gives as a count, that many channels, and a matrix."""
-    count, *fields = (field.strip() for field in spillover.split(","))
-    size = int(count)
-    if len(fields) == size:
-        return  # MACSQuant lists the channels even where no matrix was set
-    names, matrix = fields[:size], np.array(fields[size:], dtype=float).reshape(size, size)
-    place = dict(zip(numbered(len(channels)), range(len(channels)), strict=True))
-    place |= {channel: i for i, channel in enumerate(channels)}
-    if absent := [name for name in names if name not in place]:
-        raise InputError(f"its spillover matrix names channels that it lacks: {some(absent)}")
-    columns = [place[name] for name in names]
-    # einsum, unlike BLAS, gives the same bits on any number of threads.
-    events[:, columns] = np.einsum("ij,jk->ik", events[:, columns], np.linalg.inv(matrix))
+def check_same_panel(channels: Sequence[str], ours: Sequence[str], theirs: Sequence[str]) -> None:
+    """Refuse to match by channel where a marker has moved to another channel."""
+    for channel, our, their in zip(channels, ours, theirs, strict=True):
+        if our and their and plain(our) != plain(their) and plain(their) in map(plain, ours):
+            raise InputError(f"the panels differ: {channel} is {our!r} in one, and {their!r} too")
 
 
-def stack_files(tables: dict[str, Table]) -> Table:
-    """Put the events of several files, by name, into one table with a `file` annotation."""
-    (first_name, first), *_ = tables.items()
-    columns = first.data.columns
-    for name, table in tables.items():
-        if differing := set(columns) ^ set(table.data.columns):
-            raise InputError(
-                f"{name} and {first_name} differ in channels: {some(sorted(differing))}"
-            )
-    names = [f"{name}:{event}" for name, table in tables.items() for event in table.data.index]
-    rows = pd.Index(names, dtype=object, name="event")
-    data = pd.concat([table.data.reindex(columns=columns) for table in tables.values()])
-    info = pd.concat([table.row_info for table in tables.values()])
-    sizes = [len(table.data) for table in tables.values()]
-    info.insert(0, "file", np.repeat(np.array(list(tables), dtype=object), sizes))
-    return Table(data.to_numpy(), info.set_axis(rows), first.column_info, "fcs")
+def _by_channel(channels: pd.DataFrame) -> pd.DataFrame:
+    """Index the channels by name, and by turn where a name repeats."""
+    names = channels["channel"].str.casefold()
+    return channels.set_axis(names + "\n" + names.groupby(names).cumcount().astype(str))
+
+
+def _shared_channels(channels: dict[str, pd.DataFrame]) -> tuple[pd.DataFrame, list[str]]:
+    """Return the first file's channels that all files have, and the names of all others."""
+    (first_name, first), *_ = channels.items()
+    for name, other in channels.items():
+        ours, theirs = (
+            set(c["channel"][c["role"] == "marker"].str.casefold()) for c in (first, other)
+        )
+        if len(ours & theirs) < len(ours ^ theirs):
+            both = pd.concat([first, other])["channel"]
+            differing = some(both[~both.index.duplicated(keep=False)])
+            raise InputError(f"{name} and {first_name} differ in channels: {differing}")
+    every = pd.concat(channels.values())
+    counts = Counter(every.index)
+    everywhere = [key for key in first.index if counts[key] == len(channels)]
+    if not everywhere:
+        raise InputError("no channel is in every file")
+    return first.loc[everywhere], every["channel"].drop(everywhere).unique().tolist()
+
+
+def _renamed_markers(shared: pd.DataFrame, channels: dict[str, pd.DataFrame]) -> list[str]:
+    stains = shared[~shared["role"].isin(NO_STAIN)]
+    ours = stains["marker"].fillna("").tolist()
+    notes: dict[tuple[str, str], str] = {}
+    for name, other in channels.items():
+        theirs = other["marker"][stains.index].fillna("").tolist()
+        with reading(name):
+            check_same_panel(list(stains["channel"]), ours, theirs)
+        for channel, our, their in zip(stains["channel"], ours, theirs, strict=True):
+            if our != their:
+                notes.setdefault((channel, their), f"{channel} is {our!r}, but {their!r} in {name}")
+    return [f"Matched by channel: {listing(list(notes.values()), 8)}"] if notes else []
+
+
+def _scale(recordings: dict[str, Recording]) -> str | None:
+    transformed = [name for name, recording in recordings.items() if recording.transformed]
+    if 0 < len(transformed) < len(recordings):
+        raise InputError(f"the values of {some(transformed)} are transformed, and the others' not")
+    if transformed:
+        return "transformed"
+    return "linear" if any(recording.is_linear for recording in recordings.values()) else None
+
+
+def _history(recordings: dict[str, Recording]) -> list[str]:
+    """Say each thing once, with the files that it holds for."""
+    files: dict[str, list[str]] = {}
+    for name, recording in recordings.items():
+        for done in recording.history:
+            files.setdefault(done, []).append(name)
+    return [
+        f"{'Each file' if 1 < len(names) == len(recordings) else listing(names, 8)}: {done}"
+        for done, names in files.items()
+    ]
+
+
+def _events(sizes: dict[str, int]) -> pd.DataFrame:
+    """Give each event its file, and its number there, at a few bytes an event."""
+    counts = list(sizes.values())
+    codes = np.repeat(np.arange(len(counts), dtype=np.min_scalar_type(-len(counts))), counts)
+    files = pd.Categorical.from_codes(codes, pd.Index(list(sizes)))
+    index: pd.Index = pd.RangeIndex(1, max(counts) + 1, name="event")
+    if len(counts) > 1:
+        events = np.concatenate([np.arange(count, dtype=np.int32) for count in counts])
+        index = pd.MultiIndex([files.categories, index], [codes, events], names=["file", "event"])  # type: ignore[list-item]
+    return pd.DataFrame({"file": files}, index)
