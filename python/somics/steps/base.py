@@ -35,7 +35,7 @@ class _Streaming:
         memory-mapped array and a Dask collection do: these are computed whenever they are read.
         """
         check_is_fitted(self)
-        result = self._apply(validate(self, X))
+        result = self._result(X)
         if isinstance(X, Table):
             return self._describe(X, result)
         if isinstance(result, np.ndarray):
@@ -86,6 +86,10 @@ class Step(_Streaming, _Framed):  # type: ignore[misc]
 
     def _describe(self, table: Table, result: Values) -> Table:
         return replace(table, values=result)
+
+    def _result(self, X: TableLike) -> Values:
+        """Return the new values. A step that needs a Table's annotations overrides this."""
+        return self._apply(validate(self, X))
 
     def _apply(self, X: Values) -> Values:
         if isinstance(X, sparse.csr_array) and self._keeps_zeros():

@@ -88,10 +88,26 @@ class StandardizeRows(Step):
         return True
 
     def _transform(self, X: np.ndarray) -> np.ndarray:
-        count = np.maximum(_row_sums(~np.isnan(X)), 1)
-        mean = _row_sums(X) / count
-        centered = X - mean
-        return np.asarray(centered / _divisor(mean, _row_sums(centered**2) / count))
+        mean, variance = row_moments(X)
+        return np.asarray((X - mean) / _divisor(mean, variance))
+
+
+class CenterRows(Step):
+    """Subtract from each row the mean of its observed values."""
+
+    @property
+    def mixes_features(self) -> bool:
+        return True
+
+    def _transform(self, X: np.ndarray) -> np.ndarray:
+        return np.asarray(X - row_moments(X)[0])
+
+
+def row_moments(X: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Return the mean and population variance of each row's observed values, as columns."""
+    count = np.maximum(_row_sums(~np.isnan(X)), 1)
+    mean = _row_sums(X) / count
+    return mean, _row_sums((X - mean) ** 2) / count
 
 
 def _totals(X: Values) -> np.ndarray:

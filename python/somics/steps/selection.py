@@ -1,13 +1,14 @@
 """Steps that keep some of the features, without looking at any label."""
 
+import math
 from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
 
-from somics._options import check_integer
-from somics._text import some
-from somics.data import Values, column_moments
+from somics._options import check_integer, check_real
+from somics._text import count_of, some
+from somics.data import Values, as_blocks, column_moments
 from somics.steps.base import Selector
 
 
@@ -20,6 +21,32 @@ class MostVariable(Selector):
     def _fit(self, X: Values) -> None:
         k = check_integer("k", self.k, 1)
         self.selected_ = np.sort(np.argsort(-column_moments(X)[2], kind="stable")[:k])
+
+    def _support(self) -> np.ndarray:
+        return self.selected_
+
+
+class ExpressedFeatures(Selector):
+    """Keep the features that reach `least` in `rows` rows or more, whose positions are `selected_`.
+
+    Examples
+    --------
+    >>> ExpressedFeatures(least=10, rows=2).fit_transform([[0, 20], [50, 30]])
+    array([[20.],
+           [30.]])
+    """
+
+    def __init__(self, least: float = 10.0, rows: int = 2) -> None:
+        self.least = least
+        self.rows = rows
+
+    def _fit(self, X: Values) -> None:
+        least = check_real("least", self.least, -math.inf)
+        rows = min(check_integer("rows", self.rows, 1), X.shape[0])
+        reach = as_blocks(X).reduce(lambda block: (block.rows.values >= least).sum(axis=0), np.add)
+        self.selected_ = np.flatnonzero(reach >= rows)
+        if not self.selected_.size:
+            raise ValueError(f"no feature reaches {least:g} in {count_of(rows, 'row')}")
 
     def _support(self) -> np.ndarray:
         return self.selected_
