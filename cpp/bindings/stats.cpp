@@ -99,10 +99,13 @@ void bind_stats(py::module_ module) {
         run(threads, [&](Team& team) { return stats::row_hashes(rows.view, seed, team); }));
   });
 
-  module.def("extent", [](const TableRows& rows, int threads) {
-    auto extent = run(threads, [&](Team& team) { return stats::measure_extent(rows.view, team); });
+  module.def("extent", [](const TableRows& rows, Index ranks, int threads) {
+    require(ranks > 0, "expected at least one rank");
+    auto extent =
+        run(threads, [&](Team& team) { return stats::measure_extent(rows.view, ranks, team); });
     return py::make_tuple(to_array(std::move(extent.low)), to_array(std::move(extent.high)),
-                          extent.observed_rows, extent.missing);
+                          to_array(std::move(extent.largest)), extent.observed_rows,
+                          extent.missing);
   });
 
   module.def("column_sums",

@@ -69,16 +69,35 @@ ValuesFound read(const Rows& rows, const Window& window, double* out, Index stri
   return (rows.scaling ? scaled : plain)(rows, window, out, stride);
 }
 
-void widen(const Batch& batch, double* low, double* high) {
+// Each rank keeps the greater of two magnitudes, and hands the other down unless they are equal.
+template <int L>
+void enter_magnitude(Vector<double, L> value, double* largest, Index ranks, Index features) {
+  const Vector<double, L> zero{};
+  auto size = max(max(value, -value), zero);  // 0 where missing
+  for (Index rank = 0; rank < ranks; ++rank, largest += features) {
+    const auto held = load<L>(largest);
+    store(largest, max(size, held));
+    size = size == held ? zero : min(size, held);
+  }
+}
+
+void widen(const Batch& shared, double* low, double* high, double* largest, Index ranks) {
+  const Batch batch = shared;
   sweep<width>(batch.features, [&]<int L>(Index j) {
-    auto lowest = load<L>(low + j), highest = load<L>(high + j);
+    auto lowest = Vector<double, L>{} + __builtin_inf(), highest = -lowest;
     for (Index i = 0; i < batch.rows; ++i) {
       const auto value = load<L>(batch.values + i * batch.stride + j);
       lowest = min(value, lowest);
       highest = max(value, highest);
     }
-    store(low + j, lowest);
-    store(high + j, highest);
+    store(low + j, min(lowest, load<L>(low + j)));
+    store(high + j, max(highest, load<L>(high + j)));
+    const auto excess = max(highest, -lowest) - load<L>(largest + (ranks - 1) * batch.features + j);
+    if (fold<double, L>(excess, [](auto a, auto b) { return max(a, b); }) <= 0) return;
+    for (Index i = 0; i < batch.rows; ++i) {
+      enter_magnitude<L>(load<L>(batch.values + i * batch.stride + j), largest + j, ranks,
+                         batch.features);
+    }
   });
 }
 

@@ -24,9 +24,13 @@ std::int64_t weight_of(const simd::Batch& batch, Index row) {
   return batch.weights ? static_cast<std::int64_t>(batch.weights[row]) : 1;
 }
 
+void widen(Extent& extent, const simd::Batch& batch) {
+  simd::kernels<simd::RowKernels>().widen(batch, extent.low.data(), extent.high.data(),
+                                          extent.largest.values.data(), extent.largest.rows);
+}
+
 void include(Extent& extent, const simd::Batch& batch, bool missing) {
-  const auto widen = simd::kernels<simd::RowKernels>().widen;
-  if (!batch.weights) widen(batch, extent.low.data(), extent.high.data());
+  if (!batch.weights) widen(extent, batch);
   if (!batch.weights && !missing) {
     extent.observed_rows += batch.rows;
     return;
@@ -35,8 +39,7 @@ void include(Extent& extent, const simd::Batch& batch, bool missing) {
   for (Index i = 0; i < batch.rows; ++i) {
     if (weight_of(batch, i) == 0) continue;
     double *row = batch.values + i * batch.stride, *end = row + batch.features;
-    if (batch.weights)
-      widen({row, 1, batch.features, batch.stride}, extent.low.data(), extent.high.data());
+    if (batch.weights) widen(extent, {row, 1, batch.features, batch.stride});
     if (!std::all_of(row, end, is_missing)) extent.observed_rows += weight_of(batch, i);
     if (missing && !extent.missing) extent.missing = std::any_of(row, end, is_missing);
   }
@@ -54,9 +57,11 @@ void weigh_for_products(const simd::Batch& batch) {
 
 }  // namespace
 
-Extent measure_extent(const Rows& rows, Team& team) {
+Extent measure_extent(const Rows& rows, Index ranks, Team& team) {
   constexpr double infinity = std::numeric_limits<double>::infinity();
-  Extent total{std::vector(rows.features, infinity), std::vector(rows.features, -infinity)};
+  Extent total{std::vector(rows.features, infinity),
+               std::vector(rows.features, -infinity),
+               {ranks, rows.features}};
   std::vector<Extent> parts(team.size(), total);
   team.for_ranges(rows.count, std::max<Index>(16, rows_per_task(rows.features)),
                   [&](Index begin, Index end, int worker) {
@@ -65,7 +70,9 @@ Extent measure_extent(const Rows& rows, Team& team) {
                                   include(parts[worker], batch, missing);
                                 });
                   });
-  for (const Extent& part : parts) {
+  Extent magnitudes = total;  // of which only `largest` has a meaning
+  for (Extent& part : parts) {
+    widen(magnitudes, {part.largest.values.data(), ranks, rows.features, rows.features});
     for (Index j = 0; j < rows.features; ++j) {
       total.low[j] = std::min(total.low[j], part.low[j] + 0.0);  // adding 0 turns -0 into 0
       total.high[j] = std::max(total.high[j], part.high[j] + 0.0);
@@ -73,6 +80,7 @@ Extent measure_extent(const Rows& rows, Team& team) {
     total.observed_rows += part.observed_rows;
     total.missing |= part.missing;
   }
+  total.largest = std::move(magnitudes.largest);
   return total;
 }
 

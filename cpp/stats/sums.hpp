@@ -22,12 +22,13 @@ struct FixedPoint {
 };
 
 struct alignas(64) Extent {
-  std::vector<double> low, high;   // +inf and -inf for a feature with no value
+  std::vector<double> low, high;  // +inf and -inf for a feature with no value
+  Matrix<double> largest;         // ranks x features: the greatest different magnitudes, then zeros
   std::int64_t observed_rows = 0;  // the count of those with at least one value
   bool missing = false;
 };
 
-Extent measure_extent(const Rows& rows, Team& team);
+Extent measure_extent(const Rows& rows, Index ranks, Team& team);
 
 struct GroupOptions {
   Index groups = 1;

@@ -2,6 +2,7 @@
 
 from somics.data.blocks import Block, Blocks, Values, as_blocks
 from somics.data.convert import as_table
+from somics.data.extremes import extreme_cells
 from somics.data.gate import TableLike, row_names, validate, validate_array, validate_blocks
 from somics.data.labels import align, validate_targets
 from somics.data.sample import distinct_rows
@@ -21,6 +22,7 @@ __all__ = [
     "as_table",
     "column_moments",
     "distinct_rows",
+    "extreme_cells",
     "row_names",
     "validate",
     "validate_array",

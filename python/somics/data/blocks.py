@@ -110,6 +110,13 @@ class Blocks:
             return self
         return replace(self, parts=[self.source], sizes=[len(self)])
 
+    def cut(self) -> Self:
+        """Undo `uncut`, so that a block's `rows.values` stays small."""
+        if not _kernels_read(self.source):
+            return self
+        pieces = as_blocks(self.source)
+        return replace(self, parts=pieces.parts, sizes=pieces.sizes)
+
     def take(self, positions: np.ndarray) -> np.ndarray:
         """Return the rows at these positions, which are ascending. Only they undergo the steps."""
 

@@ -13,13 +13,13 @@ import numpy as np
 
 from somics._core import stats
 from somics.data.blocks import Blocks
+from somics.data.extent import Extent, measure_extent
+from somics.data.extremes import as_missing, find_extremes
 from somics.data.gate import validate_blocks
 from somics.data.weights import term_bits
 
 # `stats.exact_sum` counts in units of the smallest float64.
 EXACT_SUM_UNIT = 2**1074
-
-_Extent = tuple[np.ndarray, np.ndarray, int, bool]
 
 
 class FixedPoint(NamedTuple):
@@ -34,6 +34,8 @@ class Ranges:
 
     Attributes
     ----------
+    extent : Extent
+        What that pass found. It is not made again if this is given.
     low, high : ndarray of shape (features,)
         Each feature's range; both are 0 for a feature with no value.
     observed_rows : float
@@ -46,14 +48,11 @@ class Ranges:
         Whether any value is missing.
     """
 
-    def __init__(self, blocks: Blocks) -> None:
+    def __init__(self, blocks: Blocks, extent: Extent | None = None) -> None:
         self.blocks = blocks
-        self.low, self.high, observed, self.missing = blocks.reduce(
-            lambda block: stats.extent(block.rows, block.threads), _merge_extents
-        )
-        if self.missing:
-            empty = self.low > self.high
-            self.low[empty] = self.high[empty] = 0
+        self.extent = extent or measure_extent(blocks)
+        low, high, _, observed, self.missing = self.extent
+        self.low, self.high = np.where(low > high, 0, low), np.where(low > high, 0, high)
         weights = blocks.weights
         self.unit = 1 if weights is None else weights.unit
         self.observed_rows = observed * self.unit
@@ -107,12 +106,18 @@ class Ranges:
         return np.asarray(products / degrees / fixed.scale / fixed.scale[:, None])
 
 
-def _merge_extents(a: _Extent, b: _Extent) -> _Extent:
-    return np.minimum(a[0], b[0]), np.maximum(a[1], b[1]), a[2] + b[2], a[3] or b[3]
+def ordinary_ranges(blocks: Blocks) -> Ranges:
+    """Return the ranges of the table in which each extreme value is missing."""
+    ranges = Ranges(blocks)
+    extremes = find_extremes(blocks, ranges.extent)
+    return Ranges(as_missing(blocks, extremes)) if len(extremes.rows) else ranges
 
 
 def column_moments(X: Any) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Return each column's count, mean and population variance; NaN for a column with no value."""
-    ranges = Ranges(validate_blocks(None, X).uncut())
+    """Return each column's count, mean and population variance; NaN for a column with no value.
+
+    An extreme value counts as missing; see `extreme_cells`.
+    """
+    ranges = ordinary_ranges(validate_blocks(None, X).uncut())
     count, variance = ranges.counts_and_variances()
     return count, np.where(count > 0, ranges.mean, np.nan), np.where(count > 0, variance, np.nan)

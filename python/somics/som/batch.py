@@ -37,7 +37,8 @@ class BatchSOM(TrainableSOM):
     weights are the same to the bit for any row order, thread count and chunking.
 
     `X` may have missing values (NaN), and may be sparse, memory-mapped or on Dask. Features are
-    never rescaled: z-score them first if their units differ.
+    never rescaled: z-score them first if their units differ. A row with a value over 1,000 times
+    all others is only assigned, with a warning.
 
     Parameters
     ----------

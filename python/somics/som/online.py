@@ -131,7 +131,7 @@ class OnlineSOM(TrainableSOM):
         if not hasattr(self, "weights_"):
             self._fit(X, sample_weight, partial(self._train, 1, None))
             return self
-        ranges = Ranges(self._weighted(self._blocks(X, reset=False), X, sample_weight))
+        ranges = self._ranges(self._blocks(X, reset=False), X, sample_weight)
         if not hasattr(self, "steps_"):  # a map from `from_weights`
             self._begin(ranges.count)
         weights, errors = self._present(ranges.blocks, self.weights_, 1, None)

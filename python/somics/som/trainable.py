@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 
 from somics._options import RandomStateLike, check_choice, check_integer, draw_seed
 from somics.data import Blocks, Ranges, TableLike, validate_targets
+from somics.data.extremes import without_extreme_rows
 from somics.data.metric import normalized
 from somics.data.weights import RowWeights
 from somics.som import start
@@ -33,8 +34,8 @@ class TrainableSOM(BaseSOM):
     random_state: RandomStateLike
 
     def _fit(self, X: TableLike, sample_weight: ArrayLike | None, train: Trainer) -> None:
-        blocks = self._weighted(self._check_fit(X), X, sample_weight)
-        ranges = Ranges(blocks)
+        ranges = self._ranges(self._check_fit(X), X, sample_weight)
+        blocks = ranges.blocks
         if ranges.observed_rows == 0:
             lack = "has a value" if self.metric == "euclidean" else "has a direction"
             raise ValueError(f"no row of X {lack} under the {self.metric} metric")
@@ -48,11 +49,14 @@ class TrainableSOM(BaseSOM):
         self.convergence_ = convergence
 
     @staticmethod
-    def _weighted(blocks: Blocks, X: TableLike, sample_weight: ArrayLike | None) -> Blocks:
-        if sample_weight is None:
-            return blocks
-        given = validate_targets(X, sample_weight, len(blocks), "sample_weight")
-        return replace(blocks, weights=RowWeights.of(given))
+    def _ranges(blocks: Blocks, X: TableLike, sample_weight: ArrayLike | None) -> Ranges:
+        """Weigh the rows, and take the first pass. A row with an extreme value gets weight 0."""
+        if sample_weight is not None:
+            given = validate_targets(X, sample_weight, len(blocks), "sample_weight")
+            blocks = replace(blocks, weights=RowWeights.of(given))
+        ranges = Ranges(blocks)
+        ordinary = without_extreme_rows(blocks, ranges.extent)
+        return ranges if ordinary is blocks else Ranges(ordinary)
 
     def _check_fit(self, X: TableLike) -> Blocks:
         self._check_map_options()
