@@ -73,11 +73,34 @@ def stains_only(table: Table) -> Table:
     return replace(table, row_info=table.row_info.drop(columns="file")).set_aside(others)
 
 
-def check_same_panel(channels: Sequence[str], ours: Sequence[str], theirs: Sequence[str]) -> None:
-    """Refuse to match by channel where a marker has moved to another channel."""
-    for channel, our, their in zip(channels, ours, theirs, strict=True):
-        if our and their and plain(our) != plain(their) and plain(their) in map(plain, ours):
-            raise InputError(f"the panels differ: {channel} is {our!r} in one, and {their!r} too")
+def named_as(table: Table, features: Sequence[str]) -> Table:
+    """Give channels the names that a model knows them by, where only their markers differ."""
+    if "channel" not in table.column_info:
+        return table
+    absent = [name for name in features if name not in table.features]
+    names = {
+        name: feature
+        for name, channel in table.column_info["channel"].dropna().items()
+        for feature in absent
+        if name not in features and f"{feature}:".startswith(f"{channel}:")
+    }
+    if not names:
+        return table
+    channels = table.column_info.loc[list(names)]
+    known = [feature.partition(":")[2] for feature in features]
+    for (channel, marker), feature in zip(
+        channels[["channel", "marker"]].to_numpy(), names.values(), strict=True
+    ):
+        _check_in_place(channel, feature[len(channel) + 1 :], marker or "", known)
+    said = listing([f"{name} as the model's {feature}" for name, feature in names.items()], 8)
+    history = (*table.history, f"Matched by channel: {said}")
+    return replace(table, column_info=table.column_info.rename(names), history=history)
+
+
+def _check_in_place(channel: str, ours: str, theirs: str, panel: Sequence[str]) -> None:
+    """Refuse to match by channel where a marker of the `panel` has moved to this channel."""
+    if theirs and plain(theirs) != plain(ours) and plain(theirs) in map(plain, panel):
+        raise InputError(f"the panels differ: {theirs!r} has moved to the channel {channel}")
 
 
 def _by_channel(channels: pd.DataFrame) -> pd.DataFrame:
@@ -111,10 +134,10 @@ def _renamed_markers(shared: pd.DataFrame, channels: dict[str, pd.DataFrame]) ->
     notes: dict[tuple[str, str], str] = {}
     for name, other in channels.items():
         theirs = other["marker"][stains.index].fillna("").tolist()
-        with reading(name):
-            check_same_panel(list(stains["channel"]), ours, theirs)
         for channel, our, their in zip(stains["channel"], ours, theirs, strict=True):
             if our != their:
+                with reading(name):
+                    _check_in_place(channel, our, their, ours)
                 notes.setdefault((channel, their), f"{channel} is {our!r}, but {their!r} in {name}")
     return [f"Matched by channel: {listing(list(notes.values()), 8)}"] if notes else []
 
