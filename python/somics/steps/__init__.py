@@ -6,23 +6,40 @@ it in blocks.
 """
 
 from somics.steps.base import Selector, Step
+from somics.steps.batches import RemoveBatch
+from somics.steps.components import PrincipalComponents
 from somics.steps.pipeline import apply_steps, final_step, fit_steps, needed_features, steps_of
-from somics.steps.scaling import CenterFeatures, LibrarySize, StandardizeFeatures, StandardizeRows
-from somics.steps.selection import MostVariable, NamedFeatures
+from somics.steps.row_filters import ExpressedRows, VariableRows
+from somics.steps.scaling import (
+    CenterFeatures,
+    CenterRows,
+    LibrarySize,
+    StandardizeFeatures,
+    StandardizeRows,
+)
+from somics.steps.selection import ExpressedFeatures, MostVariable, NamedFeatures
+from somics.steps.size_factors import SizeFactors
 from somics.steps.values import Arcsinh, Log2, MissingAbove
 
 __all__ = [
     "Arcsinh",
     "CenterFeatures",
+    "CenterRows",
+    "ExpressedFeatures",
+    "ExpressedRows",
     "LibrarySize",
     "Log2",
     "MissingAbove",
     "MostVariable",
     "NamedFeatures",
+    "PrincipalComponents",
+    "RemoveBatch",
     "Selector",
+    "SizeFactors",
     "StandardizeFeatures",
     "StandardizeRows",
     "Step",
+    "VariableRows",
     "apply_steps",
     "final_step",
     "fit_steps",

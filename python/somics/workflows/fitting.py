@@ -71,7 +71,10 @@ def describe(
         ],
         **details,
     }
-    summary["choices"] = [*table.history, *details.get("choices", ())]
+    done = rows.history[len(table.history) :]  # what the steps left out
+    for line in done:
+        log.info(line)
+    summary["choices"] = [*table.history, *details.get("choices", ()), *done]
     return replace(findings, summary=summary, title=table.name)
 
 
