@@ -85,10 +85,6 @@ def _with_genes(findings: Findings, names: "pd.Series[Any]") -> pd.DataFrame:
     return added.join(findings.annotations.drop(columns=name, errors="ignore"))
 
 
-def enrichment_of(*arguments: Any) -> pd.DataFrame:
-    return enriched(*arguments).tables["enrichment"]  # type: ignore[no-any-return]
-
-
 def _genes(
     findings: Findings, sets: GeneSets, genes: Genes, table: PathLike | None
 ) -> "pd.Series[Any]":

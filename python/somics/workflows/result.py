@@ -1,10 +1,9 @@
 """What a workflow returns."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Self
+from typing import TYPE_CHECKING, Literal, Self
 
 from somics._text import count_of, listing, log
 from somics.io.files import PathLike
@@ -76,13 +75,14 @@ class Result(Findings):
         table: PathLike | None = None,
         min_size: int = 1,
         max_size: int | None = None,
+        background: Literal["annotated", "all"] = "annotated",
     ) -> Self:
         """Return the result with the table `enrichment`, and with the terms in its report.
 
         Parameters
         ----------
         gene_sets : path or mapping
-            A GMT file or SGD's GO-slim mapping, or the genes of each term.
+            A GMT, GMX or GAF file or SGD's GO-slim mapping, or the genes of each term.
         genes : str, path or Series, optional
             Each row's gene, if the ids are probes: an annotation, a two-column file, or the genes.
             By default the ids, or an annotation that matches better.
@@ -90,11 +90,12 @@ class Result(Findings):
             A table with the annotations, if the result's input lacked them.
         min_size, max_size : int
             Test only the sets with this many measured genes.
+        background : {"annotated", "all"}, default "annotated"
+            Test against the clustered genes that are in some set, or against all of them.
         """
-        from somics.workflows.enriching import enrichment_of  # SciPy's statistics are slow to load
+        from somics.workflows.enriching import enriched  # SciPy's statistics are slow to load
 
-        terms = enrichment_of(self, gene_sets, genes, table, min_size, max_size)
-        return replace(self, tables={**self.tables, "enrichment": terms})
+        return enriched(self, gene_sets, genes, table, min_size, max_size, background)
 
     def __repr__(self) -> str:
         rows, tables = count_of(len(self.assignments), "row"), ", ".join(self.tables) or "none"
