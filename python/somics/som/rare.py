@@ -1,0 +1,74 @@
+"""Fits a map to many rows: quickly, and with a node for each rare and distinct kind of row."""
+
+import numpy as np
+from scipy.spatial.distance import cdist
+from sklearn.base import clone
+
+from somics.data import Table, as_blocks
+from somics.data.metric import normalized
+from somics.data.sample import distinct_positions
+from somics.som.batch import BatchSOM, Checkpoint
+from somics.som.trainable import Progress
+
+ROWS_PER_NODE = 500  # The epochs see a sample of at most so many.
+_WORST_FITTED = 2000  # Rare kinds are looked for among so many rows.
+_CLUMP = 10  # The fewest rows that get a node.
+_GAIN = 2.0  # Their squared distances must fall by this factor.
+_MOST_MOVED = 0.03  # of the nodes
+
+
+def fit_with_rare_rows(
+    som: BatchSOM,
+    rows: Table,
+    progress: Progress | None = None,
+    checkpoint: Checkpoint | None = None,
+) -> int:
+    """Fit `som` in place, and return how many rows its epochs saw.
+
+    Nodes go where rows abound, so forty rows among a million get none, however distinct they are.
+    After the epochs every row is matched, and each tight clump that lies far from all nodes gets a
+    node that the map can spare. Hits, member means and clusters are those of all rows.
+    """
+    sample, shape = rows, som.shape
+    if isinstance(shape, tuple) and len(rows) > (enough := ROWS_PER_NODE * shape[0] * shape[1]):
+        sample = rows.take(np.sort(distinct_positions(as_blocks(rows.values), enough)))
+    trained = clone(som).set_params(n_clusters=None)
+    if shape is None and som.n_clusters is not None:  # the automatic shape allows for the clusters
+        trained.set_params(n_clusters=som.n_clusters)
+    trained.fit(sample, progress=progress, checkpoint=checkpoint)
+
+    options = som.get_params()
+    som.set_params(shape=None, init=_with_nodes_for_clumps(trained, rows), epochs=0).fit(rows)
+    som.set_params(**options).convergence_ = trained.convergence_
+    return len(sample)
+
+
+def _with_nodes_for_clumps(som: BatchSOM, rows: Table) -> np.ndarray:
+    """Return the weights, with some nodes moved to clumps of the rows that they fit worst."""
+    distances = np.nan_to_num(som.match(rows)[1], copy=False)
+    rank = max(len(rows) - _WORST_FITTED, 0)
+    far = np.flatnonzero(distances >= np.partition(distances, rank)[rank])[:_WORST_FITTED]
+    worst = normalized(som.metric, rows.take(far).array().astype(np.float64))
+    worst = np.unique(worst[~np.isnan(worst).any(axis=1)], axis=0)  # in an order of their own
+    nodes = som.weights_.reshape(som.hits_.size, -1).copy()
+    if len(worst) < _CLUMP:
+        return som.weights_
+
+    clumps = np.argsort(cdist(worst, worst), kind="stable")[:, :_CLUMP]
+    centres = worst[clumps].mean(axis=1)
+    scatter = worst[clumps].var(axis=1, ddof=1).sum(axis=1)
+    spare, places = som.hits_.ravel().astype(np.float64), som.lattice.positions()
+    for _ in range(int(_MOST_MOVED * len(nodes))):
+        to_nodes = cdist(centres, nodes, "sqeuclidean")
+        gains = to_nodes.min(axis=1) - _GAIN * scatter
+        if gains[best := gains.argmax()] <= 0:
+            break
+        # The node that is least missed, among those around the nearest, keeps the map in order.
+        around = np.flatnonzero(cdist(places[[to_nodes[best].argmin()]], places)[0] < 2.5)
+        gaps = np.sort(cdist(nodes[around], nodes, "sqeuclidean"))[:, 1]
+        losses = spare[around] * gaps
+        if np.isinf(losses.min()):
+            break
+        moved = around[losses.argmin()]
+        nodes[moved], spare[moved] = centres[best], np.inf
+    return nodes.reshape(som.weights_.shape)
