@@ -2,25 +2,55 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
+from typing import TypedDict
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
+from scipy.special import softmax
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
-from somics.assignment import ClassAssignment
+from somics.assignment import UNASSIGNED, ClassAssignment
 from somics.data.blocks import Block, Blocks, row_spans
 from somics.data.gate import TableLike, validate_array, validate_blocks
-from somics.data.labels import validate_labels
+from somics.data.labels import encode_classes, validate_labels
 
 # The most that a model sees at once. Its temporaries grow with the rows, and its input with both.
 _BATCH_ROWS = 1 << 13
 _BATCH_VALUES = 1 << 20
 
 
+class Calibration(TypedDict):
+    """Turns a classifier's own probabilities into `softmax(slope * evidence(them) + offsets)`."""
+
+    slope: float
+    offsets: np.ndarray
+    #: The class that is chosen has the largest product of its probability and its weight.
+    weights: np.ndarray
+
+
+def evidence(probabilities: np.ndarray) -> np.ndarray:
+    """Return logarithms that stay finite where a class got no vote."""
+    return np.asarray(np.log(probabilities + 0.01))
+
+
+def choose_classes(probabilities: np.ndarray, weights: np.ndarray | float) -> NDArray[np.intp]:
+    """Return the position of each row's largest weighted probability, or -1 for a row of NaN."""
+    best = (probabilities * weights).argmax(axis=1)
+    return np.where(np.isnan(probabilities[:, 0]), UNASSIGNED, best)
+
+
 class BaseClassifier(ClassifierMixin, BaseEstimator, ABC):
-    """A classifier whose answers all derive from `assign`."""
+    """A classifier whose answers all derive from `assign`.
+
+    Attributes
+    ----------
+    calibration_ : dict or None
+        What `somics.train` adds: how probabilities are corrected, and a class is chosen from them.
+    """
+
+    calibration_: Calibration | None = None
 
     @abstractmethod
     def assign(self, X: TableLike) -> ClassAssignment:
@@ -38,6 +68,21 @@ class BaseClassifier(ClassifierMixin, BaseEstimator, ABC):
             raise ValueError("of `y` and the classes, one is text and the other numbers")
         weights = validate_weights(X, sample_weight, len(labels))
         return float(np.average(predictions == labels, weights=weights))
+
+    def _learn_classes(self, X: TableLike, y: ArrayLike, rows: int) -> NDArray[np.intp]:
+        """Begin a fit: record the classes, and return each row's as a position among them."""
+        vars(self).pop("calibration_", None)  # it was measured on the earlier fit
+        codes, self.classes_ = encode_classes(X, y, rows)
+        return codes
+
+    def _decide(
+        self, probabilities: np.ndarray, allowed: np.ndarray | float = 1
+    ) -> tuple[NDArray[np.intp], np.ndarray]:
+        """Return each row's choice among the `allowed` classes, and its final probabilities."""
+        if (fitted := self.calibration_) is not None:
+            scores = fitted["slope"] * evidence(probabilities) + fitted["offsets"]
+            probabilities, allowed = softmax(scores, axis=1), allowed * fitted["weights"]
+        return choose_classes(probabilities, allowed), probabilities
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()

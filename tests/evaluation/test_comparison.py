@@ -60,8 +60,8 @@ def test_groups_keep_replicates_together():
     patients = np.arange(100) // 2
     found = compare(nearest_neighbors(1), X, patients % 2, cv=GroupKFold(), groups=patients)
     assert found.table()["correct"].item() < 0.7
-    with pytest.raises(ValueError, match="groups"):
-        compare(nearest_neighbors(1), X, patients % 2, groups=patients)
+    found = compare(nearest_neighbors(1), X, patients % 2, groups=patients)
+    assert (found.folds.groupby(patients).nunique() == 1).all()
 
 
 def test_the_baselines_learn_despite_missing_values():

@@ -1,4 +1,4 @@
-"""The classifiers that the two papers measure theirs against."""
+"""The models to measure ours against: those of the two papers, a forest and a linear model."""
 
 from dataclasses import replace
 from typing import Self
@@ -6,20 +6,64 @@ from typing import Self
 import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, clone
+from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
 from sklearn.impute import SimpleImputer
+from sklearn.linear_model import LogisticRegression, RidgeCV
 from sklearn.neighbors import KNeighborsClassifier
-from sklearn.pipeline import make_pipeline
+from sklearn.pipeline import Pipeline, make_pipeline
+from sklearn.preprocessing import FunctionTransformer
 from sklearn.tree import DecisionTreeClassifier
 from sklearn.utils.validation import check_is_fitted
 
 from somics._options import RandomStateLike
 from somics.assignment import UNASSIGNED, ClassAssignment
 from somics.data import Blocks, TableLike, validate_blocks
-from somics.data.labels import encode_classes
 from somics.som.batch import BatchSOM
 from somics.som.online import OnlineSOM
 from somics.steps import StandardizeFeatures
 from somics.supervised import BaseClassifier
+
+FOREST = "random forest"
+
+
+def forest_and_linear(
+    regression: bool = False, trees: int = 100, random_state: RandomStateLike = 0
+) -> dict[str, Pipeline]:
+    """Return a random forest, and a logistic or ridge regression on z-scores.
+
+    Parameters
+    ----------
+    regression : bool, default False
+        Whether they are to predict numbers, not classes.
+    trees : int, default 100
+    random_state : int, RandomState or None, default 0
+
+    Examples
+    --------
+    >>> list(forest_and_linear())
+    ['random forest', 'logistic regression']
+    """
+    if regression:
+        forest = RandomForestRegressor(trees, max_features=1 / 3, random_state=random_state)
+        name, linear = "ridge regression", RidgeCV(np.logspace(-4, 3, 15))
+    else:
+        forest = RandomForestClassifier(trees, random_state=random_state)
+        name, linear = "logistic regression", LogisticRegression(C=30, max_iter=1000)
+    return {
+        FOREST: _within_float32(forest),
+        name: make_pipeline(StandardizeFeatures(), FunctionTransformer(_tamed), linear),
+    }
+
+
+def _within_float32(trees: BaseEstimator) -> Pipeline:
+    """scikit-learn's trees refuse what float32 cannot hold, as RDKit's descriptor Ipc can be."""
+    return make_pipeline(FunctionTransformer(lambda X: np.clip(X, -1e30, 1e30)), trees)
+
+
+def _tamed(z_scores: ArrayLike) -> np.ndarray:
+    """Fill the gaps, draw in outliers, and scale so that one penalty suits any width."""
+    values = np.clip(np.nan_to_num(z_scores), -5, 5)
+    return np.asarray(values / np.sqrt(values.shape[1]))
 
 
 def tree_and_som(
@@ -37,7 +81,7 @@ def tree_and_som(
     )
     som = OnlineSOM((4, 5), init="random", random_state=random_state, n_jobs=n_jobs)
     return {
-        "entropy tree": tree,
+        "entropy tree": _within_float32(tree),
         "20-node SOM": make_pipeline(StandardizeFeatures(), LabelledSOM(som)),
     }
 
@@ -76,7 +120,7 @@ class LabelledSOM(BaseClassifier):
     def fit(self, X: TableLike, y: ArrayLike) -> Self:
         """Train the map, and label its nodes."""
         values = self._unnamed(X, reset=True)
-        classes, self.classes_ = encode_classes(X, y, len(values))
+        classes = self._learn_classes(X, y, len(values))
         self.som_ = clone(self.som).fit(values)
         nodes, winners = self.som_.weights_.reshape(-1, values.shape[1]), self.som_.winners(values)
 

@@ -10,7 +10,7 @@ from sklearn.utils import Tags
 
 from somics._options import check_integer
 from somics.data import Block, Blocks, TableLike, validate_array, validate_blocks
-from somics.data.labels import encode_classes
+from somics.data.labels import encode_classes, validate_labels
 from somics.steps.scored import ScoreSelector
 
 _GENES = 200
@@ -21,7 +21,17 @@ def default_selection(rows: int, features: int) -> int | None:
     return _GENES if features > max(rows, _GENES) else None
 
 
-class AnovaSelector(ScoreSelector):
+class _TargetSelector(ScoreSelector):
+    def __init__(self, k: int = _GENES) -> None:
+        self.k = k
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.target_tags.required = True
+        return tags
+
+
+class AnovaSelector(_TargetSelector):
     """Keep the `k` features whose means differ most between the classes, by ANOVA's F.
 
     Unlike scikit-learn's `SelectKBest`, it takes missing values: they are left out of the F
@@ -44,9 +54,6 @@ class AnovaSelector(ScoreSelector):
     array([2, 3])
     """
 
-    def __init__(self, k: int = _GENES) -> None:
-        self.k = k
-
     def fit(self, X: TableLike, y: ArrayLike | None = None) -> Self:
         """Score each feature on these rows."""
         check_integer("k", self.k, 1)
@@ -60,19 +67,58 @@ class AnovaSelector(ScoreSelector):
         self.scores_ = np.where((classes > 1) & (scores > 0), scores, 0)
         return self
 
-    def __sklearn_tags__(self) -> Tags:
-        tags = super().__sklearn_tags__()
-        tags.target_tags.required = True
-        return tags
+
+class CorrelationSelector(_TargetSelector):
+    """Keep the `k` features that correlate most with a number, up or down.
+
+    It treats missing values and large tables as `AnovaSelector` does.
+
+    Parameters
+    ----------
+    k : int, default 200
+
+    Attributes
+    ----------
+    scores_ : ndarray of shape (features,)
+        F of the regression on the feature, or 0 where that is constant or has too few values.
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_diabetes
+    >>> CorrelationSelector(2).fit(*load_diabetes(return_X_y=True)).get_support(indices=True)
+    array([2, 8])
+    """
+
+    def fit(self, X: TableLike, y: ArrayLike | None = None) -> Self:
+        """Score each feature on these rows."""
+        check_integer("k", self.k, 1)
+        blocks = validate_blocks(self, X, reset=True, one_pass=True)
+        targets = validate_labels(X, y, len(blocks)).astype(np.float64)
+        low, targets = _lowest(blocks), targets - targets.mean()
+
+        def add(block: Block) -> np.ndarray:
+            x = block.rows.values - low
+            seen, x, t = ~np.isnan(x), np.nan_to_num(x), targets[block.span]
+            return np.array([seen.sum(0), x.sum(0), t @ seen, t @ x, (x * x).sum(0), t**2 @ seen])
+
+        n, x, t, xt, xx, tt = blocks.reduce(add, operator.add)
+        with np.errstate(divide="ignore", invalid="ignore"):
+            explained = np.minimum((n * xt - x * t) ** 2 / (n * xx - x * x) / (n * tt - t * t), 1)
+            scores = (n - 2) * explained / (1 - explained)
+        self.scores_ = np.where((n > 2) & (scores > 0), scores, 0)
+        return self
+
+
+def _lowest(blocks: Blocks) -> np.ndarray:
+    """From its smallest value, a constant feature is exactly 0 and leaves no rounding error."""
+    return blocks.reduce(
+        lambda block: np.fmin.reduce(validate_array(None, block.rows.values)), np.fmin
+    ).astype(np.float64)
 
 
 def _class_sums(blocks: Blocks, codes: NDArray[np.intp]) -> tuple[np.ndarray, ...]:
     """Return the counts, totals and sums of squares about the mean, each classes x features."""
-    classes = range(codes.max() + 1)
-    # From the smallest value, a constant feature is exactly 0 and leaves no rounding error.
-    low = blocks.reduce(
-        lambda block: np.fmin.reduce(validate_array(None, block.rows.values)), np.fmin
-    ).astype(np.float64)
+    classes, low = range(codes.max() + 1), _lowest(blocks)
 
     def by_class(block: Block) -> Iterator[np.ndarray]:
         return (block.rows.values[codes[block.span] == code] - low for code in classes)

@@ -1,18 +1,106 @@
-"""The protocols of the Neighborly SOM paper, as scikit-learn splitters."""
+"""Folds that keep related rows together, and the protocols of the Neighborly SOM paper."""
 
 from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from numpy.typing import ArrayLike, NDArray
-from sklearn.model_selection import BaseCrossValidator, KFold, LeaveOneOut, StratifiedKFold
+from scipy import sparse
+from scipy.sparse.csgraph import connected_components
+from sklearn.model_selection import BaseCrossValidator, KFold, LeaveOneGroupOut, StratifiedKFold
 from sklearn.utils import check_random_state
 
+from somics._core.stats import row_hashes
 from somics._options import RandomStateLike, check_choice, check_integer
-from somics.data.gate import TableLike, count_rows
+from somics.data.gate import TableLike, count_rows, validate_blocks
 from somics.data.labels import encode_classes
 
 Positions = NDArray[np.intp]
+
+
+def related_rows(X: TableLike, groups: ArrayLike | None = None) -> Positions:
+    """Number the sets of rows that must share a fold: those of one group, and identical ones.
+
+    A row whose group is missing is related only to its copies.
+
+    Examples
+    --------
+    >>> related_rows([[1], [2], [2], [3], [4]], ["a", "a", "b", "b", None]).tolist()
+    [0, 0, 0, 0, 1]
+    """
+    blocks = validate_blocks(None, X, one_pass=True)
+    copies = pd.factorize(blocks.stack(lambda block: row_hashes(block.rows, 0, block.threads)))[0]
+    if groups is None:
+        return copies
+    named, rows = pd.factorize(pd.Series(groups))[0], len(copies)
+    ends = copies[named >= 0], rows + named[named >= 0]
+    links = sparse.coo_array((np.ones(len(ends[0])), ends), (2 * rows, 2 * rows))
+    return pd.factorize(connected_components(links, directed=False)[1][copies])[0]
+
+
+class GroupedFolds(BaseCrossValidator):
+    """Shuffled folds of whole groups, as alike in size and in classes as the groups allow.
+
+    Unlike scikit-learn's `StratifiedGroupKFold`, it is quick where most groups are single rows.
+
+    Parameters
+    ----------
+    n_splits : int, default 5
+    stratify : bool, default True
+        Whether `y` holds classes, to be spread evenly.
+    random_state : int, RandomState or None, default 0
+
+    Examples
+    --------
+    >>> folds = GroupedFolds(2).split(range(4), [0, 1, 0, 1], ["a", "a", "b", "b"])
+    >>> sorted(test.tolist() for _, test in folds)
+    [[0, 1], [2, 3]]
+    """
+
+    def __init__(
+        self, n_splits: int = 5, stratify: bool = True, random_state: RandomStateLike = 0
+    ) -> None:
+        self.n_splits = n_splits
+        self.stratify = stratify
+        self.random_state = random_state
+
+    def get_n_splits(self, X: Any = None, y: Any = None, groups: Any = None) -> int:
+        """Return the number of test sets."""
+        return self.n_splits
+
+    def split(
+        self, X: TableLike, y: ArrayLike | None = None, groups: Any = None
+    ) -> Iterator[tuple[Positions, Positions]]:
+        """Yield the positions of the training rows and of the test rows."""
+        rows = count_rows(X)
+        classes = encode_classes(X, y, rows)[0] if self.stratify else np.zeros(rows, np.intp)
+        groups = _numbered(groups, rows)
+        check_integer("n_splits", self.n_splits, 2, groups.max() + 1)
+        if groups.max() + 1 == rows and np.bincount(classes).max() >= self.n_splits:
+            kind = StratifiedKFold if self.stratify else KFold
+            splitter = kind(self.n_splits, shuffle=True, random_state=self.random_state)
+            yield from splitter.split(classes, classes)
+            return
+        folds = self._deal(groups, classes)[groups]
+        for fold in range(self.n_splits):
+            yield np.flatnonzero(folds != fold), np.flatnonzero(folds == fold)
+
+    def _deal(self, groups: Positions, classes: Positions) -> Positions:
+        """Give each group, the largest first, to the fold that has least of its classes."""
+        shares = np.zeros((groups.max() + 1, classes.max() + 1))
+        np.add.at(shares, (groups, classes), 1 / np.bincount(classes)[classes])
+        drawn = check_random_state(self.random_state).permutation(len(shares))
+        held, folds = np.zeros((self.n_splits, shares.shape[1])), np.empty(len(shares), np.intp)
+        for group in drawn[np.argsort(-np.bincount(groups)[drawn], kind="stable")]:
+            # A tie goes to the emptier fold, so that none stays empty.
+            folds[group] = np.argmin(held @ (shares[group] + 1e-12))
+            held[folds[group]] += shares[group]
+        return folds
+
+
+def _numbered(groups: Any, rows: int) -> Positions:
+    return np.arange(rows) if groups is None else np.unique(groups, return_inverse=True)[1]
 
 
 class _BalancedTraining(BaseCrossValidator):
@@ -31,7 +119,7 @@ class _BalancedTraining(BaseCrossValidator):
             raise ValueError("balanced training sets need the classes, y")
         classes = encode_classes(X, y, count_rows(X))[0]
         random = check_random_state(self.random_state)
-        for train, test in self._splitter().split(classes):
+        for train, test in self._splitter().split(classes, None, _numbered(groups, len(classes))):
             drawn = random.permutation(train)
             by_class = [drawn[classes[drawn] == code] for code in np.unique(classes[train])]
             size = min(map(len, by_class))
@@ -39,7 +127,8 @@ class _BalancedTraining(BaseCrossValidator):
 
     def get_n_splits(self, X: Any = None, y: Any = None, groups: Any = None) -> int:
         """Return the number of test sets."""
-        return int(self._splitter().get_n_splits(None if X is None else range(count_rows(X))))
+        groups = groups if X is None else _numbered(groups, count_rows(X))
+        return int(self._splitter().get_n_splits(groups=groups))
 
 
 class BalancedSubsampling(_BalancedTraining):
@@ -53,18 +142,18 @@ class BalancedSubsampling(_BalancedTraining):
         self.n_splits = n_splits
         self.random_state = random_state
 
-    def _splitter(self) -> KFold:
-        return KFold(self.n_splits, shuffle=True, random_state=self.random_state)
+    def _splitter(self) -> GroupedFolds:
+        return GroupedFolds(self.n_splits, False, self.random_state)
 
 
 class BalancedLeaveOneOut(_BalancedTraining):
-    """Leave-one-out, with training sets drawn as in `BalancedSubsampling`."""
+    """Leave one row out, or one group, with training sets drawn as in `BalancedSubsampling`."""
 
     def __init__(self, random_state: RandomStateLike = 0) -> None:
         self.random_state = random_state
 
-    def _splitter(self) -> LeaveOneOut:
-        return LeaveOneOut()
+    def _splitter(self) -> LeaveOneGroupOut:
+        return LeaveOneGroupOut()
 
 
 def make_splitter(
@@ -72,10 +161,12 @@ def make_splitter(
     protocol: str = "stratified",
     folds: int | None = None,
     random_state: RandomStateLike = 0,
+    groups: ArrayLike | None = None,
 ) -> BaseCrossValidator:
     """Return the splitter of a protocol: "stratified", "subsampling" or "leave-one-out".
 
-    By default "stratified" has 5 folds and "subsampling" 10, or as many as the rows allow.
+    By default "stratified" has 5 folds and "subsampling" 10, or as many as the rows and their
+    `groups` allow. Give its `split` the same groups.
     """
     check_choice("protocol", protocol, ("stratified", "subsampling", "leave-one-out"))
     sizes = np.bincount(encode_classes(None, y, count_rows(y))[0])
@@ -84,14 +175,20 @@ def make_splitter(
     if np.count_nonzero(sizes > 1) < 2 or 2 * len(sizes) > sizes.sum():
         raise ValueError(
             f"the labels name {len(sizes):,} classes among {sizes.sum():,} objects; "
-            "cross-validation needs two or more objects in a class"
+            "cross-validation needs two or more objects in a class. "
+            "To predict a number, use `target`"
         )
     if protocol == "leave-one-out":
         if folds is not None:
             raise ValueError("leave-one-out has a fold for each object, so folds cannot be set")
         return BalancedLeaveOneOut(random_state)
     usual, most = (5, sizes.max()) if protocol == "stratified" else (10, sizes.sum())
-    count = check_integer("folds", min(usual, most) if folds is None else folds, 2, most)
+    count = count_folds(folds, usual, min(most, _numbered(groups, sizes.sum()).max() + 1))
     if protocol == "subsampling":
         return BalancedSubsampling(count, random_state)
-    return StratifiedKFold(count, shuffle=True, random_state=random_state)
+    return GroupedFolds(count, True, random_state)
+
+
+def count_folds(folds: int | None, usual: int, most: int) -> int:
+    """Return the folds that were asked for, or else the usual number, as far as it is possible."""
+    return check_integer("folds", min(usual, most) if folds is None else folds, 2, most)

@@ -1,10 +1,11 @@
-"""The figures by which the Neighborly SOM paper compares classifiers."""
+"""The figures by which models are compared."""
 
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike, NDArray
+from sklearn.metrics import average_precision_score, roc_auc_score
 
 from somics.data.gate import count_rows
 from somics.data.labels import categories, validate_labels
@@ -57,6 +58,36 @@ def prediction_table(y: ArrayLike, predicted: ArrayLike, positive: Any = None) -
         "balanced_accuracy": np.mean(recalls),
     }
     return {name: float(figure) for name, figure in figures.items()}
+
+
+def probability_table(
+    y: np.ndarray, probabilities: pd.DataFrame, positive: Any = None
+) -> dict[str, float]:
+    """Score probabilities, which have a column per class. Rows of NaN are left out.
+
+    `roc_auc` and `average_precision` are of the `positive` class against the rest or, if there is
+    none, the mean over the classes. `brier` is the squared error, summed over the classes and for
+    two of them halved: 0 is perfect, and a coin has 0.25.
+    """
+    answered = probabilities.notna().all(axis=1).to_numpy()
+    truth, given = y[answered, None] == probabilities.columns.to_numpy(), probabilities[answered]
+    turns = [
+        (roc_auc_score(present, scores), average_precision_score(present, scores))
+        for present, (name, scores) in zip(truth.T, given.items(), strict=True)
+        if positive in (None, name) and 0 < present.sum() < len(present)
+    ]
+    auc, precision = np.mean(turns, axis=0) if turns else (np.nan, np.nan)
+    errors = ((given - truth) ** 2).sum(axis=1) / (2 if truth.shape[1] == 2 else 1)
+    return {"roc_auc": float(auc), "average_precision": float(precision), "brier": errors.mean()}
+
+
+def regression_table(y: np.ndarray, predicted: np.ndarray) -> dict[str, float]:
+    """Return `r2`, `rmse` and `mae`, the mean absolute error, over the rows that got a number."""
+    answered = ~np.isnan(predicted)
+    known, errors = pd.Series(y[answered]), pd.Series(predicted[answered] - y[answered])
+    square = (errors**2).mean()
+    r2 = 1 - square / known.var(ddof=0) if known.nunique() > 1 else np.nan
+    return {"r2": float(r2), "rmse": float(square**0.5), "mae": float(errors.abs().mean())}
 
 
 def _share(flags: NDArray[np.bool_]) -> float:

@@ -10,9 +10,8 @@ from scipy.special import log_softmax, softmax
 from sklearn.utils import check_random_state
 
 from somics._options import RandomStateLike, check_choice, check_real
-from somics.assignment import UNASSIGNED, ClassAssignment
+from somics.assignment import ClassAssignment
 from somics.data import TableLike, validate_array
-from somics.data.labels import encode_classes
 from somics.mlmvn.base import BaseMLMVN, Complexes, Floats
 from somics.supervised import BaseClassifier
 
@@ -127,7 +126,7 @@ class MLMVNClassifier(BaseClassifier, BaseMLMVN):
         """Train the networks on rows `X` of classes `y`."""
         check_choice("output_coding", self.output_coding, ("per_class", "sectors"))
         values = validate_array(self, X, reset=True, dtype=np.float64)
-        codes, self.classes_ = encode_classes(X, y, len(values))
+        codes = self._learn_classes(X, y, len(values))
         if len(self.classes_) < 2:
             raise ValueError("y holds only one class; a classifier needs two or more")
 
@@ -147,19 +146,18 @@ class MLMVNClassifier(BaseClassifier, BaseMLMVN):
         return self
 
     def assign(self, X: TableLike) -> ClassAssignment:
-        """Return each row's most probable class and all probabilities, in one pass over `X`.
+        """Return each row's class and all probabilities, in one pass over `X`.
 
         A row with no value is unassigned.
         """
-        probabilities = self.predict_proba(X)
-        choices = np.where(np.isnan(probabilities[:, 0]), UNASSIGNED, probabilities.argmax(axis=1))
-        return ClassAssignment(self.classes_, choices, probabilities)
+        probabilities = self._answers(
+            X, lambda sums: softmax(self.sharpness_ * self._scores(sums).mean(axis=1), axis=1)
+        )
+        return ClassAssignment(self.classes_, *self._decide(probabilities))
 
     def predict_proba(self, X: TableLike) -> Floats:
         """The probability of each class, in the order of `classes_`; NaN for an unassigned row."""
-        return self._answers(
-            X, lambda sums: softmax(self.sharpness_ * self._scores(sums).mean(axis=1), axis=1)
-        )
+        return np.asarray(self.assign(X).probabilities)
 
     def _has_one_output(self) -> bool:
         return self.output_coding == "sectors" or len(self.classes_) == 2

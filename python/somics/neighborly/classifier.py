@@ -19,7 +19,6 @@ from somics._options import (
 from somics.assignment import UNASSIGNED, ClassAssignment
 from somics.data import TableLike, validate_array, validate_blocks
 from somics.data.gate import unpack
-from somics.data.labels import encode_classes
 from somics.neighborly.attributes import choose_attributes
 from somics.neighborly.networks import TOLERANCE, Network, Poll, poll
 from somics.neighborly.radius import choose_radius
@@ -139,8 +138,7 @@ class NeighborlySOM(BaseClassifier):
         options = self._training_options()
         seed, threads = options["seed"], options["threads"]
         values = validate_array(self, X, reset=True, dtype=np.float64)
-        codes, self.classes_ = encode_classes(X, y, len(values))
-        classes = codes.astype(np.int32)
+        classes = self._learn_classes(X, y, len(values)).astype(np.int32)
 
         self.attributes_, subsets = choose_attributes(
             values, classes, self.n_networks, self.max_attributes, seed + 1, threads
@@ -275,13 +273,13 @@ class NeighborlySOM(BaseClassifier):
         """Return the choices, probabilities, abstentions and regions of some rows."""
         scaled = self._scale(rows.take(self.attributes_, axis=1))
         answers = self._ask(self.networks_, scaled, self.radius_, threads)
-        best = answers.probabilities.argmax(axis=1)
+        best, probabilities = self._decide(answers.probabilities, answers.regions >= 0)
         chosen = np.arange(len(rows)), best
         backing, regions = answers.verdicts[chosen], answers.regions[chosen]
         backed = (backing > 0) & ((answers.verdicts >= backing[:, None]).sum(axis=1) == 1)
         empty = regions < 0
-        best[empty], answers.probabilities[empty] = UNASSIGNED, np.nan
-        return [best, answers.probabilities, empty | ~backed, regions]
+        best[empty], probabilities[empty] = UNASSIGNED, np.nan
+        return [best, probabilities, empty | ~backed, regions]
 
     def _ask(
         self, networks: list[Network], scaled: NDArray[np.float32], radius: float, threads: int
