@@ -71,8 +71,8 @@ class BaseClassifier(ClassifierMixin, BaseEstimator, ABC):
 
     def _learn_classes(self, X: TableLike, y: ArrayLike, rows: int) -> NDArray[np.intp]:
         """Begin a fit: record the classes, and return each row's as a position among them."""
-        vars(self).pop("calibration_", None)  # it was measured on the earlier fit
         codes, self.classes_ = encode_classes(X, y, rows)
+        self.calibration_ = None  # it was measured on the earlier fit
         return codes
 
     def _decide(

@@ -6,6 +6,7 @@ from sklearn.datasets import load_wine
 import somics
 
 MODELS = ["neighborly", "mlmvn"]
+OURS, BASELINES = "Neighborly SOM", ["random forest", "logistic regression"]
 
 
 @pytest.fixture
@@ -39,11 +40,8 @@ def intensities():
 @pytest.mark.parametrize(
     ("model", "rows"),
     [
-        (
-            "neighborly",
-            ["Neighborly SOM", "Neighborly SOM, abstaining", "entropy tree", "20-node SOM"],
-        ),
-        ("mlmvn", ["MLMVN", "1-NN", "3-NN", "5-NN"]),
+        ("neighborly", [OURS, f"{OURS}, abstaining", *BASELINES, "entropy tree", "20-node SOM"]),
+        ("mlmvn", ["MLMVN", *BASELINES, "1-NN", "3-NN", "5-NN"]),
     ],
 )
 def test_train_and_then_predict(wine, train, run, summary, assignments, model, rows):
@@ -101,7 +99,7 @@ def test_four_objects_are_enough(wine, train, model):
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ("--labels proline", "classes among 178 objects"),
+        ("--labels proline", "to predict a number, use --target"),
         ("--positive 7", "--positive 7 is none of the classes"),
         ("--folds 100", "folds must be"),
         ("--hidden 8", "--hidden is not an option of --model neighborly"),

@@ -3,8 +3,10 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy.stats import f_oneway
 from sklearn.base import clone
-from sklearn.datasets import load_wine
-from sklearn.model_selection import GroupKFold, RepeatedKFold, cross_val_predict
+from sklearn.datasets import load_diabetes, load_wine
+from sklearn.feature_selection import f_regression
+from sklearn.metrics import r2_score
+from sklearn.model_selection import GroupKFold, KFold, RepeatedKFold, cross_val_predict
 from sklearn.pipeline import Pipeline
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
@@ -12,14 +14,18 @@ from somics import BatchSOM, NeighborlySOM
 from somics.evaluation import (
     AnovaSelector,
     BalancedSubsampling,
+    CorrelationSelector,
     LabelledSOM,
     compare,
+    forest_and_linear,
     nearest_neighbors,
     tree_and_som,
 )
 
 
-@parametrize_with_checks([AnovaSelector(2), LabelledSOM(BatchSOM((4, 5), epochs=5))])
+@parametrize_with_checks(
+    [AnovaSelector(2), CorrelationSelector(2), LabelledSOM(BatchSOM((4, 5), epochs=5))]
+)
 def test_scikit_learn_checks(estimator, check):
     check(estimator)
 
@@ -71,3 +77,23 @@ def test_the_baselines_learn_despite_missing_values():
     table = compare(tree_and_som() | nearest_neighbors(), X, y, cv=cv).table()
     assert table.index.tolist() == ["entropy tree", "20-node SOM", "1-NN", "3-NN", "5-NN"]
     assert table["correct"].min() > 0.8
+
+
+@pytest.mark.filterwarnings("error")
+def test_correlation_leaves_missing_values_out():
+    X, y = load_diabetes(return_X_y=True)
+    X[np.random.default_rng(0).random(X.shape) < 0.2] = np.nan
+    expected = [f_regression(x[x == x, None], y[x == x])[0][0] for x in X.T]
+    useless = np.full((len(y), 2), [0.1, np.nan])
+    assert_allclose(CorrelationSelector(3).fit(np.c_[X, useless], y).scores_, [*expected, 0, 0])
+
+
+def test_regressors_are_compared_too():
+    X, y = load_diabetes(return_X_y=True)
+    models = forest_and_linear(regression=True, trees=5)
+    found = compare(models, X, y, cv=KFold(3)).table().loc["ridge regression"]
+    assert found["r2"] == pytest.approx(
+        r2_score(y, cross_val_predict(models["ridge regression"], X, y, cv=KFold(3)))
+    )
+    with pytest.raises(ValueError, match="or else all regressors"):
+        compare(models | nearest_neighbors(1), X, y > 100)

@@ -5,7 +5,13 @@ from hypothesis import strategies as st
 from sklearn.dummy import DummyClassifier
 from sklearn.model_selection import cross_val_predict
 
-from somics.evaluation import BalancedLeaveOneOut, BalancedSubsampling, make_splitter
+from somics.evaluation import (
+    BalancedLeaveOneOut,
+    BalancedSubsampling,
+    GroupedFolds,
+    make_splitter,
+    related_rows,
+)
 
 
 @pytest.mark.parametrize("splitter", [BalancedSubsampling(), BalancedLeaveOneOut()])
@@ -50,3 +56,21 @@ def test_small_tables_get_fewer_folds():
 def test_impossible_protocols_are_refused(y, options, message):
     with pytest.raises(ValueError, match=message):
         make_splitter(list(y), **options)
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_grouped_folds_keep_groups_whole_and_classes_even(seed):
+    random = np.random.default_rng(seed)
+    groups = np.minimum(random.zipf(1.1, 600), random.integers(200, 400, 600))
+    y = random.random(600) < 0.1
+    tests = [test for _, test in GroupedFolds(5, random_state=seed).split(y, y, groups)]
+    assert sorted(np.concatenate(tests)) == list(range(600))
+    assert sum(len(set(groups[test])) for test in tests) == len(set(groups))
+    assert np.ptp([y[test].sum() for test in tests]) <= 3
+    assert np.ptp([len(test) for test in tests]) <= 12
+
+
+def test_copies_join_groups_and_a_missing_group_joins_nothing():
+    X = [[1, np.nan], [2, 0], [1, np.nan], [3, 0], [4, 0], [5, 0], [5, -0.0]]
+    assert related_rows(X).tolist() == [0, 1, 0, 2, 3, 4, 4]
+    assert related_rows(X, ["a", "b", "b", None, None, "c", "d"]).tolist() == [0, 0, 0, 1, 2, 3, 3]

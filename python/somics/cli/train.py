@@ -1,4 +1,4 @@
-"""`somics train`: cross-validate a classifier beside its baselines, then fit it on everything."""
+"""`somics train`: cross-validate a model beside its baselines, then fit it on everything."""
 
 from typing import Any
 
@@ -46,18 +46,24 @@ settings = options.together(
 @click.command("train")
 @options.source
 @options.output()
+@click.option("--target", metavar="NAME", help="The number to predict, in place of --labels.")
+@click.option(
+    "--groups",
+    metavar="NAME",
+    help="Keep the rows of each group, such as a patient or a scaffold, in one fold.",
+)
 @click.option(
     "--model",
     type=click.Choice(["neighborly", "mlmvn"]),
-    default="neighborly",
-    help="Neighborly SOM gives rules; MLMVN suits expression tables.",
+    help="Neighborly SOM gives rules; MLMVN suits expression tables.  "
+    "[default: neighborly, or mlmvn for --target]",
 )
 @settings
 @click.option(
     "--select",
     metavar="N",
     type=click.IntRange(0),
-    help="Keep the N features that part the classes best, by ANOVA; 0 keeps all.  "
+    help="Keep the N features that go best with the class or target; 0 keeps all.  "
     "[default: 200 if features outnumber objects]",
 )
 @click.option(
@@ -75,13 +81,19 @@ settings = options.together(
 @click.option(
     "--positive", metavar="CLASS", help="The class that sensitivity is about.  [default: by name]"
 )
+@click.option(
+    "--decision",
+    type=click.Choice(["probable", "balanced"]),
+    help="Predict the most probable class, or weigh each probability against its class's "
+    "frequency.  [default: balanced for neighborly, else probable]",
+)
 @options.preprocessing
 @options.seed
 @options.threads
 def command(**arguments: Any) -> None:
-    """Learn to predict the classes in --labels, and measure how well that works.
+    """Learn to predict the classes in --labels, or the number --target, and measure how well.
 
-    The model is cross-validated beside its paper's baselines, with all preprocessing and selection
-    inside the folds. It is then fitted on all labelled rows, and saved for `somics predict`.
+    The model is cross-validated beside a forest and a linear model, with all preprocessing and
+    selection inside the folds. It is then fitted on all rows, and saved for `somics predict`.
     """
     somics.train(**arguments)

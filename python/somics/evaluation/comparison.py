@@ -21,7 +21,6 @@ from somics.evaluation.positive import positive_class
 from somics.evaluation.splitters import GroupedFolds, make_splitter
 from somics.evaluation.table import prediction_table, probability_table, regression_table
 
-
 #: The positions of a fold's test rows, and what each model said of them.
 Tested: TypeAlias = tuple[np.ndarray, Mapping[str, Assignment]]
 
@@ -128,7 +127,7 @@ def compare(
     groups: ArrayLike | None = None,
     progress: Callable[[int, int], None] | None = None,
 ) -> Comparison:
-    """Cross-validate classifiers, or regressors, side by side. Nothing that is fitted sees a test row.
+    """Cross-validate classifiers or regressors side by side. Nothing fitted sees a test row.
 
     Parameters
     ----------

@@ -111,9 +111,8 @@ class CorrelationSelector(_TargetSelector):
 
 def _lowest(blocks: Blocks) -> np.ndarray:
     """From its smallest value, a constant feature is exactly 0 and leaves no rounding error."""
-    return blocks.reduce(
-        lambda block: np.fmin.reduce(validate_array(None, block.rows.values)), np.fmin
-    ).astype(np.float64)
+    low = blocks.reduce(lambda b: np.fmin.reduce(validate_array(None, b.rows.values)), np.fmin)
+    return np.asarray(low, np.float64)
 
 
 def _class_sums(blocks: Blocks, codes: NDArray[np.intp]) -> tuple[np.ndarray, ...]:

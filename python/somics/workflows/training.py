@@ -1,5 +1,6 @@
-"""Cross-validate a classifier beside its baselines, then fit it on all labelled rows."""
+"""Cross-validate a model beside its baselines, then fit it on all rows whose answer is known."""
 
+import warnings
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
@@ -10,31 +11,60 @@ from sklearn.base import BaseEstimator
 
 from somics import evaluation
 from somics._options import check_choice
-from somics._text import log, some
+from somics._text import listing, log, some
 from somics.assays import Overrides
 from somics.assignment import assign
 from somics.data import Table
 from somics.data.table import as_text
+from somics.evaluation import Comparison
+from somics.evaluation.importance import telltale_features
+from somics.evaluation.splitters import count_folds
 from somics.io.files import PathLike
-from somics.mlmvn import MLMVNClassifier
+from somics.mlmvn import MLMVNClassifier, MLMVNRegressor
 from somics.neighborly import NeighborlySOM
 from somics.results.findings import Findings
 from somics.steps import apply_steps
-from somics.workflows.fitting import choose, sum_up
+from somics.workflows import validating
+from somics.workflows.fitting import sum_up
 from somics.workflows.inputs import Data, Reading, file_name, load_table
+from somics.workflows.learning import Learner
 from somics.workflows.progress import progress_bar
 from somics.workflows.running import naming, options_for, workflow
+from somics.workflows.study import Study, check_classes, used_features, with_target
 
 _CLASSIFIERS = {"neighborly": NeighborlySOM, "mlmvn": MLMVNClassifier}
+_REGRESSORS = {"mlmvn": MLMVNRegressor}
+_NAMES = {"neighborly": "Neighborly SOM", "mlmvn": "MLMVN"}
 # The options whose parameters have longer names.
 _PARAMETERS = {"networks": "n_networks", "hidden": "hidden_layer_sizes"}
+_DECISIONS = {
+    "probable": "the most probable class",
+    "balanced": "the class whose probability is highest relative to its frequency",
+}
+# The figures that are printed, and their headings.
+_PRINTED = {
+    "correct": "correct",
+    "sensitivity": "sensitivity",
+    "specificity": "specificity",
+    "balanced_accuracy": "balanced",
+    "roc_auc": "ROC AUC",
+    "average_precision": "avg precision",
+    "brier": "Brier",
+    "r2": "R2",
+    "rmse": "RMSE",
+    "mae": "MAE",
+}
+
+Splits = list[tuple[np.ndarray, np.ndarray]]
 
 
 @workflow("train", Reading, Overrides)
 def train(
     data: Data,
     *,
-    model: str = "neighborly",
+    target: Any = None,
+    groups: Any = None,
+    model: str | None = None,
     networks: int | None = None,
     radius: float | None = None,
     max_attributes: int | None = None,
@@ -44,35 +74,46 @@ def train(
     protocol: str = "stratified",
     folds: int | None = None,
     positive: Any = None,
+    decision: str | None = None,
     seed: int = 0,
     threads: int | None = None,
     output: PathLike | None = None,
     **options: Any,
 ) -> Findings:
-    """Learn to predict the classes in `labels`, and measure how well that works.
+    """Learn to predict the classes in `labels`, or the number `target`, and measure how well.
 
-    This is `somics train`. All preprocessing and selection is fitted inside the folds.
+    This is `somics train`. The preprocessing, the selection and the calibration are all chosen and
+    fitted inside the folds.
 
     Parameters
     ----------
     data, seed, threads, output, **options
-        As in `map_table`. `labels` is needed.
-    model : {"neighborly", "mlmvn"}, default "neighborly"
+        As in `map_table`.
+    target : str or array-like, optional
+        The number to predict, in place of `labels`: a column or annotation, or a value per row.
+    groups : str or array-like, optional
+        Rows of one group, such as a patient or a scaffold, stay in one fold. Identical rows do too.
+    model : {"neighborly", "mlmvn"}, optional
+        By default "neighborly" for classes, and "mlmvn" for a number.
     networks, radius, max_attributes, hidden, solver : optional
         Parameters of `NeighborlySOM` or `MLMVNClassifier`, which have the defaults.
     select : int, optional
-        Keep this many features, by ANOVA; 0 keeps all. By default 200 if they outnumber the rows.
+        Keep this many features, by ANOVA or by correlation with the target; 0 keeps all. By
+        default 200 if they outnumber the rows.
     protocol : {"stratified", "subsampling", "leave-one-out"}, default "stratified"
     folds : int, optional
         By default 5, or 10 for subsampling.
     positive : optional
         The class that sensitivity is about. By default it goes by the classes' names.
+    decision : {"probable", "balanced"}, optional
+        Predict the most probable class, or the one whose probability is highest relative to its
+        frequency, which finds more of a rare class. By default "balanced" for "neighborly" only.
 
     Returns
     -------
     Result
-        Its `quality` is cross-validated. Its `tables` are `cross_validation` and `confusion`, and
-        for a Neighborly SOM `rules`.
+        Its `quality` is cross-validated. Its `tables` are `cross_validation` and `importance`, for
+        classes `confusion`, and for a Neighborly SOM `short_rules` and `rules`.
 
     Examples
     --------
@@ -80,9 +121,17 @@ def train(
     >>> train(load_wine(as_frame=True).frame, labels="target").quality["accuracy"] > 0.9
     True
     """
-    reading, overrides = options_for(Reading, options), options_for(Overrides, options)
-    estimator = _classifier(
+    reading, regression = options_for(Reading, options), target is not None
+    if regression:
+        given = {"labels": reading.labels, "positive": positive, "decision": decision}
+        if named := [option for option, value in given.items() if value is not None]:
+            raise ValueError(f"`{named[0]}` is about classes, so it does not go with `target`")
+    model = model or ("mlmvn" if regression else "neighborly")
+    decision = decision or ("balanced" if model == "neighborly" else "probable")
+    check_choice("decision", decision, _DECISIONS)
+    estimator = _estimator(
         model,
+        regression,
         seed,
         networks=networks,
         radius=radius,
@@ -90,62 +139,85 @@ def train(
         hidden=hidden,
         solver=solver,
     )
-    table = load_table(data, reading)
+    overrides, name = options_for(Overrides, options), _NAMES[model]
+    learner = Learner(estimator, overrides, reading.transpose, select, decision, seed)
+
+    columns = [column for column in (target, groups) if isinstance(column, str)]
+    table = load_table(data, reading, annotations=columns)
     with naming(file_name(data)):
-        choice = choose(table, "train", overrides, reading.transpose)
-        if table.labels is None:
-            raise ValueError("training needs the known classes: name them with `labels`")
-        known = np.flatnonzero(table.labels.notna())
-        X, y = table.take(known), np.asarray(table.labels.iloc[known])
-        if unknown := len(table) - len(known):
-            log.info(f"Objects without a label are predicted, but not learnt from: {unknown:,}")
-        splitter = evaluation.make_splitter(y, protocol, folds, seed)
-        positive = _positive(y, positive)
-        if select := evaluation.default_selection(*X.shape) if select is None else select:
-            selector = evaluation.AnovaSelector(select).set_output(transform="pandas")
-            choice.steps.append(("select", selector))
-            log.info(f"Selecting the {select:,} best features by ANOVA, anew inside each fold")
+        if regression:
+            table = with_target(table, target)
+        else:
+            check_classes(table)
+        study = Study.of(table, groups, regression)
+        splits = _splits(study, protocol, folds, seed)
+        validation: dict[str, Any] = {"protocol": protocol, "folds": len(splits)}
+        choice = learner.steps(study, quiet=False)
+        if count := learner.selected(study):
+            by = "correlation" if regression else "ANOVA"
+            log.info(f"Selecting the {count:,} best features by {by}, anew inside each fold")
+        if not regression:
+            positive = _positive(study.y, positive)
+            validation |= {"positive": positive, "decision": decision}
+            log.info(f"Predicting {_DECISIONS[decision]} (`decision={decision}`)")
 
-        models = _with_baselines(estimator, min(len(rows) for rows, _ in splitter.split(y, y)))
-        with progress_bar("Cross-validating", "fold") as progress:
-            comparison = evaluation.compare(
-                models, X, y, steps=choice.steps, cv=splitter, progress=progress
-            )
-        name, scores = next(iter(models)), comparison.table(positive)
-        validation = {"protocol": protocol, "folds": splitter.get_n_splits(y), "positive": positive}
-        _log_scores(scores, **validation)
-        tables = {"cross_validation": scores, "confusion": comparison.confusion(name)}
-
-        pipeline = choice.pipeline(estimator).fit(X, y)
-        if isinstance(estimator, NeighborlySOM):
-            tables["rules"] = _rule_table(estimator, X)
-        rows = apply_steps(pipeline, table)
+        validation["telltale_features"] = telltale = _telltale(study)
+        tested, comparison, importance = _validate(learner, name, study, splits, telltale)
+        scores = comparison.table(positive)
+        _log_scores(scores, protocol, len(splits), positive)
+        if len(tested[0].train) > (limit := validating.baseline_rows(tested[0])):
+            validation["baseline_rows"] = limit
+            log.info(f"To save time, the baselines learnt from a sample of {limit:,} rows")
         validation["models"] = scores.to_dict("index")
+        tables = {"cross_validation": scores, "importance": importance}
+
+        pipeline = choice.pipeline(estimator).fit(study.X, study.y)
+        if not regression:
+            learner.calibrate(pipeline, [fold.trial for fold in tested if fold.trial], study.y)
+            tables["confusion"] = comparison.confusion(name)
+        if isinstance(estimator, NeighborlySOM):
+            tables["rules"] = _rule_table(estimator, study.X)
+        rows = apply_steps(pipeline, table)
         details = {"choices": choice.reasons, "cross_validation": validation}
         findings = sum_up(pipeline, table, rows, assign(estimator, rows), **details)
 
-    held_out = comparison.predictions[name].set_axis(known).reindex(range(len(table)))
+    held_out = _held_out(comparison, name).set_axis(study.positions).reindex(range(len(table)))
     assignments = findings.assignments.assign(
-        label=np.asarray(table.labels), cross_validated=held_out.to_numpy()
+        **{"target" if regression else "label": np.asarray(table.labels)},
+        **{str(column): values.array for column, values in held_out.items()},
     )
-    quality = scores.iloc[0].drop("failed").rename({"correct": "accuracy"}).to_dict()
+    quality = scores.iloc[0].drop("failed", errors="ignore").rename({"correct": "accuracy"})
     return replace(
         findings,
         assignments=assignments,
-        quality={str(k): v for k, v in quality.items()},
+        quality={str(k): v for k, v in quality.items() if not str(k).endswith("_sd")},
         tables=tables,
     )
 
 
-def _classifier(model: str, seed: int, **settings: Any) -> BaseEstimator:
+def _estimator(model: str, regression: bool, seed: int, **settings: Any) -> BaseEstimator:
     check_choice("model", model, _CLASSIFIERS)
-    estimator = _CLASSIFIERS[model](random_state=seed)
+    if regression and model not in _REGRESSORS:
+        raise ValueError(f"`model={model}` predicts classes only; `target` needs `model=mlmvn`")
+    estimator = (_REGRESSORS[model] if regression else _CLASSIFIERS[model])(random_state=seed)
     for option, value in settings.items():
         if value is not None:
             if (parameter := _PARAMETERS.get(option, option)) not in estimator.get_params():
                 raise ValueError(f"`{option}` is not an option of `model={model}`")
             estimator.set_params(**{parameter: value})
     return estimator
+
+
+def _splits(study: Study, protocol: str, folds: int | None, seed: int) -> Splits:
+    if not study.regression:
+        splitter = evaluation.make_splitter(study.y, protocol, folds, seed, study.groups)
+    elif protocol == "stratified":
+        splitter = evaluation.GroupedFolds(
+            count_folds(folds, 5, study.groups.max() + 1), False, seed
+        )
+    else:
+        raise ValueError(f"`protocol={protocol}` balances classes; for `target`, set `folds`")
+    return list(splitter.split(study.y, study.y, study.groups))
 
 
 def _positive(y: np.ndarray, positive: Any) -> Any:
@@ -157,18 +229,65 @@ def _positive(y: np.ndarray, positive: Any) -> Any:
     return classes[str(positive)]
 
 
-def _with_baselines(estimator: BaseEstimator, training_rows: int) -> dict[str, BaseEstimator]:
-    if isinstance(estimator, NeighborlySOM):
-        return {"Neighborly SOM": estimator, **evaluation.tree_and_som(estimator.random_state)}
-    return {"MLMVN": estimator, **evaluation.nearest_neighbors(min(5, training_rows))}
+def _telltale(study: Study) -> list[str]:
+    """Name the features from which the answer may have been derived."""
+    names = telltale_features(used_features(study.X), study.y, study.regression)
+    if names:
+        warnings.warn(
+            f"the {'target' if study.regression else 'class'} can be read from a single feature: "
+            f"{some(names)}. If that is where it came from, or new rows will lack it, set it aside "
+            "with `ignore`",
+            stacklevel=2,
+        )
+    return names
+
+
+def _validate(
+    learner: Learner, name: str, study: Study, splits: Splits, telltale: list[str]
+) -> tuple[list[validating.Fold], Comparison, pd.DataFrame]:
+    """Test the model, the model without the `telltale` features, and the baselines."""
+    others = [feature for feature in study.X.chosen or study.X.features if feature not in telltale]
+    without = replace(study, X=replace(study.X, chosen=others))
+    folds, tested, rises = [], [], []
+    with progress_bar("Cross-validating", "fold") as progress:
+        for train, test in splits:
+            folds.append(validating.run_fold(learner, study, train, test))
+            answers = {name: folds[-1].answers}
+            if telltale and others:
+                fold = validating.run_fold(learner, without, train, test)
+                answers[f"{name} without {listing(telltale, 2)}"] = fold.answers
+            baselines, importance = validating.examine_fold(learner, study, folds[-1], len(splits))
+            tested.append((test, answers | baselines))
+            rises.append(importance)
+            progress(len(folds), len(splits))
+    return folds, Comparison.of(tested, study.y), validating.importance_table(rises)
+
+
+def _held_out(comparison: Comparison, name: str) -> pd.DataFrame:
+    """Return the columns of assignments.tsv that come from the cross-validation."""
+    columns = {
+        "fold": comparison.folds.astype("Int32"),
+        "cross_validated": comparison.predictions[name],
+    }
+    shares = comparison.probabilities.get(name, pd.DataFrame())
+    return pd.DataFrame(columns | {f"cross_validated_{k}": v for k, v in shares.items()})
 
 
 def _log_scores(table: pd.DataFrame, protocol: str, folds: int, positive: Any) -> None:
-    about = "averaged over the classes" if positive is None else f"for class {positive}"
-    log.info(f"Cross-validation ({protocol}, {folds:,} folds), in percent; errors are {about}")
-    short = {"false_negative": "false neg", "false_positive": "false pos"}
-    shown = table.rename(columns=short | {"balanced_accuracy": "balanced"}).rename_axis(None)
-    log.info((100 * shown).to_string(float_format="{:.1f}".format))
+    heading = f"Cross-validation ({folds:,} folds)"
+    if "correct" in table:
+        about = "averaged over the classes" if positive is None else f"for class {positive}"
+        heading = f"Cross-validation ({protocol}, {folds:,} folds), {about}"
+    log.info(f"{heading}; in brackets, the standard deviation over folds")
+    digits = "{:.3f}" if "correct" in table else "{:#.3g}"
+
+    def cells(figure: str) -> "pd.Series[str]":
+        text = table[figure].map(digits.format, na_action="ignore").astype(object).fillna("")
+        spread = table.get(f"{figure}_sd", pd.Series(np.nan, table.index))
+        return text.where(spread.isna(), text + spread.map(f" ({digits})".format))
+
+    shown = {title: cells(figure) for figure, title in _PRINTED.items() if figure in table}
+    log.info(pd.DataFrame(shown).rename_axis(None).to_string())
 
 
 def _rule_table(model: NeighborlySOM, X: Table) -> pd.DataFrame:

@@ -1,0 +1,110 @@
+"""The rows that `train` learns from: their values, their known answers and their groups."""
+
+import warnings
+from dataclasses import dataclass, replace
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+
+from somics._text import count_of, log, some
+from somics.data import Table, align
+from somics.evaluation import related_rows
+
+# More classes than these, all of them numbers, are taken for a measurement: fractions, whole ones.
+_FRACTIONS, _WHOLE_NUMBERS = 10, 20
+
+
+@dataclass(frozen=True)
+class Study:
+    """Rows with a known class or number, `y`. Those of one of the `groups` always share a fold."""
+
+    X: Table
+    y: np.ndarray
+    groups: np.ndarray
+    regression: bool
+    #: Where these rows stand in the input.
+    positions: np.ndarray
+
+    @classmethod
+    def of(cls, table: Table, groups: Any, regression: bool) -> Self:
+        """Take the rows that have `labels`, and join the named `groups` with identical rows."""
+        assert table.labels is not None
+        known = np.flatnonzero(table.labels.notna())
+        if unknown := len(table) - len(known):
+            log.info(f"Rows with no known answer are predicted, but not learnt from: {unknown:,}")
+        X = table.take(known) if unknown else table
+        named = None if groups is None else _column(table, groups, "groups").to_numpy()[known]
+        related = related_rows(used_features(X), named)
+        count = related.max() + 1
+        if count < 2:
+            raise ValueError("cross-validation needs two or more `groups` of rows that differ")
+        if named is not None:
+            alone = int(pd.isna(named).sum())
+            rest = f"; {count_of(alone, 'row')} with no group, each on its own" if alone else ""
+            log.info(f"Keeping each of {count:,} groups in one fold{rest}")
+        elif count < len(X):
+            log.info(f"Identical rows share a fold: {count:,} of the {len(X):,} rows are distinct")
+        return cls(X, np.asarray(table.labels.iloc[known]), related, regression, known)
+
+    def __len__(self) -> int:
+        return len(self.y)
+
+    def take(self, rows: np.ndarray) -> Self:
+        """Return the rows at these positions, which are ascending."""
+        parts = {"y": self.y[rows], "groups": self.groups[rows], "positions": self.positions[rows]}
+        return replace(self, X=self.X.take(rows), **parts)
+
+
+def used_features(table: Table) -> Table:
+    """Return the table without the columns that only go through the steps."""
+    if table.chosen is None:
+        return table
+    return table.select(np.flatnonzero(table.column_info.index.isin(table.chosen)))
+
+
+def with_target(table: Table, target: Any) -> Table:
+    """Return the table with the numbers to predict as its `labels`."""
+    given = _column(table, target, "target").astype(object)
+    numbers = pd.to_numeric(given, errors="coerce").astype(np.float64)
+    if (wrong := given[given.notna() & ~np.isfinite(numbers)]).size:
+        raise ValueError(
+            f"`target` must hold finite numbers, not {some(wrong.unique())}; "
+            "for classes, use `labels`"
+        )
+    if numbers.nunique() < 2 or numbers.count() < 4:
+        raise ValueError("`target` must hold four or more numbers, which are not all equal")
+    return replace(table, labels=numbers)
+
+
+def check_classes(table: Table) -> None:
+    """Refuse labels that are absent, or that measure something."""
+    if table.labels is None:
+        raise ValueError(
+            "name the known classes with `labels`, or a number to predict with `target`"
+        )
+    numbers = pd.to_numeric(pd.Series(table.labels.dropna().unique(), dtype=object), "coerce")
+    if numbers.hasnans:
+        return
+    found = f"`labels` holds {len(numbers):,} different numbers"
+    if len(numbers) > _FRACTIONS and (numbers % 1).any():
+        raise ValueError(f"{found}, not classes; to predict a number, use `target`")
+    if len(numbers) > _WHOLE_NUMBERS:
+        warnings.warn(f"{found}, each a class; to predict a number, use `target`", stacklevel=2)
+
+
+def _column(table: Table, given: Any, option: str) -> "pd.Series[Any]":
+    """Return the annotation of that name, or the values themselves in the order of the rows."""
+    if not isinstance(given, str):
+        column = pd.Series(align(given, table.row_info.index, option))
+        if len(column) != len(table):
+            raise ValueError(f"`{option}` has {len(column):,} entries, for {len(table):,} rows")
+        return column.set_axis(table.row_info.index)
+    if given in table.row_info.columns:
+        return table.row_info.loc[:, [given]].iloc[:, 0]
+    if given in table.row_info.index.names:
+        return table.row_info.index.to_frame()[given]
+    if given in table.column_info.columns:
+        raise ValueError(f"{given!r} describes the other axis; add or drop `transpose`")
+    annotations = some(table.row_info.columns) or "none"
+    raise ValueError(f"`{option}={given}` is no column and no annotation (it has: {annotations})")
