@@ -22,7 +22,7 @@ from somics._options import (
     thread_count,
 )
 from somics.data import Blocks, TableLike
-from somics.data.sums import Ranges
+from somics.data.sums import ordinary_ranges
 from somics.supervised import answer_rows
 
 Floats: TypeAlias = NDArray[np.float64]
@@ -180,7 +180,7 @@ def center_and_scale(X: Floats, threads: int, by_range: bool = False) -> tuple[F
 
     A constant or empty column gets an infinite scale, so that any value in it comes to 0.
     """
-    ranges = Ranges(Blocks([X], X.shape, n_jobs=threads))
+    ranges = ordinary_ranges(Blocks([X], X.shape, n_jobs=threads))
     if by_range:
         center, scale = (ranges.low + ranges.high) / 2, (ranges.high - ranges.low) / 2
     else:
