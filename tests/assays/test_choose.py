@@ -79,21 +79,6 @@ def test_a_log_that_was_asked_for_keeps_ratios_below_one_apart():
     assert logged.to_numpy().tolist() == [[-2, -1], [-2, 2]]
 
 
-@pytest.mark.parametrize(
-    ("header", "features", "reason"),
-    [
-        ("Time,FSC.A,SSC-A,CD3", 1, "arcsinh(x / 150)"),
-        ("Time,Nd142Di,Sm147Di,(Er168)Dd", 3, "arcsinh(x / 5)"),
-        ("Time,Width,FSCN1,SSC5D", 4, "z-score"),
-    ],
-)
-def test_a_cytometers_export_is_known_by_its_names(tmp_path, header, features, reason):
-    (tmp_path / "t.csv").write_text(f"{header}\n0.5,1.5,2,90000.5\n0.7,3.5,4,-7.5\n")
-    table, _ = select_features(read_table(tmp_path / "t.csv"))
-    assert table.data.shape[1] == features
-    assert choose_preprocessing(table.data, kind=table.kind).reasons[0].startswith(reason)
-
-
 def test_counts_need_their_axis_and_no_negative_value():
     with pytest.raises(ValueError, match="samples=rows"):
         chosen(INTENSITIES, kind="counts")

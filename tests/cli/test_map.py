@@ -199,7 +199,7 @@ def test_several_fcs_files_give_an_abundance_table(run, summary):
     ("name", "features", "steps"),
     [
         ("yeast/spellman-combined.txt.gz", 77, []),
-        ("tables/flowsom_68983.tsv.gz", 11, ["arcsinh"]),
+        ("tables/flowsom_68983.tsv.gz", 10, ["arcsinh"]),
         ("formats/counts/featurecounts_airway_subset.txt", 8, ["library_size", "log2"]),
     ],
 )

@@ -1,7 +1,7 @@
 """What a cytometer's channels measure, from their names, their markers and $PnTYPE."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 import pandas as pd
 
@@ -19,6 +19,10 @@ _MASS = r"[89]\d|1\d\d|20\d"
 METAL = re.compile(
     rf"(?<![A-Za-z\d])\(?(?:({_ELEMENTS})({_MASS})|({_MASS})({_ELEMENTS}))\)?(?:D[id])?(?![A-Za-z\d])"
 )
+# With no such ending, I100 or 96W could be anything.
+_METAL_TAG = re.compile(
+    rf"(?:{_ELEMENTS})(?:{_MASS})\)?D[id](?![a-z])|(?<![A-Za-z\d])(?:{_MASS})(?=[A-Z][a-z])(?:{_ELEMENTS})(?![a-z])"
+)
 
 
 def _words(pattern: str) -> re.Pattern[str]:
@@ -26,15 +30,9 @@ def _words(pattern: str) -> re.Pattern[str]:
     return re.compile(rf"(?<![a-z\d])(?:{pattern})(?![a-z\d])", re.IGNORECASE)
 
 
-FORWARD = _words(r"[vb]?fsc\d*[ahw]?|^fs\d*|forward.?scatter")
-SIDE = _words(r"[vbr]?ssc\d*[ahw]?|^ss\d*|side.?scatter")
-DYE = _words(
-    r"FITC|PE|APC|PerCP|(PE|APC|PerCP)?Cy\d|B[VB]\d{3}|BUV\d{3}|AF\d{3}|Alexa|eFluor|Pacific|Qdot"
-    r"|AmCyan|FL\d+"
-)
 _BY_CHANNEL = {
     "time": _words(r"^time(stamp)?\d*|^hdr.t|^t[lm]sw"),
-    "scatter": _words(rf"{FORWARD.pattern}|{SIDE.pattern}|light.?loss|^a?xl?l$|^extinction"),
+    "scatter": _words(r"[vbr]?[fs]sc\d*[ahw]?|^[fs]s\d*|scatter|light.?loss|^extinction"),
     "record": _words(
         r"^hdr|^(event|cell)s?.?(length|#|number|num|no|count|id|index|info)|^events?$|^index$"
         r"|^(sample|file|orig(inal)?|batch|well|gate).?(id|number|num|no|index|name)"
@@ -47,13 +45,14 @@ _BY_CHANNEL = {
     ),
 }
 _BY_MARKER = {
-    "barcode": _words(r"barcod(e|ing)s?\d*|^bc.?\d+|^mcb\d*"),
-    "DNA": _words(r"^dna.?\d?$|intercalator|iridium|^hoe[cs]\w+|draq5"),
+    "barcode": _words(r"barcod(e|ing)s?\d*|^bc[-_. ]?\d+|^mcb\d*"),
+    "DNA": _words(r"^dna[-_. ]?\d?|intercalator|iridium|^hoe[cs]\w+|draq5"),
     "viability": _words(
-        r"viab\w*|live\w{0,5}dead|live|dead|^l.?d|cisplatin|cis.?pt|zombie|7.?aad|^dapi|^pi$"
+        r"viab\w*|live\w{0,5}dead|live|dead|^l[-_./ ]?d|cisplatin|cis.?pt|zombie|7.?aad|^dapi|^pi$"
         r"|propidium|sytox|fv[sd]\d*|ghost"
     ),
     "bead": _words(r"beads?\d*|^eq\d?"),
+    "unlabelled": _words(r"^(empty|blank|unused|environ\w*|background)$"),
 }
 _BY_TYPE = {
     "time": "time",
@@ -91,6 +90,10 @@ def describe_channels(
             "unlabelled" if r == "marker" and not n else r
             for r, n in zip(roles, labels, strict=True)
         ]
+    # Living cells are barcoded with CD45 on several metals, most often cadmium and platinum.
+    cd45 = [at for at in stains if labels[at] == "CD45" and re.search("Cd|Pt", channels[at])]
+    for at in cd45 if len(cd45) > 2 else ():
+        roles[at] = "barcode"
     for at in _duplicates(channels, types, logarithmic or [False] * len(channels)):
         roles[at] = "duplicate" if roles[at] == "marker" else roles[at]
 
@@ -107,6 +110,11 @@ def describe_headings(headings: Sequence[str]) -> pd.DataFrame:
     """Do the same for an export, headed `channel`, `channel:marker` or `channel :: marker`."""
     parts = [re.split(r"\s*:+\s*(?![^(]*\))|___", heading, maxsplit=1) for heading in headings]
     return describe_channels([p[0] for p in parts], ["".join(p[1:]) for p in parts])
+
+
+def is_mass(names: Collection[str]) -> bool:
+    """Say whether most of these channels are named after metals."""
+    return 2 * sum(1 for name in names if _METAL_TAG.search(name)) > len(names)
 
 
 def full_name(channel: str, marker: str) -> str:

@@ -1,8 +1,10 @@
-"""Steps that treat every value alike."""
+"""Steps that treat each value on its own, and learn nothing from the table."""
 
 import math
+from collections.abc import Sequence
 
 import numpy as np
+from scipy import sparse
 
 from somics._options import check_real
 from somics.data import Values
@@ -37,20 +39,46 @@ class Log2(Step):
 class Arcsinh(Step):
     """Take `arcsinh(x / cofactor)`: linear near 0, and a logarithm far from it on either side.
 
-    The usual cofactors are 150 for flow cytometry and 5 for mass cytometry.
+    Parameters
+    ----------
+    cofactor : float or sequence of float, default 150
+        One for all features, or one for each, where None leaves a feature as it is. Usual values
+        are 5 for mass cytometry, 150 for flow cytometry, and thousands for spectral instruments.
+
+    Examples
+    --------
+    >>> Arcsinh([5, None]).fit_transform([[50.0, 50.0]]).round(1).tolist()
+    [[3.0, 50.0]]
     """
 
-    def __init__(self, cofactor: float = 150.0) -> None:
+    def __init__(self, cofactor: float | Sequence[float | None] = 150.0) -> None:
         self.cofactor = cofactor
 
     def _fit(self, X: Values) -> None:
-        check_real("cofactor", self.cofactor, 0, above=True)
+        each = np.array(self.cofactor, object)
+        if each.shape not in ((), (X.shape[1],)):
+            raise ValueError(
+                f"`cofactor` must be a number, or one for each of {X.shape[1]} features"
+            )
+        for cofactor in each.flat:
+            if cofactor is not None or not each.ndim:
+                check_real("cofactor", cofactor, 0, above=True)
 
     def _keeps_zeros(self) -> bool:
         return True
 
     def _transform(self, X: np.ndarray) -> np.ndarray:
-        return np.asarray(np.arcsinh(X / self.cofactor))
+        return _arcsinh(X, np.array(self.cofactor, X.dtype))
+
+    def _transform_stored(self, X: sparse.csr_array) -> np.ndarray:
+        cofactors = np.array(self.cofactor, X.dtype)
+        return _arcsinh(X.data, cofactors[X.indices] if cofactors.ndim else cofactors)
+
+
+def _arcsinh(X: np.ndarray, cofactors: np.ndarray) -> np.ndarray:
+    values: np.ndarray = X / cofactors
+    np.arcsinh(values, out=values)
+    return np.where(kept, X, values) if (kept := np.isnan(cofactors)).any() else values
 
 
 class MissingAbove(Step):
