@@ -1,5 +1,6 @@
 """Random rows, chosen and ordered by a hash of their values, and so not by where they stand."""
 
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -9,10 +10,11 @@ from somics.data.blocks import Block, Blocks
 from somics.data.metric import values_of
 
 
-class _Sample(NamedTuple):
+class Lowest(NamedTuple):
+    """The different rows of positive weight that have the lowest hashes, in the order of these."""
+
     hashes: np.ndarray
-    items: np.ndarray  # the rows, or their positions
-    rows_seen: int
+    items: np.ndarray  #: the rows, normalised, or their positions
 
 
 def distinct_rows(blocks: Blocks, count: int, seed: int = 0) -> np.ndarray:
@@ -28,26 +30,38 @@ def distinct_positions(blocks: Blocks, count: int) -> np.ndarray:
 
 
 def _sample(blocks: Blocks, count: int, seed: int, positions: bool) -> np.ndarray:
-    def lowest(hashes: np.ndarray) -> np.ndarray:
-        return np.unique(hashes, return_index=True)[1][:count]
-
-    def draw(block: Block) -> _Sample:
+    def draw(block: Block) -> Lowest:
         hashes = stats.row_hashes(block.rows, seed, block.threads)
-        if block.rows.weights is None:
-            chosen = lowest(hashes)
-        else:
-            counted = np.flatnonzero(block.rows.weights)
-            chosen = counted[lowest(hashes[counted])]
-        items = chosen if positions else values_of(block.rows, chosen) + 0.0  # -0.0 hashes as 0.0
-        return _Sample(hashes[chosen], items, len(hashes))
+        return lowest_rows(block, hashes, count, positions)
 
-    def merge(a: _Sample, b: _Sample) -> _Sample:
-        hashes = np.concatenate([a.hashes, b.hashes])
-        items = np.concatenate([a.items, b.items + a.rows_seen if positions else b.items])
-        chosen = lowest(hashes)
-        return _Sample(hashes[chosen], items[chosen], a.rows_seen + b.rows_seen)
+    lowest: Lowest = blocks.reduce(draw, partial(merge_lowest, count))
+    return lowest.items
 
-    return blocks.reduce(draw, merge).items
+
+def lowest_rows(block: Block, hashes: np.ndarray, count: int, positions: bool = False) -> Lowest:
+    """Return up to `count` rows of a block, or their positions in the table."""
+    # Hashes are uniform, so unless rows repeat, the lowest lie in a narrow range: sort only that.
+    for limit in (min(2**65 * count // len(hashes), 2**64 - 1), 2**64 - 1):
+        chosen = np.flatnonzero(hashes <= np.uint64(limit))
+        if block.rows.weights is not None:
+            chosen = chosen[block.rows.weights[chosen] > 0]
+        chosen = chosen[_lowest(hashes[chosen], count)]
+        if len(chosen) == count:
+            break
+    # Adding 0 turns -0, which hashes as 0, into 0.
+    items = chosen + block.span.start if positions else values_of(block.rows, chosen) + 0.0
+    return Lowest(hashes[chosen], items)
+
+
+def merge_lowest(count: int, a: Lowest, b: Lowest) -> Lowest:
+    """Return the `count` lowest of two sets of rows."""
+    hashes, items = map(np.concatenate, zip(a, b, strict=True))
+    chosen = _lowest(hashes, count)
+    return Lowest(hashes[chosen], items[chosen])
+
+
+def _lowest(hashes: np.ndarray, count: int) -> np.ndarray:
+    return np.unique(hashes, return_index=True)[1][:count]
 
 
 def fingerprint(blocks: Blocks) -> int:
@@ -55,9 +69,14 @@ def fingerprint(blocks: Blocks) -> int:
     unit = 1 if blocks.weights is None else blocks.weights.unit
 
     def total(block: Block) -> int:
-        hashes = stats.row_hashes(block.rows, 0, block.threads)
-        if block.rows.weights is not None:
-            hashes *= stats.row_hashes(stats.Rows(block.rows.weights[:, None] * unit), 0, 1) | 1
-        return int(hashes.sum())
+        return hash_total(block, stats.row_hashes(block.rows, 0, block.threads), unit)
 
     return sum(blocks.map(total)) % 2**64
+
+
+def hash_total(block: Block, hashes: np.ndarray, unit: float) -> int:
+    """Return a block's part of the `fingerprint`. `unit` is that of the weights."""
+    if block.rows.weights is not None:
+        weights = stats.Rows(block.rows.weights[:, None] * unit)
+        hashes = hashes * (stats.row_hashes(weights, 0, 1) | 1)
+    return int(hashes.sum())

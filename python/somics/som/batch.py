@@ -8,14 +8,15 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from somics import _core
-from somics._options import RandomStateLike, check_real
-from somics.data import Ranges, TableLike
+from somics._options import RandomStateLike, check_choice, check_real
+from somics.data import Blocks, Ranges, TableLike
 from somics.data.metric import normalized
 from somics.data.sample import fingerprint
 from somics.data.sums import EXACT_SUM_UNIT
 from somics.som import schedule
 from somics.som.members import node_totals
-from somics.som.start import Shape
+from somics.som.sampling import LEAST_TABLE, Survey
+from somics.som.start import Shape, check_shape, most_nodes
 from somics.som.trainable import Progress, TrainableSOM
 
 
@@ -68,6 +69,10 @@ class BatchSOM(TrainableSOM):
     learning_rate : float, optional
         The paper's alpha(1). By default the Gaussian takes full steps, and the square rule's steps
         fall from 1.
+    subsample : bool, default True
+        With 10,000 rows or more, let each epoch learn from a weighted sample that grows as the
+        Gaussian narrows, and that favours rare rows. The labels and hits are always those of all
+        rows. The square rule never samples.
     random_state : int, RandomState or None
         Only `init="random"` draws.
     n_jobs : int, optional
@@ -83,7 +88,8 @@ class BatchSOM(TrainableSOM):
     member_means_ : ndarray of shape (nodes with hits, features)
         The mean of those rows in the metric's space, in the order of `weights_[hits_ > 0]`.
     convergence_ : ndarray of shape (epochs,)
-        The paper's Q: the sum of squared distances to the winners that each epoch found.
+        The paper's Q: the sum of squared distances to the winners that each epoch found. An
+        epoch on a sample estimates it.
 
     Examples
     --------
@@ -92,6 +98,8 @@ class BatchSOM(TrainableSOM):
     >>> som.weights_.shape
     (6, 10, 4)
     """
+
+    subsample = False  # for a map that was saved without it
 
     def __init__(
         self,
@@ -108,6 +116,7 @@ class BatchSOM(TrainableSOM):
         radius: float | None = None,
         final_radius: float = 0.5,
         learning_rate: float | None = None,
+        subsample: bool = True,
         random_state: RandomStateLike = 0,
         n_jobs: int | None = None,
     ) -> None:
@@ -123,6 +132,7 @@ class BatchSOM(TrainableSOM):
         self.radius = radius
         self.final_radius = final_radius
         self.learning_rate = learning_rate
+        self.subsample = subsample
         self.random_state = random_state
         self.n_jobs = n_jobs
 
@@ -150,6 +160,7 @@ class BatchSOM(TrainableSOM):
         checkpoint : Checkpoint, default None
             A fit that was stopped goes on from the last state kept, and ends with the same bytes.
         """
+        check_choice("subsample", self.subsample, (False, True))
         check_real("final_radius", self.final_radius, 0, above=True)
         if self.radius is not None:
             check_real("radius", self.radius, 0, above=self.neighborhood != "square")
@@ -157,6 +168,18 @@ class BatchSOM(TrainableSOM):
             check_real("learning_rate", self.learning_rate, 0, 1, above=True)
         self._fit(X, sample_weight, partial(self._train, progress, checkpoint))
         return self
+
+    def _measure(self, blocks: Blocks) -> Ranges:
+        given = blocks.weights
+        rows = len(blocks) if given is None else int(np.count_nonzero(given.units))
+        sampled = self.subsample and self.neighborhood == "gaussian" and self.epochs
+        if not sampled or rows < LEAST_TABLE:
+            return Ranges(blocks)
+        if not isinstance(self.init, str):
+            return Survey(blocks, np.size(self.init) // blocks.shape[1])
+        return Survey(
+            blocks, most_nodes(check_shape(self.shape), rows if given is None else given.total)
+        )
 
     def _schedule(self, side: int) -> list[tuple[float, float]]:
         """Return each epoch's radius and rate."""
@@ -179,19 +202,24 @@ class BatchSOM(TrainableSOM):
         steps = self._schedule(max(lattice.rows, lattice.columns))
         nodes = start.reshape(lattice.nodes, -1)
         convergence: list[float] = []
-        if checkpoint:
-            course = (lattice, self.neighborhood, blocks.metric, steps, fingerprint(blocks))
+        survey = ranges if isinstance(ranges, Survey) else None
+        if checkpoint is not None:
+            data = ("sampled", survey.fingerprint) if survey else fingerprint(blocks)
+            course = (lattice, self.neighborhood, blocks.metric, steps, data)
             key = hashlib.sha256(repr(course).encode() + nodes.tobytes()).hexdigest()
             nodes, convergence = checkpoint.restore(key) or (nodes, convergence)
 
         update = partial(_core.som.batch_update, gaussian=self.neighborhood == "gaussian")
-        fixed, geometry = ranges.for_values, lattice.for_kernels()
+        geometry = lattice.for_kernels()
         for radius, rate in steps[len(convergence) :]:
-            sums, squares, _ = node_totals(ranges, nodes)
+            last = len(convergence) + 1 == len(steps)
+            rows = survey.for_epoch(lattice.nodes, radius, last) if survey else ranges
+            sums, squares, _ = node_totals(rows, nodes)
+            fixed = rows.for_values
             moved = update(nodes, sums, *fixed, geometry, blocks.threads, radius=radius, rate=rate)
             nodes = normalized(blocks.metric, moved, fallback=nodes)
-            convergence.append(squares / EXACT_SUM_UNIT * ranges.unit)
-            if checkpoint:
+            convergence.append(squares / EXACT_SUM_UNIT * rows.unit)
+            if checkpoint is not None:
                 checkpoint.keep(key, nodes, convergence)
             if progress:
                 progress(len(convergence), len(steps))

@@ -56,6 +56,13 @@ def automatic_shape(
     return rows, max(rows, round(nodes / rows))
 
 
+def most_nodes(shape: Shape, objects: float) -> int:
+    """Return about the most nodes that a map may get, before the data's proportions are known."""
+    if shape is None:
+        return math.ceil(1.1 * _NODES_PER_ROOT * math.sqrt(objects))
+    return shape * shape if isinstance(shape, int) else math.prod(shape)
+
+
 def plane_weights(
     mean: np.ndarray,
     plane: tuple[np.ndarray, np.ndarray],

@@ -48,15 +48,17 @@ class TrainableSOM(BaseSOM):
         self._settle(weights, find_members(ranges, self._nodes(weights)))
         self.convergence_ = convergence
 
-    @staticmethod
-    def _ranges(blocks: Blocks, X: TableLike, sample_weight: ArrayLike | None) -> Ranges:
+    def _ranges(self, blocks: Blocks, X: TableLike, sample_weight: ArrayLike | None) -> Ranges:
         """Weigh the rows, and take the first pass. A row with an extreme value gets weight 0."""
         if sample_weight is not None:
             given = validate_targets(X, sample_weight, len(blocks), "sample_weight")
             blocks = replace(blocks, weights=RowWeights.of(given))
-        ranges = Ranges(blocks)
+        ranges = self._measure(blocks)
         ordinary = without_extreme_rows(blocks, ranges.extent)
-        return ranges if ordinary is blocks else Ranges(ordinary)
+        return ranges if ordinary is blocks else self._measure(ordinary)
+
+    def _measure(self, blocks: Blocks) -> Ranges:
+        return Ranges(blocks)
 
     def _check_fit(self, X: TableLike) -> Blocks:
         self._check_map_options()
