@@ -54,6 +54,7 @@ def write_h5ad(path, huge):
 def test_what_expands_too_far_is_refused(tmp_path):
     for name, text in {"line.gz": b"0,", "lines.gz": b"1,2\n", "blank.gz": b"\n"}.items():
         (tmp_path / name).write_bytes(gzip.compress(text * 2**22) * 400)
+    (tmp_path / "wide.gz").write_bytes(gzip.compress(b"0," * 2**22) * 25)
     (tmp_path / "shape.mtx").write_text(MTX + "2000000000 2000000000 1\n1 1 1\n")
     (tmp_path / "entries.mtx").write_text(MTX + "9 9 2000000000\n1 1 1\n")
     nominal = "".join(f"@attribute a{i} {{x,y}}\n" for i in range(20_000))

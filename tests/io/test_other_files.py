@@ -40,7 +40,7 @@ def test_sparse_arff_omits_zeros_and_first_classes(read):
 
 
 def test_sompak(read):
-    table = read("# made up\n2 hexa 3 1 bubble\n#n len wid\n1 x a weight=2\n\n3 4 a 7\n5 .5\n")
+    table = read("# made up\n2 hexa 3 1 bubble\n#n\u00a0len wid\n1 x a weight=2\n\n3 4 a 7\n5 .5\n")
     np.testing.assert_array_equal(table.values, [[1, np.nan], [3, 4], [5, 0.5]])
     assert table.features == ["len", "wid"]
     assert table.row_info["label"].tolist() == ["a", "a", None]

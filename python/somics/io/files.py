@@ -12,6 +12,7 @@ from typing import TypeAlias
 
 from xopen import xopen
 
+from somics.data.gate import MAX_FEATURES
 from somics.errors import InputError
 from somics.io.limits import LimitedText
 
@@ -82,6 +83,8 @@ def read_lines(path: PathLike) -> list[str]:
             for line in file:
                 if "\0" in line:
                     raise InputError(f"line {len(lines) + 1} holds a NUL character, so it {advice}")
+                if len(line) > MAX_FEATURES and max(map(line.count, "\t,;| ")) > MAX_FEATURES:
+                    raise InputError(f"a line is past the limit of {MAX_FEATURES:,} cells")
                 lines.append(line.removesuffix("\n"))
         except UnicodeDecodeError as error:
             number = len(lines) + error.object.count(b"\n", 0, error.start) + 1

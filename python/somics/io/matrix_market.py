@@ -4,6 +4,7 @@ The entries go through NumPy: SciPy's reader takes 2,5 for 2, and crashes on som
 """
 
 import io
+import re
 import warnings
 from codecs import BOM_UTF8
 from pathlib import Path
@@ -20,6 +21,9 @@ from somics.io.limits import TEXT_BYTES, check_expansion
 
 # The factor by which an entry stands for its mirror image too.
 _MIRRORS = {"general": 0, "symmetric": 1, "skew-symmetric": -1}
+_BANNER = re.compile(
+    rf"matrix (coordinate|array) (real|double|\S*integer|pattern) ({'|'.join(_MIRRORS)})"
+)
 
 
 def is_matrix_market(head: bytes) -> bool:
@@ -33,9 +37,9 @@ def read_matrix(path: Path) -> np.ndarray | sparse.coo_array:
         open_bytes(path) as raw,
         io.TextIOWrapper(raw, "utf-8-sig") as file,
     ):
-        _, _, layout, field, symmetry = next(file).lower().split()
-        if field == "complex" or symmetry not in _MIRRORS:
-            raise InputError(f"its matrix is {field} and {symmetry}, and no table of real numbers")
+        if not (banner := _BANNER.fullmatch(" ".join(next(file).lower().split()[1:]))):
+            raise InputError("line 1 does not declare a matrix of real numbers")
+        layout, field, symmetry = banner.groups()
         sizes = next(line for line in file if line.strip()[:1] not in "%")
         rows, columns, *declared = map(int, sizes.split())
         if min(rows, columns) < 1:

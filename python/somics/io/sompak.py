@@ -53,6 +53,5 @@ def _filled(lines: list[str]) -> Iterator[tuple[int, list[str]]]:
 
 
 def _names(lines: list[str], mark: str) -> list[str]:
-    return next(
-        (line.split()[1:] for line in lines if line.startswith((f"{mark} ", f"{mark}\t"))), []
-    )
+    comments = (line.split() for line in lines if mark in line)
+    return next((words[1:] for words in comments if words[0] == mark), [])
