@@ -44,6 +44,21 @@ def write_workbook(path, cells):
     book.save(path)
 
 
+def write_ods(path, *runs):
+    """Each run is a number of rows, and whether their 90 cells hold a number."""
+    cells = '<table:table-cell table:number-columns-repeated="90" {}/>'
+    rows = "".join(
+        f'<table:table-row table:number-rows-repeated="{count}">'
+        + cells.format('office:value-type="float" office:value="0.5"' * filled)
+        + "</table:table-row>"
+        for count, filled in runs
+    )
+    with zipfile.ZipFile(path, "w") as book:
+        book.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
+        book.writestr("META-INF/manifest.xml", "<manifest/>")
+        book.writestr("content.xml", f'<table:table table:name="a">{rows}</table:table>')
+
+
 def write_h5ad(path, huge):
     anndata.AnnData(np.ones((2, 3))).write_h5ad(path)
     with h5py.File(path, "a") as file:
@@ -61,6 +76,7 @@ def test_what_expands_too_far_is_refused(tmp_path):
     (tmp_path / "a.arff").write_text(
         f"@relation r\n@attribute v real\n{nominal}@data\n" + "{}\n" * 50_000
     )
+    write_ods(tmp_path / "a.ods", (10**6, True))
     write_h5ad(tmp_path / "a.h5ad", "X")
     with h5py.File(tmp_path / "10x.h5", "w") as file:
         for name in ("barcodes", "indptr"):
@@ -84,4 +100,6 @@ def test_only_what_is_used_takes_memory(tmp_path):
     write_workbook(tmp_path / "last.xlsx", {(2**20, 1): " "})
     write_h5ad(tmp_path / "layer.h5ad", "layers/huge")
     write_h5ad(tmp_path / "raw.h5ad", "raw/X")
-    assert list(read_capped(tmp_path).values()) == ["(2, 200)", "(2, 200)", "(2, 3)", "(2, 3)"]
+    write_ods(tmp_path / "z.ods", (3, True), (10**6, False), (1, True))
+    shapes = ["(2, 200)", "(2, 200)", "(2, 3)", "(2, 3)", "(4, 90)"]
+    assert list(read_capped(tmp_path).values()) == shapes

@@ -11,7 +11,7 @@ from somics.errors import InputError
 from somics.io.files import PathLike, decoding, import_extra
 from somics.io.grid import Grid, join_cells
 from somics.io.numbers import Notation
-from somics.io.xlsx import closed_up
+from somics.io.sheet_gaps import closed_up
 
 
 def is_workbook(path: PathLike) -> bool:

@@ -36,6 +36,7 @@ from somics.io.grid import Grid, split_lines
 from somics.io.h5ad import read_h5ad, take_layer
 from somics.io.kmers import kmer_profiles
 from somics.io.labels import is_cls
+from somics.io.spillover import Spillover
 
 
 def read_table(
@@ -44,14 +45,14 @@ def read_table(
     annotations: Collection[str] = (),
     sheet: str | None = None,
     layer: str | None = None,
-    spillover: PathLike | None = None,
+    spillover: Spillover = None,
 ) -> Table:
     """Read a table of numbers, with its names and annotations.
 
     Text formats are known by their content, and may be compressed: delimited text, GCT, RES, PCL,
     CDT, GEO's SOFT data sets and series matrices, the output of featureCounts and htseq-count,
     ARFF, SOM_PAK, Matrix Market, and FASTA (as its default `kmer_profiles`). The others are
-    workbooks, Parquet, `.npy`, `.h5ad`, 10x's `.h5` and FCS; workbooks, HDF5 and FCS need an extra.
+    workbooks, Parquet, `.npy`, `.h5ad`, 10x's `.h5` and FCS; workbooks and HDF5 need an extra.
 
     Parameters
     ----------
@@ -64,7 +65,7 @@ def read_table(
         The sheet of a workbook; by default, the first that holds a table.
     layer : str, optional
         What to take from an `.h5ad` file: a layer, "raw" or an embedding; by default, X.
-    spillover : path or "none", optional
+    spillover : path, DataFrame or "none", optional
         For an FCS file: a spillover matrix in place of its own, or no compensation.
 
     Returns
@@ -80,6 +81,8 @@ def read_table(
     table = open_table(
         [path], annotations=annotations, sheet=sheet, layer=layer, spillover=spillover
     )
+    if table.kind == "fcs":
+        table = fcs.stains_only(table)
     rows = table.row_info.set_axis(as_text(table.row_info.index))
     with reading(path):
         values = table.array() if isinstance(table.values, Blocks) else table.values
@@ -92,7 +95,7 @@ def open_table(
     annotations: Collection[str] = (),
     sheet: str | None = None,
     layer: str | None = None,
-    spillover: PathLike | None = None,
+    spillover: Spillover = None,
     **kmer_options: Any,
 ) -> Table:
     """Do as `read_table` does, but leave on disk the values that can be read in blocks.

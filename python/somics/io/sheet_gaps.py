@@ -14,9 +14,13 @@ from somics.io.limits import check_expansion
 
 _CELL_BYTES = 32
 _FREE_CELLS = 1 << 20
+_LONGEST_GAP = 10  # short gaps stay, so that a message about the table still names the right line
 _PLACE = re.compile(rb"""(<(?:\w+:)?(?:c|row)\s(?:[^<>]*?\s)??r=["'])([A-Za-z]*)(\d+)""")
 _EMPTY = re.compile(rb"""<(?:\w+:)?(?:c|row)\s(?=[^<>]*\br=)[^<>]*(?:/>|></(?:\w+:)?(?:c|row)>)""")
 _SHARED = re.compile(rb"""t=["']s["'][^<>]*>\s*<(?:\w+:)?v>(\d+)""")
+_ODS_TAG = re.compile(rb"<table:(table-row|(?:covered-)?table-cell)(?=[\s/>])[^<>]*")
+_ODS_ROW = re.compile(rb"(?=<table:table-row[\s/>])")
+_REPEATED = re.compile(rb"""(-repeated=["'])(\d+)""")
 
 
 def closed_up(path: Path) -> Path | io.BytesIO:
@@ -34,6 +38,8 @@ def closed_up(path: Path) -> Path | io.BytesIO:
     )
     check_expansion(sum(copied), path)
     closed = {name: new for name, xml in sheets.items() if (new := _close_gaps(xml, path))}
+    if "content.xml" in parts:
+        closed["content.xml"] = _close_ods_gaps(parts["content.xml"], path)
     if not closed:
         return path
     copy = io.BytesIO()
@@ -51,12 +57,32 @@ def _close_gaps(xml: bytes, path: Path) -> bytes | None:
         return None
     xml = _EMPTY.sub(b"", _EMPTY.sub(b"", xml))  # cells, and then the rows that this empties
     rows, columns = _used(xml)
-    # Short gaps stay, so that a message about the table still names the right line.
-    gaps = (min(below - above, 10) for above, below in pairwise([0, *sorted(rows)]))
+    gaps = (min(below - above, _LONGEST_GAP) for above, below in pairwise([0, *sorted(rows)]))
     new_row = dict(zip(sorted(rows), accumulate(gaps), strict=True))
     check_expansion(_CELL_BYTES * max(new_row.values(), default=0) * len(columns), path)
     new_column = {c: _letters(i) for i, c in enumerate(sorted(columns, key=_column_number), 1)}
     return _PLACE.sub(lambda m: m[1] + new_column.get(m[2], b"") + b"%d" % new_row[int(m[3])], xml)
+
+
+def _close_ods_gaps(xml: bytes, path: Path) -> bytes:
+    """OpenDocument gives no places: it says how often a row or a cell is repeated."""
+    rows = _ODS_ROW.split(xml)
+    height = width = 0
+    for i, row in enumerate(rows):
+        if b"office:value" not in row:
+            rows[i] = row = _REPEATED.sub(
+                lambda m: m[1] + b"%d" % min(int(m[2]), _LONGEST_GAP), row
+            )
+        column = 0
+        for tag in _ODS_TAG.finditer(row):
+            times = int(found[2]) if (found := _REPEATED.search(tag[0])) else 1
+            if tag[1] == b"table-row":
+                height += times
+            else:
+                column += times
+                width = max(width, column) if b"office:value" in tag[0] else width
+    check_expansion(_CELL_BYTES * height * width, path)
+    return b"".join(rows)
 
 
 def _used(xml: bytes) -> tuple[set[int], set[bytes]]:
