@@ -78,6 +78,20 @@ def test_the_result_keeps_the_symbols_of_its_table(run):
     assert "Matched 40 of 40 identifiers (symbol)" in run("enrich out --gene-sets sets.gmt")
 
 
+def test_symbols_from_a_file_stay_with_the_result(run, probes):
+    probes.drop(columns="symbol").to_csv("bare.tsv", sep="\t")
+    probes["symbol"].to_csv("symbols.tsv", sep="\t")
+    run("map bare.tsv -k 2 -o out")
+    run("enrich out --gene-sets sets.gmt --genes symbols.tsv")
+    assert "Matched 40 of 40 identifiers (gene)" in run("enrich out --gene-sets sets.gmt")
+
+
+def test_the_background_can_be_all_genes(run):
+    Path("one.gmt").write_text("\t".join(["LOW", "na", *SYMBOLS[:20]]))
+    assert "0 of 2 clusters" in run("enrich out --gene-sets one.gmt")
+    assert "1 of 2 clusters" in run("enrich out --gene-sets one.gmt --background all")
+
+
 def test_probes_without_symbols_get_advice(run, fail, probes):
     probes.drop(columns="symbol").to_csv("bare.tsv", sep="\t")
     run("map bare.tsv -k 2 -o out")

@@ -154,7 +154,7 @@ def test_a_fault_is_named(read, text, message):
 def test_a_missing_file_or_extra_is_named(tmp_path, monkeypatch):
     with pytest.raises(InputError, match=r"none\.tsv: .*No such file"):
         read_table(tmp_path / "none.tsv")
-    monkeypatch.setitem(sys.modules, "anndata", None)
+    monkeypatch.setitem(sys.modules, "h5py", None)
     with pytest.raises(InputError, match=r"pip install 'somics\[h5ad\]'"):
         read_table(tmp_path / "a.h5ad")
 

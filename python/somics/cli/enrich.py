@@ -44,6 +44,12 @@ from somics.cli import options
     type=click.IntRange(1),
     help="Test only sets with at most N measured genes.",
 )
+@click.option(
+    "--background",
+    type=click.Choice(["annotated", "all"]),
+    default="annotated",
+    help="Test against the clustered genes that are in some set, or against all of them.",
+)
 @options.threads
 def command(folder: Path, threads: int | None, **arguments: Any) -> None:
     """Test the clusters of genes in DIR against gene sets.
