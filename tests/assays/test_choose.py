@@ -42,8 +42,11 @@ def test_values_decide(X, expected):
     [
         ({"kind": "kmers"}, []),
         ({"kind": "fcs"}, ["arcsinh"]),
-        ({"kind": "counts", "samples": "rows"}, ["library_size", "log2"]),
-        ({"kind": "counts", "samples": "rows", "transform": "none"}, ["library_size"]),
+        (
+            {"kind": "counts", "samples": "rows"},
+            ["size_factors", "expressed", "log2", "most_variable", "zscore_rows"],
+        ),
+        ({"kind": "counts", "samples": "rows", "transform": "none"}, ["size_factors"]),
         ({"purpose": "cluster"}, ["log2"]),
         ({"purpose": "cluster", "samples": "columns"}, ["log2"]),
         ({"transform": "none"}, []),

@@ -200,7 +200,11 @@ def test_several_fcs_files_give_an_abundance_table(run, summary):
     [
         ("yeast/spellman-combined.txt.gz", 77, []),
         ("tables/flowsom_68983.tsv.gz", 10, ["arcsinh"]),
-        ("formats/counts/featurecounts_airway_subset.txt", 8, ["library_size", "log2"]),
+        (
+            "formats/counts/featurecounts_airway_subset.txt",
+            8,
+            ["size_factors", "expressed_rows", "log2", "variable_rows", "zscore_rows"],
+        ),
     ],
 )
 def test_public_tables(run, data, summary, name, features, steps):

@@ -145,6 +145,7 @@ def test_a_table_on_disk_or_sparse_is_never_held_dense(tmp_path, monkeypatch, on
     monkeypatch.setattr(blocks, "BLOCK_VALUES", 100_000)
     monkeypatch.setattr(examine, "SHOWN_ROWS", (100, 100))
     monkeypatch.setattr("somics.assays.choose._SAMPLE_VALUES", 100_000)
+    monkeypatch.setattr("somics.steps.components._FITTED_VALUES", 100_000)
     X = sparse.random_array((40_000, 500), density=0.02, dtype=np.float32, rng=0).tocsr()
     np.save(tmp_path / "X.npy", X.toarray())
     data = tmp_path / "X.npy" if on_disk else X

@@ -25,10 +25,13 @@ class Overrides:
     cofactor : float, optional
         That of arcsinh, which it implies.
     top : int, optional
-        Keep only this many features, the most variable after the transform.
+        Keep only this many features, the most variable after the transform; or this many rows,
+        if those are the genes of an expression table.
     scale : {"auto", "none", "features", "rows", "center"}, default "auto"
     missing_above : float, optional
         Take larger values as missing.
+    batch : str, optional
+        The annotation that names each sample's batch. The batches' means are made equal.
     """
 
     counts: bool | None = None
@@ -38,6 +41,7 @@ class Overrides:
     top: int | None = None
     scale: str = "auto"
     missing_above: float | None = None
+    batch: str | None = None
 
     def __post_init__(self) -> None:
         check_choice("counts", self.counts, (True, False, None))
@@ -46,6 +50,11 @@ class Overrides:
         check_choice("scale", self.scale, ("auto", "none", "features", "rows", "center"))
         if self.cofactor is not None and self.transform not in ("auto", "arcsinh"):
             raise ValueError(f"`cofactor` belongs to arcsinh, not to `transform={self.transform}`")
+
+    @property
+    def names_transform(self) -> bool:
+        """Whether the user has chosen the transform, be it none."""
+        return self.transform != "auto" or self.cofactor is not None
 
 
 class Request(NamedTuple):
@@ -74,6 +83,9 @@ class Plan:
     scale: str = "none"  #: of the values as they are
     metric: str = "euclidean"
     advice: str | None = None  #: what else the values might be
+    selection: Proposal | None = None  #: follows the transform, unless `top` replaces it
+    last: Proposal | None = None  #: follows the scaling
+    genes_in_rows: bool = False  #: if so, `top`, `batch` and centring act along the rows
 
 
 class Assay(ABC):

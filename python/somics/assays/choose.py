@@ -10,19 +10,21 @@ from sklearn.pipeline import Pipeline
 from somics._options import check_choice
 from somics.assays.base import Overrides, Plan, Proposal, Request
 from somics.assays.cytometry import arcsinh
-from somics.assays.diagnose import BRIGHT, quantiles
-from somics.assays.registry import ASSAYS
+from somics.assays.expression import plain_log
+from somics.assays.registry import ASSAYS, recognised
 from somics.data import Table, TableLike, as_blocks, as_table
 from somics.data.sample import distinct_positions
 from somics.steps import (
     CenterFeatures,
-    Log2,
+    CenterRows,
     MissingAbove,
     MostVariable,
     NamedFeatures,
+    RemoveBatch,
     StandardizeFeatures,
     StandardizeRows,
     Step,
+    VariableRows,
 )
 
 _ASKED = "as asked"
@@ -31,6 +33,7 @@ _SCALERS = {
     "rows": ("zscore_rows", StandardizeRows, "z-score each row"),
     "center": ("center", CenterFeatures, "centre each feature"),
 }
+_CENTER_GENES = ("center_rows", CenterRows, "centre each row")
 # A larger table is judged by a sample of its rows.
 _SAMPLE_VALUES = 1 << 21
 _LEAST_SAMPLE_ROWS = 200
@@ -70,6 +73,9 @@ class Preprocessing:
     def add(self, proposal: Proposal, why: str) -> None:
         """Append a step, and the reason for it."""
         self.steps.append((proposal.name, proposal.step.set_output(transform="pandas")))
+        # One reason for several steps in a row is given once, after the last.
+        if self.reasons and self.reasons[-1].endswith(f" ({why})"):
+            self.reasons[-1] = self.reasons[-1].removesuffix(f" ({why})")
         self.reasons.append(f"{proposal.what} ({why})")
 
 
@@ -116,7 +122,8 @@ def choose_preprocessing(
     check_choice("kind", kind, (*ASSAYS, None))
     table = as_table(X)
     overrides = Overrides(None, samples, transform, cofactor, top, scale)
-    return choose_steps(replace(table, kind=kind or table.kind), purpose, overrides)
+    table = replace(table, kind=kind or table.kind, samples=samples or table.samples)  # type: ignore[arg-type]
+    return choose_steps(table if kind else recognised(table), purpose, overrides)
 
 
 def choose_steps(table: Table, purpose: str, overrides: Overrides) -> Preprocessing:
@@ -124,7 +131,7 @@ def choose_steps(table: Table, purpose: str, overrides: Overrides) -> Preprocess
     check_choice("purpose", purpose, ("map", "cluster", "train"))
     choice, sample = Preprocessing(), _sample_of(table)
     if overrides.counts is not None and overrides.counts != (table.kind == "counts"):
-        sample = replace(sample, kind="counts" if overrides.counts else "values")
+        sample = replace(sample, kind="counts" if overrides.counts else "intensities")
     sample = replace(sample, samples=overrides.samples or table.samples)  # type: ignore[arg-type]
     if (limit := overrides.missing_above) is not None:
         what = f"take values above {limit:g} as missing"
@@ -142,16 +149,26 @@ def choose_steps(table: Table, purpose: str, overrides: Overrides) -> Preprocess
     if table.chosen is not None:
         what = f"use {len(table.chosen):,} of the {table.shape[1]:,} features"
         choice.add(Proposal("features", NamedFeatures(table.chosen), what), _ASKED)
+    if overrides.batch is not None:
+        what = f"give every {overrides.batch} the same means"
+        step = RemoveBatch(overrides.batch, "columns" if plan.genes_in_rows else "rows")
+        choice.add(Proposal("batch", step, what), _ASKED)
     if overrides.top is not None:
-        what = f"keep the {overrides.top:,} most variable"
-        choice.add(Proposal("most_variable", MostVariable(overrides.top), what), _ASKED)
+        choice.add(_top(plan, overrides.top), _ASKED)
+    elif plan.selection:
+        choice.add(plan.selection, plan.why)
 
     scale, why = overrides.scale, _ASKED
     if scale == "auto" and purpose != "train":
-        scale, why, choice.metric = "none" if transform else plan.scale, plan.why, plan.metric
+        scale, why = plan.scale if transform is plan.transform else "none", plan.why
+        choice.metric = plan.metric
     if scale in _SCALERS:
-        name, scaler, what = _SCALERS[scale]
+        name, scaler, what = (
+            _CENTER_GENES if scale == "center" and plan.genes_in_rows else _SCALERS[scale]
+        )
         choice.add(Proposal(name, scaler(), what), why)
+    if plan.last:
+        choice.add(plan.last, plan.why)
 
     if not choice.steps:
         why = "the classifier scales for itself" if purpose == "train" else plan.why
@@ -161,6 +178,13 @@ def choose_steps(table: Table, purpose: str, overrides: Overrides) -> Preprocess
         choice.reasons.append("compare by correlation (samples of an expression table)")
     choice.advice = plan.advice if overrides.counts is None else None
     return choice
+
+
+def _top(plan: Plan, count: int) -> Proposal:
+    what = f"keep the {count:,} most variable"
+    if plan.genes_in_rows:
+        return Proposal("variable_rows", VariableRows(top=count), f"{what} rows")
+    return Proposal("most_variable", MostVariable(count), what)
 
 
 def _sample_of(table: Table) -> Table:
@@ -176,8 +200,4 @@ def _transform(sample: Table, plan: Plan, overrides: Overrides) -> Proposal | No
         return arcsinh(sample, overrides.cofactor)
     if overrides.transform != "log":
         return plan.transform if overrides.transform == "auto" else None
-    # Ratios and shares lie below 1, so they get their own minimum as the floor.
-    positive = sample.array()[sample.array() > 0]
-    small = positive.size and quantiles(positive, [0.5])[0] < BRIGHT
-    floor = min(1.0, float(positive.min())) if small else 1.0
-    return plan.log or Proposal("log2", Log2(floor), f"log2 after a floor at {floor:g}")
+    return plan.log or plain_log(sample.array())

@@ -1,15 +1,23 @@
-"""Read counts, whose samples differ in depth."""
+"""Read counts, of bulk samples or of single cells."""
+
+from dataclasses import replace
 
 import numpy as np
 
-from somics.assays.base import Assay, Plan, Proposal, Request
-from somics.assays.expression import compares_expression_samples
+from somics.assays.base import Plan, Proposal, Request
+from somics.assays.expression import KEPT_GENES, Expression, most_variable, size_factors
 from somics.data import Table
-from somics.steps import LibrarySize, Log2
+from somics.steps import ExpressedFeatures, ExpressedRows, LibrarySize, Log2, PrincipalComponents
+
+_LOW = 10  # reads, below which a count says little
+# Added before the logarithm, this holds the Poisson noise of any gene below 0.17.
+_OFFSET = 20
+_MOST_UNIT = 10  # so that a failed library cannot flatten the others
+_COMPONENTS = 50
 
 
-class Counts(Assay):
-    """Scaled to one library size, and logged."""
+class Counts(Expression):
+    """Samples differ in depth, and low counts are mostly noise."""
 
     kind = "counts"
 
@@ -21,14 +29,61 @@ class Counts(Assay):
             )
         if (smallest := np.nanmin(sample.array())) < 0:
             raise ValueError(f"counts cannot be negative, and the table holds {smallest:g}")
-        what = f"scale each {sample.samples[:-1]} to the median library size"
-        log = Proposal("log2", Log2(floor=0.0, offset=1.0), "log2(x + 1)")
-        return Plan(
-            "read counts",
-            first=[Proposal("library_size", LibrarySize(sample.samples), what)],
-            transform=log,
-            log=log,
-            metric="correlation"
-            if compares_expression_samples(sample, request.purpose)
-            else "euclidean",
+        return super().plan(sample, request)
+
+    def levelled(self, sample: Table, request: Request) -> Plan:
+        log, axis = _log(1), str(sample.samples)
+        if _are_shallow(sample):
+            what = f"scale each {axis[:-1]} to the median library size"
+            first = [Proposal("library_size", LibrarySize(axis), what)]
+            return Plan("sparse counts, as of single cells", first, transform=log, log=log)
+        first, unit = [size_factors(sample)], _shallow_read(sample)
+        if not request.overrides.names_transform:
+            first.append(_expressed(axis, round(_LOW * unit)))
+        return Plan("read counts", first, transform=_log(round(_OFFSET * unit)), log=log)
+
+    def between_samples(self, sample: Table, plan: Plan) -> Plan:
+        if not _are_shallow(sample):
+            return super().between_samples(sample, plan)
+        what = f"take {_COMPONENTS} principal components"
+        components = Proposal("components", PrincipalComponents(_COMPONENTS), what)
+        return replace(
+            plan,
+            selection=most_variable(sample, KEPT_GENES[1]),
+            last=components if sample.shape[1] > _COMPONENTS else None,
         )
+
+    def expressed_genes(self, sample: Table) -> int:
+        return int(np.count_nonzero((sample.array() >= _LOW).sum(axis=0) >= 2))
+
+
+def _shallow_read(sample: Table) -> float:
+    """Return what one read of a shallow library counts for, once the samples are level.
+
+    Its noise would otherwise set such a library apart. Between genes, that noise averages out.
+    """
+    if sample.samples == "columns":
+        return 1.0
+    totals = np.nansum(sample.array(), axis=1, dtype=np.float64)
+    depths = np.sort(np.log(totals[totals > 0]))
+    return float(np.clip(np.exp(depths.mean() - depths[len(depths) // 10]), 1, _MOST_UNIT))
+
+
+def _expressed(samples: str, least: int) -> Proposal:
+    if samples == "columns":
+        what = f"leave out rows that never reach {least}"
+        return Proposal("expressed_rows", ExpressedRows(least), what)
+    what = f"keep the features that reach {least} in two rows"
+    return Proposal("expressed", ExpressedFeatures(least, 2), what)
+
+
+def _log(offset: int) -> Proposal:
+    return Proposal("log2", Log2(floor=0.0, offset=float(offset)), f"log2(x + {offset})")
+
+
+def _are_shallow(sample: Table) -> bool:
+    """Say whether the counts are too few, or too often 0, for ratios between samples."""
+    counts = sample.array() if sample.samples == "rows" else sample.array().T
+    seen = counts > 0
+    genes = np.count_nonzero(seen.any(axis=0))
+    return not genes or bool(seen.sum() < len(counts) * genes / 3 or np.median(counts[seen]) < 5)

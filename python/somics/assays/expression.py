@@ -1,41 +1,109 @@
-"""Abundances of many genes, proteins or metabolites in some samples, other than read counts."""
+"""Abundances of many genes, proteins or metabolites in some samples.
+
+Samples are compared on their most variable genes, and genes by the shape of their profiles.
+"""
+
+from abc import abstractmethod
+from dataclasses import replace
 
 import numpy as np
 
 from somics.assays.base import Assay, Plan, Proposal, Request
-from somics.assays.diagnose import MANY, quantiles
 from somics.data import Table
-from somics.steps import Log2
+from somics.steps import Log2, MostVariable, SizeFactors, VariableRows
+
+# Samples are compared on this share of the genes, within these bounds. A panel stays whole.
+_SHARE = 0.2
+KEPT_GENES = (200, 2000)
+_BRIGHT = 100  # no ratio or share is usually this large
 
 
-class Intensities(Assay):
+class Expression(Assay):
+    """Subclasses say how their values come to a logarithmic scale on which samples are level."""
+
+    #: A gene whose standard deviation is below this, after the transform, is flat.
+    flat = 0.2
+
+    def plan(self, sample: Table, request: Request) -> Plan:
+        rows, features = sample.shape
+        samples = sample.samples or ("rows" if features > rows else "columns")
+        sample = replace(sample, samples=samples)
+        plan = replace(self.levelled(sample, request), genes_in_rows=samples == "columns")
+        if not wants_recipe(request):
+            return plan
+        if plan.genes_in_rows:
+            what = f"leave out rows with a standard deviation below {self.flat:g}"
+            varying = Proposal("variable_rows", VariableRows(self.flat), what)
+            return replace(plan, selection=varying, scale="rows")
+        return self.between_samples(sample, plan)
+
+    @abstractmethod
+    def levelled(self, sample: Table, request: Request) -> Plan:
+        """Propose the steps up to the transform. `sample.samples` is known."""
+
+    def between_samples(self, sample: Table, plan: Plan) -> Plan:
+        """Add the steps that make distances between samples mean something."""
+        count = int(np.clip(_SHARE * self.expressed_genes(sample), *KEPT_GENES))
+        return replace(plan, selection=most_variable(sample, count), scale="rows")
+
+    def expressed_genes(self, sample: Table) -> int:
+        """Estimate how many features `levelled` leaves."""
+        return sample.shape[1]
+
+
+class Intensities(Expression):
     """Unlogged abundances: array and mass-spectrometry intensities, TPM and the like."""
 
     kind = "intensities"
 
-    def plan(self, sample: Table, request: Request) -> Plan:
-        log = Proposal("log2", Log2(1.0), "log2 after a floor at 1")
-        if not compares_expression_samples(sample, request.purpose):
-            return Plan("raw intensities", transform=log, log=log)
-        values = sample.array().astype(np.float64)
-        offset = float(quantiles(values[values > 0], [0.9])[0])
-        what = f"log2(x + {offset:g}), the 90th percentile"
-        damped = Proposal("log2", Log2(0.0, offset), what)
-        return Plan("raw intensities", transform=damped, log=log, metric="correlation")
+    def levelled(self, sample: Table, request: Request) -> Plan:
+        values = sample.array()
+        log = plain_log(values)
+        plan = Plan("unlogged abundances", transform=log, log=log)
+        if not wants_recipe(request):
+            return plan
+        if sample.samples == "rows" and (values > 0).any():
+            # A plain logarithm magnifies the background noise of the dim genes, which are most.
+            offset = float(np.quantile(values[values > 0], 0.9, method="nearest"))
+            what = f"log2(x + {offset:g}), the 90th percentile"
+            plan = replace(plan, transform=Proposal("log2", Log2(0.0, offset), what))
+        return replace(plan, first=[size_factors(sample)])
 
 
-class LogValues(Assay):
+class LogValues(Expression):
     """Logged abundances, or log ratios."""
 
     kind = "log_values"
+    flat = 0.1  # the base may be 10
 
-    def plan(self, sample: Table, request: Request) -> Plan:
-        of_samples = compares_expression_samples(sample, request.purpose)
-        return Plan("logged values", metric="correlation" if of_samples else "euclidean")
+    def levelled(self, sample: Table, request: Request) -> Plan:
+        # Between genes, a sample's level is common to all, and such tables come normalised.
+        shifts = wants_recipe(request) and sample.samples == "rows"
+        return Plan("logged values", first=[size_factors(sample, logged=True)] if shifts else [])
 
 
-def compares_expression_samples(table: Table, purpose: str) -> bool:
-    """Say whether the rows are to be clustered, and are samples over many genes."""
-    rows, features = table.shape
-    in_rows = table.samples == "rows" if table.samples else features > rows
-    return purpose == "cluster" and features >= MANY and in_rows
+def wants_recipe(request: Request) -> bool:
+    """Say whether to add the usual steps. A classifier selects for itself, and so may a user."""
+    return request.purpose != "train" and not request.overrides.names_transform
+
+
+def size_factors(sample: Table, logged: bool = False) -> Proposal:
+    """Propose to level the samples."""
+    axis = str(sample.samples)
+    what = f"level each {axis[:-1]} by its size factor"
+    return Proposal("size_factors", SizeFactors(axis, logged), what)
+
+
+def most_variable(sample: Table, count: int) -> Proposal | None:
+    """Propose to keep this many features, if there are more."""
+    what = f"keep the {count:,} most variable features"
+    return Proposal("most_variable", MostVariable(count), what) if count < sample.shape[1] else None
+
+
+def plain_log(values: np.ndarray) -> Proposal:
+    """Propose a logarithm whose floor cuts off nothing but zeros and noise."""
+    # Ratios and shares lie below 1, so they get their own minimum as the floor.
+    positive = values[values > 0]
+    small = positive.size and np.median(positive) < _BRIGHT
+    floor = min(1.0, float(positive.min())) if small else 1.0
+    return Proposal("log2", Log2(floor), f"log2 after a floor at {floor:g}")

@@ -108,7 +108,7 @@ preprocessing = together(
     click.option(
         "--counts/--no-counts",
         default=None,
-        help="The values are read counts: scale samples to their library size and take the log.  "
+        help="The values are read counts: level the samples' depths and take the log.  "
         "[default: by the format]",
     ),
     click.option(
@@ -132,13 +132,18 @@ preprocessing = together(
         "--top",
         metavar="N",
         type=click.IntRange(1),
-        help="Use only the N most variable features.",
+        help="Use only the N most variable features, or genes if those are the rows.",
+    ),
+    click.option(
+        "--batch",
+        metavar="COLUMN",
+        help="Remove the differences between the batches that this annotation names.",
     ),
     click.option(
         "--scale",
         type=click.Choice(["auto", "none", "features", "rows", "center"]),
         default="auto",
-        help="Z-score each feature or each row, or only centre each feature.",
+        help="Z-score each feature or each row, or only centre each feature (or gene).",
     ),
     missing_above,
 )

@@ -100,7 +100,11 @@ class Step(_Streaming, _Framed):  # type: ignore[misc]
 
     def _apply_dense(self, X: np.ndarray) -> np.ndarray:
         assert_all_finite(X, allow_nan=True, input_name="X")
-        return self._transform(X).astype(X.dtype, copy=False)
+        result, largest = self._transform(X), np.finfo(X.dtype).max
+        if result.dtype == X.dtype:
+            return result
+        # What would overflow stays a number, which the estimators know as extreme.
+        return np.asarray(result.clip(-largest, largest).astype(X.dtype))
 
     def _apply_sparse(self, X: sparse.csr_array) -> sparse.csr_array:
         assert_all_finite(X.data, allow_nan=True, input_name="X")
