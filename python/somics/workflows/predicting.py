@@ -7,6 +7,7 @@ from sklearn.base import is_classifier, is_regressor
 
 from somics._text import log
 from somics.assignment import Assigner, assign
+from somics.io.fcs import is_fcs
 from somics.io.files import PathLike
 from somics.results.findings import Findings
 from somics.steps import apply_steps, final_step, steps_of
@@ -14,7 +15,7 @@ from somics.workflows.domain import require_same_scale, rows_outside
 from somics.workflows.fitting import describe, log_quality
 from somics.workflows.inputs import Data, Reading, file_name, load_for_model, signature_options
 from somics.workflows.models import Model, load_model
-from somics.workflows.running import naming, options_for, workflow
+from somics.workflows.running import naming, options_for, paths_in, workflow
 from somics.workflows.sequences import require_sequences, with_sequences
 
 
@@ -71,7 +72,10 @@ def predict(
     estimator = final_step(fitted)
     if not (isinstance(estimator, Assigner) or is_classifier(estimator) or is_regressor(estimator)):
         raise ValueError(f"the model ends in a {type(estimator).__name__}, which predicts nothing")
-    stored = vars(fitted).get("reading_", {})
+    stored = dict(vars(fitted).get("reading_", {}))
+    spillover, paths = stored.pop("spillover", None), paths_in(data)
+    if reading.spillover is None and paths and all(map(is_fcs, paths)):
+        reading = replace(reading, spillover=spillover)
     signature = stored | signature | ({"step": None} if signature else {})
 
     table = load_for_model(fitted, data, reading, signature)

@@ -17,6 +17,7 @@ from somics._options import MAX_THREADS, check_integer
 from somics.errors import InputError
 from somics.io.checkpoint import FileCheckpoint
 from somics.io.result import check_folder
+from somics.io.spillover import read_spillover
 from somics.results.findings import Findings
 from somics.workflows.result import Result
 
@@ -54,6 +55,9 @@ def workflow(
                 check_folder(Path(output), writes_model=fits, inputs=_files_in(call.arguments))
             with threadpool_limits(threads):
                 findings = function(*args, **kwargs)
+                if fits and (spillover := call.arguments.get("spillover")) is not None:
+                    state = vars(findings.model)  # `predict` compensates in the same way
+                    state.setdefault("reading_", {})["spillover"] = read_spillover(spillover)
                 record = {"version": somics.__version__, "command": command}
                 summary = {**record, "options": _recorded(call.arguments), **findings.summary}
                 result = Result(**vars(replace(findings, summary=summary, fitted=fits)))
