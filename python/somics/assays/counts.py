@@ -65,7 +65,7 @@ def _shallow_read(sample: Table) -> float:
     if sample.samples == "columns":
         return 1.0
     totals = np.nansum(sample.array(), axis=1, dtype=np.float64)
-    depths = np.sort(np.log(totals[totals > 0]))
+    depths = np.sort(np.log(np.extract(totals > 0, totals)))
     return float(np.clip(np.exp(depths.mean() - depths[len(depths) // 10]), 1, _MOST_UNIT))
 
 
