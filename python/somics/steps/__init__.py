@@ -8,6 +8,7 @@ it in blocks.
 from somics.steps.base import Selector, Step
 from somics.steps.batches import RemoveBatch
 from somics.steps.components import PrincipalComponents
+from somics.steps.missing import MissingValues
 from somics.steps.pipeline import apply_steps, final_step, fit_steps, needed_features, steps_of
 from somics.steps.row_filters import ExpressedRows, VariableRows
 from somics.steps.scaling import (
@@ -30,6 +31,7 @@ __all__ = [
     "LibrarySize",
     "Log2",
     "MissingAbove",
+    "MissingValues",
     "MostVariable",
     "NamedFeatures",
     "PrincipalComponents",

@@ -95,11 +95,9 @@ def _defaults(group: type) -> dict[str, Any]:
 
 def _expanded(signature: inspect.Signature, groups: tuple[type, ...]) -> inspect.Signature:
     own = [p for p in signature.parameters.values() if p.kind != p.VAR_KEYWORD]
-    shared = [
-        inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=default)
-        for group in groups
-        for name, default in _defaults(group).items()
-    ]
+    defaults = {name: default for group in groups for name, default in _defaults(group).items()}
+    keyword = inspect.Parameter.KEYWORD_ONLY
+    shared = [inspect.Parameter(name, keyword, default=value) for name, value in defaults.items()]
     return signature.replace(parameters=[*own, *shared])
 
 
