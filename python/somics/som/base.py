@@ -17,11 +17,12 @@ from sklearn.utils.validation import check_is_fitted
 
 from somics._options import check_choice, check_integer
 from somics.assignment import UNASSIGNED, NodeAssignment, mean_distance
-from somics.data import Blocks, TableLike, validate_blocks
+from somics.data import Blocks, validate_array, validate_blocks
 from somics.data.metric import METRICS, distances_from_squares, normalized
 from somics.som import search
 from somics.som.grouping import GROUPINGS, group_nodes
 from somics.som.lattice import Lattice
+from somics.som.layers import Layered, Layers, LayerWeights, as_fitted
 from somics.som.members import Members
 from somics.som.start import check_weights
 
@@ -38,7 +39,12 @@ class BaseSOM(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, B
     topology: str
     toroidal: bool
     metric: str
+    layers: Layers
+    layer_weights: LayerWeights
     n_jobs: int | None
+    #: Only on a map whose clusters were given names.
+    cluster_names_: list[str]
+    unnamed_clusters_: np.ndarray
 
     @classmethod
     def from_weights(cls, weights: ArrayLike, **options: Any) -> Self:
@@ -48,6 +54,8 @@ class BaseSOM(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, B
         """
         som = cls(**{"shape": np.shape(weights)[:2], "init": weights, **options})
         som._check_map_options()
+        if som.layers is not None or som.layer_weights is not None:
+            raise ValueError("`layers` are scaled by their data, so only `fit` takes them")
         array = check_weights("weights", weights, som.metric)
         som._lattice(array.shape).check(array.shape[2])
         som.hits_ = np.zeros(array.shape[:2], dtype=np.int64)
@@ -64,7 +72,7 @@ class BaseSOM(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, B
         check_is_fitted(self, "weights_")
         return self._lattice(self.weights_.shape)
 
-    def assign(self, X: TableLike) -> NodeAssignment:
+    def assign(self, X: Layered) -> NodeAssignment:
         """Place the rows of `X` on the map, in one pass.
 
         Returns
@@ -91,19 +99,19 @@ class BaseSOM(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, B
         clusters, shape = self.clusters_of(winners), (lattice.rows, lattice.columns)
         return NodeAssignment(winners, runners_up, distances, clusters, torn, shape)
 
-    def winners(self, X: TableLike) -> np.ndarray:
+    def winners(self, X: Layered) -> np.ndarray:
         """Return each row's nearest node, as `row * columns + column`. Ties go to the lowest."""
         return search.find_winners(*self._read(X))
 
-    def match(self, X: TableLike) -> tuple[np.ndarray, np.ndarray]:
+    def match(self, X: Layered) -> tuple[np.ndarray, np.ndarray]:
         """Return each row's winner, and its distance to it in the map's metric."""
         return search.match(*self._read(X))
 
-    def predict(self, X: TableLike) -> np.ndarray:
+    def predict(self, X: Layered) -> np.ndarray:
         """Return each row's cluster."""
         return self.clusters_of(self.winners(X))
 
-    def transform(self, X: TableLike) -> np.ndarray:
+    def transform(self, X: Layered) -> np.ndarray:
         """Return the distance from each row to each node, in the map's metric.
 
         Returns
@@ -126,7 +134,7 @@ class BaseSOM(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, B
         Parameters
         ----------
         n_clusters : int or None
-            The number of connected clusters. With None, each node is a cluster.
+            The number of clusters. With None, each node is a cluster.
 
         Examples
         --------
@@ -151,20 +159,24 @@ class BaseSOM(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, B
         """Return the cluster of each of these nodes."""
         return np.asarray(np.append(self.node_clusters_, np.int32(UNASSIGNED))[winners])
 
-    def impute(self, X: TableLike) -> np.ndarray:
+    def impute(self, X: Layered) -> np.ndarray:
         """Return `X` with each missing value taken from its row's winner, in the units of `X`."""
         blocks, nodes = self._read(X)
-        return blocks.stack(partial(search.impute_block, nodes, self.metric))
+        if self._scales is None:
+            return blocks.stack(partial(search.impute_block, nodes, self.metric))
+        values = validate_array(None, as_fitted(self, X))
+        guesses = np.vstack([self.weights_.reshape(nodes.shape), np.full(nodes.shape[1], np.nan)])
+        return np.where(np.isnan(values), guesses[search.find_winners(blocks, nodes)], values)
 
-    def quantization_error(self, X: TableLike) -> float:
+    def quantization_error(self, X: Layered) -> float:
         """Return the mean distance from a row to its winner, in the map's metric."""
         return mean_distance(self.match(X)[1])
 
-    def topographic_error(self, X: TableLike) -> float:
+    def topographic_error(self, X: Layered) -> float:
         """Return the share of rows whose two best nodes do not touch. Corners count as touching."""
         return self.assign(X).quality()["topographic_error"]
 
-    def score(self, X: TableLike, y: Any = None) -> float:
+    def score(self, X: Layered, y: Any = None) -> float:
         """Return minus the quantization error, so that higher is better."""
         return -self.quantization_error(X)
 
@@ -191,15 +203,33 @@ class BaseSOM(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, B
         return Lattice(shape[0], shape[1], self.topology == "hexagonal", bool(self.toroidal))
 
     def _nodes(self, weights: np.ndarray) -> np.ndarray:
-        return normalized(self.metric, weights.reshape(-1, weights.shape[2]))
+        return normalized(self.metric, self._scaled(weights).reshape(-1, weights.shape[2]))
 
-    def _blocks(self, X: TableLike, reset: bool) -> Blocks:
-        return validate_blocks(self, X, reset=reset, metric=self.metric, n_jobs=self.n_jobs).uncut()
+    @property
+    def _scales(self) -> np.ndarray | None:
+        """With layers, distances are taken after each feature is multiplied by its scale."""
+        return vars(self).get("feature_scales_")
 
-    def _read(self, X: TableLike) -> tuple[Blocks, np.ndarray]:
+    def _scaled(self, weights: np.ndarray) -> np.ndarray:
+        return weights if self._scales is None else weights * self._scales
+
+    def _unscaled(self, weights: np.ndarray) -> np.ndarray:
+        return weights if self._scales is None else weights / self._scales
+
+    def _scaled_blocks(self, blocks: Blocks) -> Blocks:
+        if self._scales is None:
+            return blocks
+        return blocks.cut().then(partial(np.multiply, self._scales), blocks.shape[1])
+
+    def _blocks(self, X: Layered, reset: bool) -> Blocks:
+        table = as_fitted(self, X)
+        blocks = validate_blocks(self, table, reset=reset, metric=self.metric, n_jobs=self.n_jobs)
+        return blocks.uncut()
+
+    def _read(self, X: Layered) -> tuple[Blocks, np.ndarray]:
         if not hasattr(self, "weights_"):  # the check itself would be a fifth of a small search
             check_is_fitted(self, "weights_")
-        return self._blocks(X, reset=False), self._nodes(self.weights_)
+        return self._scaled_blocks(self._blocks(X, reset=False)), self._nodes(self.weights_)
 
     def _settle(self, weights: np.ndarray, members: Members) -> None:
         """Take these as the final weights, with the rows that they win."""
@@ -211,6 +241,8 @@ class BaseSOM(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, B
         self.labels_ = winners if self.n_clusters is None else self.clusters_of(winners)
 
     def _group(self, weights: np.ndarray, hits: np.ndarray, means: np.ndarray) -> np.ndarray:
+        for name in ("cluster_names_", "unnamed_clusters_"):  # they were those of other clusters
+            self.__dict__.pop(name, None)
         lattice = self._lattice(hits.shape)
         return group_nodes(
             self._nodes(weights), hits, means, lattice, self.n_clusters, self.grouping

@@ -9,11 +9,12 @@ from numpy.typing import ArrayLike
 
 from somics import _core
 from somics._options import RandomStateLike, check_choice, check_real
-from somics.data import Blocks, Ranges, TableLike
+from somics.data import Blocks, Ranges
 from somics.data.metric import normalized
 from somics.data.sample import fingerprint
 from somics.data.sums import EXACT_SUM_UNIT
 from somics.som import schedule
+from somics.som.layers import Layered, Layers, LayerWeights
 from somics.som.members import node_totals
 from somics.som.sampling import LEAST_TABLE, Survey
 from somics.som.start import Shape, check_shape, most_nodes
@@ -49,9 +50,10 @@ class BatchSOM(TrainableSOM):
     epochs : int
         Passes over the data. 0 leaves the initial weights.
     n_clusters : int, optional
-        Group the nodes into this many connected clusters. By default each node is a cluster.
-    grouping : str, default "connected"
-        How the nodes are grouped; see `somics.som.grouping`.
+        Group the nodes into this many clusters. By default each node is a cluster.
+    grouping : {"connected", "density"}, default "connected"
+        "connected" gives regions of the map, of like size; "density" suits populations of very
+        unlike size, such as cells.
     topology : {"rectangular", "hexagonal"}
     toroidal : bool
         Join opposite borders. A hexagonal torus needs an even number of rows.
@@ -60,6 +62,13 @@ class BatchSOM(TrainableSOM):
         and a much less orderly map.
     metric : {"euclidean", "cosine", "correlation"}
         Under the last two, rows and weights are normalised, so only a profile's shape counts.
+    layers : dict or list, default None
+        Groups of features, such as `{"rna": names, "protein": names}`; positions, slices and masks
+        do too. Each is scaled as a whole, so that its share in the distances follows its weight,
+        and not its width or units. Or give `X` as a dict of tables, which are joined by the names
+        of their rows. A row may lack a layer, and new data may lack a table.
+    layer_weights : dict or list, default None
+        Each layer's weight; by default 1.
     init : {"pca", "random"} or array of shape (rows, columns, features)
     radius : float, optional
         The Gaussian's first width in cells, or the paper's beta(1). By default about a quarter of
@@ -87,6 +96,9 @@ class BatchSOM(TrainableSOM):
         Each node's cluster, and the number of training rows that it wins, or their weight.
     member_means_ : ndarray of shape (nodes with hits, features)
         The mean of those rows in the metric's space, in the order of `weights_[hits_ > 0]`.
+    layers_, feature_scales_ : dict of ndarray, and ndarray of shape (features,)
+        Only with layers: the positions of each one's features, and the factors that take features
+        to the metric's space. `weights_` stays in the units of `X`.
     convergence_ : ndarray of shape (epochs,)
         The paper's Q: the sum of squared distances to the winners that each epoch found. An
         epoch on a sample estimates it.
@@ -99,8 +111,6 @@ class BatchSOM(TrainableSOM):
     (6, 10, 4)
     """
 
-    subsample = False  # for a map that was saved without it
-
     def __init__(
         self,
         shape: Shape = None,
@@ -112,6 +122,8 @@ class BatchSOM(TrainableSOM):
         toroidal: bool = False,
         neighborhood: str = "gaussian",
         metric: str = "euclidean",
+        layers: Layers = None,
+        layer_weights: LayerWeights = None,
         init: str | ArrayLike = "pca",
         radius: float | None = None,
         final_radius: float = 0.5,
@@ -128,6 +140,8 @@ class BatchSOM(TrainableSOM):
         self.toroidal = toroidal
         self.neighborhood = neighborhood
         self.metric = metric
+        self.layers = layers
+        self.layer_weights = layer_weights
         self.init = init
         self.radius = radius
         self.final_radius = final_radius
@@ -138,7 +152,7 @@ class BatchSOM(TrainableSOM):
 
     def fit(
         self,
-        X: TableLike,
+        X: Layered,
         y: Any = None,
         sample_weight: ArrayLike | None = None,
         *,
@@ -149,7 +163,7 @@ class BatchSOM(TrainableSOM):
 
         Parameters
         ----------
-        X : table of shape (objects, features)
+        X : table of shape (objects, features), or dict of tables
         y : ignored
         sample_weight : array or Series of shape (objects,), default None
             How many rows each one counts as, for the automatic shape too. A row of weight 0 is only

@@ -9,8 +9,9 @@ from numpy.typing import ArrayLike
 
 from somics import _core
 from somics._options import RandomStateLike, check_integer, check_real, draw_seed
-from somics.data import Blocks, Ranges, TableLike
+from somics.data import Blocks, Ranges
 from somics.data.gate import MAX_ROWS
+from somics.som.layers import Layered, Layers, LayerWeights, as_fitted
 from somics.som.members import find_members, pool
 from somics.som.start import Shape
 from somics.som.trainable import Progress, TrainableSOM
@@ -34,6 +35,8 @@ class OnlineSOM(TrainableSOM):
     ----------
     shape, epochs, n_clusters, grouping, topology, toroidal, metric, init, final_radius, n_jobs
         As in `BatchSOM`.
+    layers, layer_weights
+        As in `BatchSOM`. With `partial_fit`, the first piece sets the scales.
     neighborhood : {"gaussian", "square"}
         The Gaussian narrows quickly at first and slowly later. The square narrows evenly, and holds
         only the winner for the second half of the steps.
@@ -78,6 +81,8 @@ class OnlineSOM(TrainableSOM):
         toroidal: bool = False,
         neighborhood: str = "gaussian",
         metric: str = "euclidean",
+        layers: Layers = None,
+        layer_weights: LayerWeights = None,
         init: str | ArrayLike = "pca",
         radius: float | None = None,
         final_radius: float = 0.5,
@@ -94,6 +99,8 @@ class OnlineSOM(TrainableSOM):
         self.toroidal = toroidal
         self.neighborhood = neighborhood
         self.metric = metric
+        self.layers = layers
+        self.layer_weights = layer_weights
         self.init = init
         self.radius = radius
         self.final_radius = final_radius
@@ -104,7 +111,7 @@ class OnlineSOM(TrainableSOM):
 
     def fit(
         self,
-        X: TableLike,
+        X: Layered,
         y: Any = None,
         sample_weight: ArrayLike | None = None,
         *,
@@ -120,7 +127,7 @@ class OnlineSOM(TrainableSOM):
         return self
 
     def partial_fit(
-        self, X: TableLike, y: Any = None, sample_weight: ArrayLike | None = None
+        self, X: Layered, y: Any = None, sample_weight: ArrayLike | None = None
     ) -> Self:
         """Present each row of `X` once, and go on with the schedule from where it stands.
 
@@ -131,10 +138,14 @@ class OnlineSOM(TrainableSOM):
         if not hasattr(self, "weights_"):
             self._fit(X, sample_weight, partial(self._train, 1, None))
             return self
-        ranges = self._ranges(self._blocks(X, reset=False), X, sample_weight)
+        table = as_fitted(self, X)
+        ranges = self._ranges(
+            self._weighted(self._blocks(table, reset=False), table, sample_weight)
+        )
         if not hasattr(self, "steps_"):  # a map from `from_weights`
             self._begin(ranges.count)
-        weights, errors = self._present(ranges.blocks, self.weights_, 1, None)
+        weights, errors = self._present(ranges.blocks, self._scaled(self.weights_), 1, None)
+        weights = self._unscaled(weights)
         members = find_members(ranges, self._nodes(weights))
         self._settle(weights, pool(members, self.hits_.ravel(), self.member_means_))
         self.convergence_ = np.append(self.convergence_, errors)

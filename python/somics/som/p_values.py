@@ -21,12 +21,12 @@ def node_p_values(som: BaseSOM, X: TableLike, draws: int = 10_000, seed: int = 0
     observed = (~np.isnan(pools)).sum(axis=1)
     # Unlike Generator's, RandomState's stream stays the same in every NumPy.
     generator = np.random.RandomState(seed)
-    nameless = som.from_weights(som.weights_, metric=som.metric, n_jobs=som.n_jobs)
+    nameless = som.from_weights(som._scaled(som.weights_), metric=som.metric, n_jobs=som.n_jobs)
     hits = np.zeros(som.hits_.size, dtype=np.int64)
     block = max(1, _BLOCK_VALUES // features)
     for start in range(0, draws, block):
         picks = generator.random_sample((min(block, draws - start), features)) * observed
         vectors = pools[np.arange(features), picks.astype(np.intp)]
-        winners = nameless.winners(vectors)
+        winners = nameless.winners(som._scaled(vectors))
         hits += np.bincount(winners[winners >= 0], minlength=hits.size)
     return np.asarray((hits + 1) / (draws + 1))

@@ -11,9 +11,11 @@ from somics._options import RandomStateLike, check_choice, check_integer, draw_s
 from somics.data import Blocks, Ranges, TableLike, validate_targets
 from somics.data.extremes import without_extreme_rows
 from somics.data.metric import normalized
+from somics.data.sums import ordinary_ranges
 from somics.data.weights import RowWeights
 from somics.som import start
 from somics.som.base import BaseSOM
+from somics.som.layers import Layered, find_layers, join_layers, layer_scales
 from somics.som.members import find_members
 from somics.som.pca import RowSpan, principal_plane
 
@@ -33,9 +35,11 @@ class TrainableSOM(BaseSOM):
     init: str | ArrayLike
     random_state: RandomStateLike
 
-    def _fit(self, X: TableLike, sample_weight: ArrayLike | None, train: Trainer) -> None:
-        ranges = self._ranges(self._check_fit(X), X, sample_weight)
-        blocks = ranges.blocks
+    def _fit(self, X: Layered, sample_weight: ArrayLike | None, train: Trainer) -> None:
+        table, of_tables = join_layers(X)
+        blocks = self._weighted(self._check_fit(table), table, sample_weight)
+        self._scale_layers(blocks, find_layers(self, self.layers, of_tables))
+        ranges = self._ranges(blocks)
         if ranges.observed_rows == 0:
             lack = "has a value" if self.metric == "euclidean" else "has a direction"
             raise ValueError(f"no row of X {lack} under the {self.metric} metric")
@@ -45,14 +49,37 @@ class TrainableSOM(BaseSOM):
             weights, convergence = self._train_in_row_span(ranges, train)
         else:
             weights, convergence = train(ranges, self._start(ranges, features))
-        self._settle(weights, find_members(ranges, self._nodes(weights)))
+        self._adopt(weights, ranges)
         self.convergence_ = convergence
 
-    def _ranges(self, blocks: Blocks, X: TableLike, sample_weight: ArrayLike | None) -> Ranges:
-        """Weigh the rows, and take the first pass. A row with an extreme value gets weight 0."""
-        if sample_weight is not None:
-            given = validate_targets(X, sample_weight, len(blocks), "sample_weight")
-            blocks = replace(blocks, weights=RowWeights.of(given))
+    def _adopt(self, trained: np.ndarray, ranges: Ranges) -> None:
+        """Take weights in the metric's space as final, and assign the rows to them."""
+        weights = self._unscaled(trained)
+        self._settle(weights, find_members(ranges, self._nodes(weights)))
+
+    @staticmethod
+    def _weighted(blocks: Blocks, X: TableLike, sample_weight: ArrayLike | None) -> Blocks:
+        if sample_weight is None:
+            return blocks
+        given = validate_targets(X, sample_weight, len(blocks), "sample_weight")
+        return replace(blocks, weights=RowWeights.of(given))
+
+    def _scale_layers(self, blocks: Blocks, layers: dict[str, np.ndarray]) -> None:
+        for earlier in ("layers_", "feature_scales_"):
+            self.__dict__.pop(earlier, None)
+        if not layers and self.layer_weights is None:
+            return
+        if self.metric != "euclidean":
+            raise ValueError(
+                "`layers` need the euclidean `metric`; normalise each one's rows first"
+            )
+        variances = ordinary_ranges(blocks).counts_and_variances()[1]
+        self.feature_scales_ = layer_scales(layers, self.layer_weights, variances)
+        self.layers_ = layers
+
+    def _ranges(self, blocks: Blocks) -> Ranges:
+        """Take the first pass. A row with an extreme value gets weight 0."""
+        blocks = self._scaled_blocks(blocks)
         ranges = self._measure(blocks)
         ordinary = without_extreme_rows(blocks, ranges.extent)
         return ranges if ordinary is blocks else self._measure(ordinary)
@@ -127,7 +154,7 @@ class TrainableSOM(BaseSOM):
                 f" and X has {features} features"
             )
         self._check_size(weights.shape, features)
-        return weights
+        return self._scaled(weights)
 
     def _check_size(self, shape: tuple[int, ...], features: int) -> None:
         lattice = self._lattice(shape)
