@@ -22,6 +22,8 @@ from .results.model_file import load as load
 from .results.model_file import save as save
 from .som.batch import BatchSOM as BatchSOM
 from .som.online import OnlineSOM as OnlineSOM
+from .som.supervised import SupervisedSOM as SupervisedSOM
+from .som.supervised import SupervisedSOMRegressor as SupervisedSOMRegressor
 from .workflows.clustering import cluster_table as cluster_table
 from .workflows.mapping import map_table as map_table
 from .workflows.predicting import predict as predict

@@ -77,6 +77,8 @@ def encode(value: Any, arrays: list[np.ndarray]) -> Any:
             return each(*value)
         case tuple():
             return {"tuple": each(*value)}
+        case range() | slice():
+            return {f"python_{type(value).__name__}": each(value.start, value.stop, value.step)}
         case dict():
             return {"dict": [each(*item) for item in value.items()]}
         case np.ndarray() if value.dtype.hasobject:
@@ -115,6 +117,10 @@ def decode(value: Any, read_array: Callable[[int], np.ndarray]) -> Any:
             return float(text)
         case "tuple", list(items):
             return tuple(items)
+        case "python_range", list(ends):
+            return range(*ends)
+        case "python_slice", list(ends):
+            return slice(*ends)
         case "dict", list(pairs):
             return dict(pairs)
         case "objects", [list(shape), list(items)]:
