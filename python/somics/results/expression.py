@@ -1,0 +1,48 @@
+"""What a map of genes keeps beyond other maps, and how its samples are grouped."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Self, TypeAlias
+
+import numpy as np
+import pandas as pd
+
+from somics.data.design import Design, evident_columns
+from somics.results.findings import Findings
+
+#: One or more columns of a sample sheet.
+By: TypeAlias = str | Sequence[str] | None
+
+
+@dataclass(frozen=True, eq=False)
+class GeneMap:
+    """The portraits and spots of a result. It is `Findings.kept["genes"]`, as a dict."""
+
+    portraits: np.ndarray  #: (nodes, samples)
+    spots: np.ndarray  #: of each node, or -1
+    scales: np.ndarray  #: what each gene was divided by, if it was z-scored; otherwise 1
+    unit: str  #: of the centred values
+
+    @classmethod
+    def of(cls, findings: Findings) -> Self | None:
+        """Return the result's, if it is a map of genes."""
+        return cls(**findings.kept["genes"]) if "genes" in findings.kept else None
+
+
+def centered(values: np.ndarray, scales: np.ndarray) -> np.ndarray:
+    """Turn genes as the map sees them into differences from their means, on the scale they had."""
+    means = pd.DataFrame(values, copy=False).mean(axis=1).to_numpy()
+    return np.asarray((values - means[:, None]) * scales[:, None])
+
+
+def design_of(findings: Findings, by: By = None) -> Design:
+    """Group the features: as `by` says, as the result was told to, or as its sheet makes evident.
+
+    Failing these, or with an empty `by`, each is a group of its own.
+    """
+    sheet, options = findings.feature_annotations, findings.summary.get("options", {})
+    if by is None:
+        by = options.get("by") or options.get("average")
+    if by is None:
+        by = evident_columns(sheet.drop(columns=[options.get("batch")], errors="ignore"))
+    return Design.of(sheet, by) if by else Design.of_samples(sheet.index.tolist())
