@@ -35,14 +35,18 @@ def centered(values: np.ndarray, scales: np.ndarray) -> np.ndarray:
     return np.asarray((values - means[:, None]) * scales[:, None])
 
 
-def design_of(findings: Findings, by: By = None) -> Design:
-    """Group the features: as `by` says, as the result was told to, or as its sheet makes evident.
+def choose_design(sheet: pd.DataFrame, by: By, batch: str | None = None) -> Design:
+    """Group the samples as `by` says, or as their sheet makes evident, its `batch` aside.
 
     Failing these, or with an empty `by`, each is a group of its own.
     """
-    sheet, options = findings.feature_annotations, findings.summary.get("options", {})
     if by is None:
-        by = options.get("by") or options.get("average")
-    if by is None:
-        by = evident_columns(sheet.drop(columns=[options.get("batch")], errors="ignore"))
+        by = evident_columns(sheet.drop(columns=[batch], errors="ignore"))
     return Design.of(sheet, by) if by else Design.of_samples(sheet.index.tolist())
+
+
+def design_of(findings: Findings, by: By = None) -> Design:
+    """Group the features of a result as `by` says, or else as its workflow did."""
+    options = findings.summary.get("options", {})
+    by = options.get("by") or options.get("average") if by is None else by
+    return choose_design(findings.feature_annotations, by, options.get("batch"))

@@ -6,10 +6,11 @@ import numpy as np
 import pandas as pd
 
 from somics._text import count_of, listing, log
+from somics.assays import Overrides
 from somics.data import Table
 from somics.data.design import Design, factors
 from somics.results.examine import winners_of
-from somics.results.expression import By, GeneMap, centered, design_of
+from somics.results.expression import By, GeneMap, centered, choose_design
 from somics.results.findings import Findings
 from somics.som.portraits import find_spots, portraits
 from somics.steps import Log2, StandardizeRows, apply_steps, final_step, steps_of
@@ -22,7 +23,9 @@ def check_by(rows: Table, by: By) -> None:
         Design.of(rows.column_info, by)
 
 
-def with_portraits(findings: Findings, table: Table, rows: Table) -> Findings:
+def with_portraits(
+    findings: Findings, table: Table, rows: Table, by: By, overrides: Overrides
+) -> Findings:
     """Return the findings on a `table` of genes, which the steps made `rows`, with their spots."""
     if not isinstance(rows.values, np.ndarray):
         log.info("No portraits: the table is too large to hold")
@@ -34,7 +37,8 @@ def with_portraits(findings: Findings, table: Table, rows: Table) -> Findings:
         scales = np.sqrt(row_moments(apply_steps(findings.model[:-1], table).array())[1].ravel())
     winners = winners_of(findings.assignments, lattice.columns)
     hits = np.bincount(winners[winners >= 0], minlength=lattice.nodes)
-    values, design = centered(rows.values, scales), design_of(findings)
+    values = centered(rows.values, scales)
+    design = choose_design(rows.column_info, by or vars(overrides).get("average"), overrides.batch)
     of_samples = portraits(values, winners, lattice)
     spots = find_spots(design.means(of_samples), hits, lattice)
 
