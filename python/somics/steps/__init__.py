@@ -10,6 +10,7 @@ from somics.steps.batches import RemoveBatch
 from somics.steps.components import PrincipalComponents
 from somics.steps.missing import MissingValues
 from somics.steps.pipeline import apply_steps, final_step, fit_steps, needed_features, steps_of
+from somics.steps.replicates import AverageReplicates
 from somics.steps.row_filters import ExpressedRows, VariableRows
 from somics.steps.scaling import (
     CenterFeatures,
@@ -24,6 +25,7 @@ from somics.steps.values import Arcsinh, Log2, MissingAbove
 
 __all__ = [
     "Arcsinh",
+    "AverageReplicates",
     "CenterFeatures",
     "CenterRows",
     "ExpressedFeatures",
