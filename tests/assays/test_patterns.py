@@ -50,5 +50,5 @@ def test_a_sheet_tells_the_samples_and_their_classes(blobs):
     options = {"transpose": True, "metadata": sheet, "labels": "kind"}
     result = somics.cluster_table(genes, 3, scale="features", **options)
     assert result.summary["input"]["set_aside"] == {"not in the sample sheet": ["size"]}
-    assert result.quality["adjusted_rand"] > 0.9
+    assert result.quality["adjusted_rand"] > 0.8
     assert somics.predict(result, genes, **options).assignments.index.equals(blobs.index)

@@ -77,7 +77,6 @@ def test_quotes_inside_geo_characteristics(read):
     assert table.column_info["size"].tolist() == ['3"', 'a "big" one']
 
 
-@pytest.mark.xfail(reason="Notation does not yet know typed cells", strict=False)
 def test_a_text_cell_does_not_change_a_workbooks_numbers(tmp_path):
     book = openpyxl.Workbook()
     for row in (["id", "a", "b"], ["x", 7.125, 1], ["y", 2.375, "0,5"]):

@@ -10,9 +10,12 @@ import pandas as pd
 from scipy import sparse
 
 from somics._text import some
+from somics.assays.evidence import Evidence, pooled
 from somics.assays.patterns import Patterns, as_list, find_columns
-from somics.assays.registry import ASSAYS, recognised
-from somics.data import Table, as_blocks
+from somics.assays.registry import ASSAYS, recognised, recognised_by_name
+from somics.assays.strays import require_computable, with_missing, without_codes, without_extremes
+from somics.assays.unlike import refuse_long_format, unlike_columns
+from somics.data import Blocks, Table, as_blocks
 from somics.io.sheets import Sheet, join_sheet
 
 _NOT_CHOSEN = "not among the chosen features"
@@ -27,6 +30,8 @@ def select_features(
     keep: Patterns = (),
     metadata: Sheet | None = None,
     annotations: Collection[str] = (),
+    missing: Patterns = (),
+    missing_above: float | None = None,
 ) -> tuple[Table, dict[str, list[str]]]:
     """Orient a table, set aside the columns that are no measurements, and tell what the rest are.
 
@@ -42,6 +47,11 @@ def select_features(
         A sample sheet. If it names columns, those that it lacks are set aside.
     annotations : collection of str
         Names that are never features, on either axis. Those that the table lacks are passed over.
+    missing : numbers, words or globs
+        What stands for a missing value. Codes such as -9999 and extreme cells are found unasked,
+        unless this holds "none".
+    missing_above : float, optional
+        Larger values are missing.
 
     Returns
     -------
@@ -57,7 +67,9 @@ def select_features(
     >>> select_features(as_table(load_iris(as_frame=True).data), features="petal*")[0].features
     ['petal length (cm)', 'petal width (cm)']
     """
-    table = select_columns(table, transpose, features, ignore, keep, metadata, annotations)
+    table = select_columns(
+        table, transpose, features, ignore, keep, metadata, annotations, missing, missing_above
+    )
     table = _with_distinct_columns(table)
     if table.named:  # a model knows unnamed features by their places
         table = _without_empty_columns(table, [*as_list(keep), *(table.chosen or ())])
@@ -72,6 +84,8 @@ def select_columns(
     keep: Patterns,
     metadata: Sheet | None,
     annotations: Collection[str],
+    missing: Patterns,
+    missing_above: float | None,
     known: Collection[str] | None = None,
 ) -> Table:
     """Choose among the columns and orient the table. `known` are the features of a fitted model."""
@@ -81,10 +95,12 @@ def select_columns(
         for option, patterns in {"features": features, "ignore": ignore, "keep": keep}.items()
     )
     wanted = {*kept.columns, *only.columns} - {*ignored.columns}
-    table = recognised(_restore(table, wanted).set_aside(ignored.columns, "ignored"))
+    table = recognised_by_name(_restore(table, wanted).set_aside(ignored.columns, "ignored"))
     assay = ASSAYS[table.kind]
     for reason, names in assay.unused_columns(table).items():
-        table = table.set_aside(set(names) - wanted - set(known or ()), reason)
+        # A large table's would take memory for each of its rows.
+        aside = table.without if isinstance(table.values, Blocks) else table.set_aside
+        table = aside(set(names) - wanted - set(known or ()), reason)
     if metadata is not None:
         table, unlisted = join_sheet(table, metadata)
         table = table.without(set(unlisted) - wanted, "not in the sample sheet")
@@ -93,11 +109,44 @@ def select_columns(
         table = replace(table, chosen=chosen if known is None else None)
     elif only.columns:
         table = table.without(set(table.features) - wanted, _NOT_CHOSEN)
+    table = with_missing(_not_empty(table), missing := as_list(missing), missing_above)
+    if known is not None and not transpose:
+        return table
+    if known is None and not kept.columns:
+        refuse_long_format(table)
+    # A sheet, or the user, has the last word on which columns are samples.
+    settled = table.features if table.metadata and table.samples == "columns" else wanted
+    labelled = bool(table.row_info.columns.isin(list(annotations)).any())
+    table = _examined(table, settled, labelled, guess="none" not in missing and known is None)
     if transpose:
         table = table.transposed().set_aside(annotations).set_aside(ignored.rows, "ignored")
         if only.rows:
             table = table.without(set(table.features) - {*only.rows, *kept.rows}, _NOT_CHOSEN)
-    return _not_empty(table)
+        table = recognised(_not_empty(table))
+    if table.samples is None and table.kind in ("intensities", "proteomics", "log_values"):
+        table = replace(table, samples="rows")  # nothing says that they are not
+    return table
+
+
+def _examined(table: Table, wanted: Collection[str], labelled: bool, guess: bool) -> Table:
+    """Leave out the columns and the cells whose values show them to be no measurements."""
+    if table.kind in ("kmers", "fcs"):
+        require_computable(table)
+        return without_extremes(table) if guess and table.kind == "fcs" else table
+    values = Evidence.of(table)
+    if guess and (coded := without_codes(table, values)) is not table:
+        table, values = coded, Evidence.of(coded)
+    before = table.shape
+    for reason, names in unlike_columns(table, values, wanted, labelled).items():
+        table = table.set_aside(names, reason)
+    values = values if table.shape == before else Evidence.of(table)
+    require_computable(table)
+    table = recognised(table, values)
+    if not guess:
+        return table
+    # One tissue may have a gene a thousand times as high as the others, and a logarithm follows.
+    unlogged = table.kind in ("counts", "intensities", "proteomics")
+    return without_extremes(table, 1e6 * pooled(values.positive, [0.99])[0] if unlogged else 0)
 
 
 def _not_empty(table: Table) -> Table:
@@ -113,7 +162,7 @@ def match_features(
 
     If only the features at the positions `needed` matter, the others may be absent. They get 1.
     """
-    table = _with_distinct_columns(_restore(recognised(table), features))
+    table = _with_distinct_columns(_restore(recognised_by_name(table), features))
     positions = table.column_info.index.get_indexer(pd.Index(features))
     required = range(len(features)) if needed is None else needed
     if absent := [features[feature] for feature in required if positions[feature] < 0]:
@@ -141,6 +190,8 @@ def missing_counts(table: Table) -> np.ndarray:
 
 
 def _without_empty_columns(table: Table, keep: Collection[str]) -> Table:
+    if not np.isnan(table.take(np.arange(min(len(table), 20))).array()).all(axis=0).any():
+        return table
     empty = (missing_counts(table) == len(table)) & ~table.column_info.index.isin(list(keep))
     return table.without(table.column_info.index[empty], "empty")
 

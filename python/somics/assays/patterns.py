@@ -13,7 +13,7 @@ from somics._text import some
 from somics.data.table import Table, as_text
 from somics.io.files import PathLike, read_lines, reading
 
-Patterns: TypeAlias = PathLike | Iterable[PathLike]
+Patterns: TypeAlias = PathLike | float | Iterable[PathLike | float]
 _Names: TypeAlias = dict[str, list[str]]  # the columns that answer to each name
 
 
@@ -26,7 +26,8 @@ class Found(NamedTuple):
 
 def as_list(patterns: Patterns) -> list[str]:
     """Take one pattern, or several."""
-    return list(map(str, [patterns] if isinstance(patterns, str | os.PathLike) else patterns))
+    several = isinstance(patterns, Iterable) and not isinstance(patterns, str)
+    return list(map(str, patterns if several else [patterns]))  # type: ignore[arg-type]
 
 
 def find_columns(

@@ -51,6 +51,13 @@ seed = click.option(
     help="The seed of random draws.",
 )
 
+missing_above = click.option(
+    "--missing-above",
+    metavar="X",
+    type=float,
+    help="Read larger values as missing. SimpleSOM does so at 10000.",
+)
+
 table = together(
     click.argument("data", metavar="TABLE...", nargs=-1, required=True, type=_FILE_OR_FOLDER),
     click.option("--sheet", metavar="NAME", help="The sheet of a workbook.  [default: the first]"),
@@ -85,6 +92,14 @@ table = together(
     click.option(
         "--ignore", metavar="X", multiple=True, help="Set these columns aside. May be repeated."
     ),
+    click.option(
+        "--missing",
+        metavar="VALUE",
+        multiple=True,
+        help="Read this number, word or glob as missing. May be repeated. "
+        "'none' keeps codes such as -9999 and extreme cells, which are otherwise found.",
+    ),
+    missing_above,
 )
 
 source = together(
@@ -97,24 +112,17 @@ source = together(
     ),
 )
 
-missing_above = click.option(
-    "--missing-above",
-    metavar="X",
-    type=float,
-    help="Read larger values as missing. SimpleSOM does so at 10000.",
-)
-
 preprocessing = together(
     click.option(
         "--counts/--no-counts",
         default=None,
         help="The values are read counts: level the samples' depths and take the log.  "
-        "[default: by the format]",
+        "[default: by the file and its values]",
     ),
     click.option(
         "--samples",
         type=click.Choice(["rows", "columns"]),
-        help="Where the file has its samples.  [default: by the format]",
+        help="Where the file has its samples.  [default: by the sheet, names or shape]",
     ),
     click.option(
         "--transform",
@@ -126,7 +134,7 @@ preprocessing = together(
         "--cofactor",
         metavar="X",
         type=click.FloatRange(0, min_open=True),
-        help="The divisor in arcsinh(x / cofactor).  [default: 150 or 5, by the instrument]",
+        help="The divisor in arcsinh(x / cofactor).  [default: per channel for flow, 5 for mass]",
     ),
     click.option(
         "--top",
@@ -145,5 +153,4 @@ preprocessing = together(
         default="auto",
         help="Z-score each feature or each row, or only centre each feature (or gene).",
     ),
-    missing_above,
 )

@@ -3,16 +3,18 @@
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
-from typing import Any, Literal, Self
+from typing import Any, Literal, NamedTuple, Self
 
 import numpy as np
 import pandas as pd
 from scipy import sparse
 
+from somics._text import listing
 from somics.data.blocks import Blocks, Values, dense
 from somics.errors import InputError
 
 MAX_VALUES = 2**32
+_MOST_PLACES = 8
 
 
 def check_size(rows: int, columns: int, advice: str = "") -> None:
@@ -30,6 +32,15 @@ def as_text(names: pd.Index) -> pd.Index:
     levels = [map(str, names.get_level_values(level).tolist()) for level in range(names.nlevels)]
     text = list(map(":".join, zip(*levels, strict=True)))
     return pd.Index(text, dtype=object, name=names.names[-1])
+
+
+class Unread(NamedTuple):
+    """The first cell of a column that holds some text which is no number."""
+
+    column: str
+    text: str
+    complaint: str  #: its place, and what is wrong with it
+    advice: str
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -62,6 +73,12 @@ class Table:
     metadata : tuple of str
         The annotations that came from a sample sheet. They are in `column_info` if `samples` is
         "columns", and otherwise in `row_info`.
+    expected : str, optional
+        The kind of values that the table's producer writes; they may have been transformed since.
+    missing : tuple of float
+        The numbers that were read as missing in all columns. A model does the same to new rows.
+    unread : tuple of Unread
+        Cells that are no numbers, and stand as NaN. `finite` refuses those in the columns left.
     """
 
     values: Values
@@ -76,6 +93,9 @@ class Table:
     chosen: list[str] | None = None
     history: tuple[str, ...] = ()
     metadata: tuple[str, ...] = ()
+    expected: str | None = None
+    missing: tuple[float, ...] = ()
+    unread: tuple[Unread, ...] = ()
 
     def __post_init__(self) -> None:
         if isinstance(self.values, pd.DataFrame):
@@ -187,7 +207,9 @@ class Table:
         return replace(self.select(np.flatnonzero(~dropped)), unused=unused)
 
     def finite(self) -> Self:
-        """Return the table itself, unless a value is infinite. The kernels check blocks."""
+        """Return the table itself, unless a cell is no finite number. The kernels check blocks."""
+        if self.unread:
+            self._refuse_unread()
         values = self.values
         if isinstance(values, Blocks):
             return self
@@ -197,6 +219,15 @@ class Table:
             place = f"row {rows[first] + 1}, column {self.features[columns[first]]!r}"
             raise InputError(f"{place} is infinite")
         return self
+
+    def _refuse_unread(self) -> None:
+        firsts = {cell.column: cell for cell in reversed(self.unread)}
+        cells = [firsts[name] for name in self.features if name in firsts]
+        if cells:
+            places = "; ".join(cell.complaint for cell in cells[:_MOST_PLACES])
+            if others := [repr(cell.column) for cell in cells[_MOST_PLACES:]]:
+                places += f"; so too in {listing(others, 50)}"
+            raise InputError(". ".join([places, *dict.fromkeys(cell.advice for cell in cells)]))
 
 
 def _joined(values: np.ndarray | Blocks, more: np.ndarray) -> np.ndarray:

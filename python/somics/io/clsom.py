@@ -45,7 +45,7 @@ def read_clsom(path: PathLike) -> Clsom:
         header = _LEADING + [f"Experiment {n + 1}" for n in range(width - len(_LEADING))]
         if [cell.lower() for cell in grid.cells(0)[1:3]] == ["x", "y"]:
             header, grid = grid.cells(0)[:width], grid[1:]
-        table = fixed_table(grid, header, range(1, len(header))).data
+        table = fixed_table(grid, header, range(1, len(header))).finite().data
         winners = _winners(table.iloc[:, [1, 0]].to_numpy(), shape, grid)
     return Clsom(shape, winners, table.iloc[:, 2].to_numpy(), table.iloc[:, 3:])
 

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from somics.data.table import Table
+from somics.data.table import Table, Unread
 from somics.errors import InputError
 from somics.io.annotations import annotation_frame, name_index, numbered
 from somics.io.grid import Grid
@@ -21,6 +21,7 @@ from somics.io.numbers import AMBIGUOUS, NEARLY_A_NUMBER, Notation, parse_number
 Notes: TypeAlias = Iterable[list[str]]
 
 _LEADING_ZERO = re.compile(r"0\d+")
+_DATE = re.compile(r"\d{4}-\d\d-\d\d.*|(\d+ days?, )?\d+:\d\d:\d\d.*|\d\d?-[A-Z][a-z]{2}")
 
 
 def fixed_table(
@@ -31,9 +32,9 @@ def fixed_table(
     if not numeric:
         raise InputError("the file holds no column of values")
     values, words = parse_numbers(body, numeric, Notation.of(body.sample()))
-    _require_numbers(body, header, numeric, values, words)
+    unread = _take_unread(body, header, numeric, values, words)
     text = body.columns(sorted({*range(len(header))} - {*numeric}))
-    return replace(assemble(header, text, names, values, notes), samples="columns")
+    return replace(assemble(header, text, names, values, notes), samples="columns", unread=unread)
 
 
 def inferred_table(
@@ -64,8 +65,8 @@ def inferred_table(
         aside[0], text, names = True, {0: body.column(0), **text}, names or 0
     if not (kept := ~aside[numeric]).all():
         numeric, values, words = np.flatnonzero(~aside).tolist(), values[:, kept], words[:, kept]
-    _require_numbers(body, header, numeric, values, words, "; to set the column aside, `ignore` it")
-    return assemble(header, text, names, values, notes)
+    unread = _take_unread(body, header, numeric, values, words)
+    return replace(assemble(header, text, names, values, notes), unread=unread)
 
 
 def name_column(
@@ -125,6 +126,9 @@ def _is_text(cells: list[str], notation: Notation, first: bool) -> bool:
     words = {word for word in words if not NEARLY_A_NUMBER.fullmatch(word)}
     if first and words and len(parsed) > 0.9 * len(cells):
         return len(words) > len(numbers) or all(map(str.isdigit, numbers))
+    # One message with a changing detail, as descriptor programs write, is one word.
+    if not first and len(numbers) > 2 and all(" " in word for word in words):
+        words = {word.split("(")[0] for word in words}
     # A column of mostly "n.d." is still a measurement: text says many different things.
     return len(words) > max(2, len(numbers))
 
@@ -145,23 +149,39 @@ def _all_distinct_integers(column: NDArray[np.float64]) -> bool:
     return bool((column == column.round()).all()) and len(np.unique(column)) == len(column)
 
 
-def _require_numbers(
+def _take_unread(
     body: Grid,
     header: Sequence[str],
     numeric: Sequence[int],
     values: NDArray[np.float64],
     words: NDArray[np.bool_],
-    advice: str = "",
-) -> None:
+) -> tuple[Unread, ...]:
+    """List each column's different words and infinities, and make them NaN in `values`."""
     wrong = words | np.isinf(values)
-    if wrong.any():
-        row, i = divmod(int(wrong.argmax()), len(numeric))
-        cell = body.cells(row)[numeric[i]]
-        if not words[row, i]:
-            cause = "is infinite; give a number, or NA"
-        elif AMBIGUOUS.fullmatch(cell):
-            cause = "is ambiguous; save the file with decimal points and no thousands separators"
-        else:
-            cause = "is not a number" + advice
-        place = f"line {body.lines[row]}, column {numeric[i] + 1} ({header[numeric[i]]!r})"
-        raise InputError(f"{place}: {cell[:60]!r} {cause}")
+    values[wrong] = np.nan
+    found: dict[tuple[int, str], Unread] = {}
+    for row in np.flatnonzero(wrong.any(axis=1)).tolist():
+        cells = body.cells(row)
+        for i in np.flatnonzero(wrong[row]).tolist():
+            column, cell = numeric[i], cells[numeric[i]]
+            if (column, cell) not in found:
+                cause, advice = _fault(cell, infinite=not words[row, i])
+                place = f"line {body.lines[row]}, column {column + 1} ({header[column]!r})"
+                name = header[column] or f"column {column + 1}"
+                found[column, cell] = Unread(name, cell, f"{place}: {cell[:60]!r} {cause}", advice)
+    if found and np.isnan(values).all():
+        raise InputError("{2}. {3}".format(*next(iter(found.values()))))
+    return tuple(found.values())
+
+
+def _fault(cell: str, infinite: bool) -> tuple[str, str]:
+    if infinite:
+        return "is infinite", f"Give a number or NA, or read it as missing with `missing={cell}`"
+    if AMBIGUOUS.fullmatch(cell):
+        return "is ambiguous", "Save the file with decimal points and no thousands separators"
+    if _DATE.fullmatch(cell):
+        return "is a date or a time", "In the spreadsheet, give the cell the format of a number"
+    advice = (
+        "Read it as missing with `missing`, which takes a word or a glob, or `ignore` the column"
+    )
+    return "is not a number", advice

@@ -18,9 +18,13 @@ def is_counts(grid: Grid) -> bool:
 
 def parse_counts(grid: Grid, annotations: Collection[str]) -> Table:
     tallies = _tallies(grid)
-    table = parse_delimited(
-        grid.without(tallies), [*annotations, *_gene_columns(grid)], expect_header=not tallies
-    )
+    body = grid.without(tallies)
+    aside = [*annotations, *_gene_columns(grid), *_extra_attributes(grid)]
+    if tallies:  # they are blank under the attributes of the genes, even those that are numbers
+        blank = [i for i, cell in enumerate(grid.cells(min(tallies))) if not cell]
+        aside += [f"column {i + 1}" for i in blank]
+        aside += [name for i, name in enumerate(body.cells(0)) if i in blank and name[:1].isalpha()]
+    table = parse_delimited(body, aside, expect_header=not tallies)
     return replace(table, kind="counts", samples="columns")
 
 
@@ -31,6 +35,12 @@ def _gene_columns(grid: Grid) -> list[str]:
         if [name.lower() for name in headings] == _GENE_COLUMNS:
             return headings
     return []
+
+
+def _extra_attributes(grid: Grid) -> list[str]:
+    """Return the attributes that featureCounts was asked for, in the command on the first line."""
+    asked = re.search(r'--extraAttributes["\s]+([^"\s]+)', grid.rows[0])
+    return asked[1].split(",") if asked else []
 
 
 def _tallies(grid: Grid) -> set[int]:

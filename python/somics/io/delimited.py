@@ -11,6 +11,7 @@ from somics.io.columns import inferred_table
 from somics.io.grid import Grid
 from somics.io.header import find_layout
 from somics.io.headings import CLASS
+from somics.io.producers import as_produced
 
 _TOTAL = re.compile(r"(grand )?totals?:?|sum:?", re.IGNORECASE)
 
@@ -29,4 +30,4 @@ def parse_delimited(grid: Grid, annotations: Collection[str], expect_header: boo
     if header is None:
         width = max(row.rstrip().count("\t") + 1 for row in layout.body.sample().rows)
         header = [f"column {number}" for number in numbered(min(width, layout.body.usual_width))]
-    return inferred_table(body, header, notes, annotations)
+    return as_produced(inferred_table(body, header, notes, annotations))

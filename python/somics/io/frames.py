@@ -11,6 +11,7 @@ from somics.errors import InputError
 from somics.io.annotations import name_index
 from somics.io.columns import name_column
 from somics.io.headings import headed_as_text
+from somics.io.producers import as_produced
 
 # The names of more rows than this stay as compact as they came, and are not looked over.
 _MOST_CHECKED_NAMES = 1 << 20
@@ -65,7 +66,7 @@ def assemble_frame(
         if (names := name_column(list(info.columns), text, annotations)) is not None:
             index = _row_names(info.iloc[:, names])
             info = info.iloc[:, np.arange(info.shape[1]) != names].set_axis(index)
-    return Table(values(), info, pd.DataFrame(index=name_index(features, "column")))
+    return as_produced(Table(values(), info, pd.DataFrame(index=name_index(features, "column"))))
 
 
 def _text(column: "pd.Series[str]") -> "pd.Series[str]":

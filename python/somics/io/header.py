@@ -107,7 +107,11 @@ class _DataRows:
 
     @classmethod
     def of(cls, grid: Grid) -> "_DataRows | None":
-        rows = grid[min(len(grid) // 2, _MOST_LEADING_ROWS) :].sample()
+        later = cls._among(grid[min(len(grid) // 2, _MOST_LEADING_ROWS) :].sample(), grid)
+        return later or (cls._among(grid[1:].sample(), grid) if len(grid) > 2 else None)
+
+    @classmethod
+    def _among(cls, rows: Grid, grid: Grid) -> "_DataRows | None":
         tabs = grid.usual_width - 1
         if all(row.count("\t") != tabs for row in rows.rows):
             tabs = rows.usual_width - 1

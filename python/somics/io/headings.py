@@ -18,7 +18,13 @@ IDENTIFIER = re.compile(
 COUNTER = re.compile(r"#|idx|index|n[or]\.|unnamed: 0", re.IGNORECASE)
 CLASS = re.compile("class|label|group", re.IGNORECASE)
 _CODE = re.compile("idx?$|^entrez", re.IGNORECASE)
+_NAMED_CODE = re.compile(r"id|.+[ _.]id|entrez(.?gene)?(.?id)?|gene.?id", re.IGNORECASE)
 _LOCATION = re.compile("chr|chrom|chromosome|strand", re.IGNORECASE)
+
+
+def as_words(heading: str) -> str:
+    """Spell a heading in lower-case words, so that R's dots and other marks make no difference."""
+    return " ".join(re.findall(r"[^\W_]+", heading.lower()))
 
 
 def heads_names(heading: str) -> bool:
@@ -37,4 +43,5 @@ def headed_as_text(header: Sequence[str], annotations: Collection[str]) -> NDArr
     aside[0] |= heads_names(header[0]) and header[0].lower() != "protein"
     for i in {*range(len(header))[:3], len(header) - 1}:
         aside[i] |= heads_names(header[i]) and bool(_CODE.search(header[i]))
+    aside |= np.array([bool(_NAMED_CODE.fullmatch(heading)) for heading in header])
     return aside

@@ -53,6 +53,8 @@ class Notation:
     @classmethod
     def of(cls, sample: Grid) -> "Notation":
         """Go by the cells that can be read in only one way, such as 0,5 and 1,234.5."""
+        if not sample.separator:  # a workbook's own numbers, which no cell of text may change
+            return cls()
         cells = [cell.strip() for row in sample.rows for cell in row.split("\t", 2000)[:2000]]
         fits = [(bool(_STYLES["."].fits(cell)), bool(_STYLES[","].fits(cell))) for cell in cells]
         points, commas = fits.count((True, False)), fits.count((False, True))

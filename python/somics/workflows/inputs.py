@@ -1,6 +1,7 @@
 """From a workflow's `data` to a Table with a row per object, and only features as its values."""
 
 import os
+import re
 import warnings
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -16,15 +17,17 @@ from somics.assays import ASSAYS, match_features, select_features
 from somics.assays.columns import missing_counts, select_columns
 from somics.assays.patterns import Patterns, as_list
 from somics.assays.signatures import kmer_options
+from somics.assays.strays import require_computable
 from somics.data import Blocks, Table, TableLike, align
 from somics.data.table import as_text
 from somics.io.fasta import is_fasta
+from somics.io.fcs import named_as
 from somics.io.files import PathLike
 from somics.io.kmers import profile_options
 from somics.io.labels import read_labels
 from somics.io.read import open_table, take_table
 from somics.io.sheets import Sheet
-from somics.steps.pipeline import feature_names, held, needed_features
+from somics.steps.pipeline import feature_names, final_step, held, needed_features
 from somics.workflows.running import naming, paths_in
 
 Data: TypeAlias = PathLike | Sequence[PathLike] | TableLike
@@ -52,6 +55,10 @@ class Reading:
     features, ignore, keep : names, globs or files of names
         The only columns to use, columns to set aside, and columns to use though they would be
         set aside.
+    missing : numbers, words or globs
+        What stands for a missing value. With "none", codes and extreme cells are not looked for.
+    missing_above : float, optional
+        Larger values are missing.
     """
 
     sheet: str | None = None
@@ -63,16 +70,19 @@ class Reading:
     features: Patterns = ()
     ignore: Patterns = ()
     keep: Patterns = ()
+    missing: Patterns = ()
+    missing_above: float | None = None
 
     def __post_init__(self) -> None:
-        for option in ("features", "ignore", "keep"):
+        for option in ("features", "ignore", "keep", "missing"):
             patterns = getattr(self, option)
             object.__setattr__(self, option, [] if patterns is None else as_list(patterns))
 
     @property
     def of_columns(self) -> dict[str, Any]:
-        """The options that say which columns are data."""
-        return {name: getattr(self, name) for name in ("metadata", "features", "ignore", "keep")}
+        """The options that say which columns and cells are data."""
+        names = ("metadata", "features", "ignore", "keep", "missing", "missing_above")
+        return {name: getattr(self, name) for name in names}
 
     @property
     def of_format(self) -> dict[str, Any]:
@@ -123,6 +133,14 @@ def load_table(
         labels = reading.labels
         if labels is None and len(paths_in(data)) > 1:
             labels = ASSAYS[table.kind].default_labels(table)
+        used = table.chosen or table.features
+        if table.named and table.kind != "kmers":
+            what = "Features" if reading.transpose else "Columns"
+            said = [f"{what} used ({len(used):,}): {listing(used, 12)}"]
+            if reading.transpose:
+                names = as_text(table.row_info.index).tolist()
+                said.insert(0, f"Columns used, as rows ({len(table):,}): {listing(names, 12)}")
+            table = replace(table, history=(*table.history, *said))
         return _announced(_labelled(table, labels, data))
 
 
@@ -137,6 +155,8 @@ def load_for_model(
     features = feature_names(model)
     annotations = [*reading.label_column, *annotations]
     table = _open(data, reading, {**kmer_options(features or [""]), **signature}, annotations)
+    if features and table.kind == "fcs":
+        table = named_as(table, features)
     transpose = reading.transpose
     if features and not transpose and not table.column_info.index.isin(features).any():
         transpose = bool(table.row_info.index.isin(features).any())
@@ -159,7 +179,8 @@ def load_for_model(
             warnings.warn(
                 "the model holds no feature names; columns are taken in order", stacklevel=2
             )
-        return _announced(_labelled(table, reading.labels, data))
+        require_computable(table)
+        return _announced(_as_classes_of(model, _labelled(table, reading.labels, data)))
 
 
 def _open(
@@ -171,7 +192,7 @@ def _open(
         with naming(table.name):
             return held(table)
     table = take_table(data, annotations=aside, **reading.of_format)
-    return table.set_aside(aside).finite()
+    return table.set_aside(aside)
 
 
 def _labelled(table: Table, labels: Any, data: Data) -> Table:
@@ -203,7 +224,23 @@ def _labelled(table: Table, labels: Any, data: Data) -> Table:
 
 
 def _class_name(label: object) -> str:
-    return f"{label:.15g}" if isinstance(label, float) else str(label)
+    """Spell 1.0, as a number or as text, as 1."""
+    text = f"{label:.15g}" if isinstance(label, float) else str(label)
+    return whole[1] if (whole := re.fullmatch(r"(-?\d+)\.0*", text)) else text
+
+
+def _as_classes_of(model: BaseEstimator, table: Table) -> Table:
+    """Spell the labels as a classifier spells its classes; some must be among them."""
+    classes = vars(final_step(model)).get("classes_")
+    if classes is None or table.labels is None:
+        return table
+    spellings = {_class_name(name): str(name) for name in classes.tolist()}
+    own = table.labels.dropna().unique()
+    if not any(_class_name(label) in spellings for label in own):
+        raise ValueError(f"none of the `labels` ({some(own)}) is a class ({some(classes)})")
+    if table.labels.dtype != "category":
+        return table
+    return replace(table, labels=table.labels.cat.rename_categories(spellings))
 
 
 def _announced(table: Table) -> Table:
