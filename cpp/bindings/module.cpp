@@ -3,6 +3,7 @@
 
 namespace somics::bindings {
 
+void bind_binning(py::module_ module);
 void bind_fuzzy_rough(py::module_ module);
 void bind_granular(py::module_ module);
 void bind_kmers(py::module_ module);
@@ -23,6 +24,7 @@ PYBIND11_MODULE(_core, module) {
              [] { return simd::supported_targets().at(static_cast<int>(simd::active_target())); });
 
   bind_stats(module.def_submodule("stats"));  // first: the others take its Rows
+  bind_binning(module.def_submodule("binning"));
   bind_fuzzy_rough(module.def_submodule("fuzzy_rough"));
   bind_granular(module.def_submodule("granular"));
   bind_kmers(module.def_submodule("kmers"));

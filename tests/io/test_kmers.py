@@ -84,7 +84,7 @@ def test_the_layout_of_a_file_does_not_matter(save, content):
 
 def test_what_is_left_out_is_reported(save):
     path = save(f">short\nACGT\n>gap\n{'A' * 10}{'N' * 6}AAAA{'C' * 13}\n")
-    with pytest.warns(UserWarning, match="1 records and 1 windows, 17 bases"):
+    with pytest.warns(UserWarning, match="1 records and 1 windows, 14 bases"):
         profiles = kmer_profiles(path, window=10)
     assert profiles.index.get_level_values("position").tolist() == [0, 20]
 

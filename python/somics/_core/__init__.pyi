@@ -1,3 +1,4 @@
+from . import binning as binning
 from . import fuzzy_rough as fuzzy_rough
 from . import granular as granular
 from . import kmers as kmers

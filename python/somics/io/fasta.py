@@ -2,13 +2,10 @@
 
 import codecs
 from collections.abc import Iterator
-from pathlib import Path
 from typing import IO, NamedTuple
 
-from xopen import xopen
-
 from somics.errors import InputError
-from somics.io.files import PathLike, decoding, reading
+from somics.io.files import PathLike, decoding, first_bytes, open_bytes, reading
 
 _BLOCK_BYTES = 1 << 20
 _MARK = ord(">")
@@ -24,15 +21,13 @@ class Batch(NamedTuple):
 
 def is_fasta(path: PathLike) -> bool:
     """Say whether a file starts as FASTA does, whatever its name."""
-    if not Path(path).is_file():
-        return False  # a look into a pipe would use it up
-    with reading(path), decoding("text"), xopen(path, "rb", threads=0) as file:
-        return _from_first_record(file.read(1000)).startswith(b">")
+    with reading(path):
+        return _from_first_record(first_bytes(path)).startswith(b">")
 
 
 def read_records(path: PathLike) -> Iterator[Batch]:
     seen: dict[str, int] = {}
-    with reading(path), decoding("FASTA"), xopen(path, "rb", threads=0) as file:
+    with reading(path), decoding("FASTA"), open_bytes(path) as file:
         for block in _blocks(file):
             names, headers, sequences = [], [], []
             for record in _split_records(block):

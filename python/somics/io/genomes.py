@@ -62,8 +62,26 @@ def write_signatures(profiles: pd.DataFrame, path: PathLike) -> None:
 
 def names_kmers(header: Sequence[str]) -> bool:
     """Say whether a header is that of a table of signatures."""
-    words = [name for name in header[1:] if name not in PLACE]
-    return len(words) >= 10 and all(map(_KMER.fullmatch, words))
+    words = [name for name in header[1:] if _KMER.fullmatch(name)]
+    # `somics kmers` wrote a table with these places, whatever has been added to it since.
+    placed = set(PLACE) <= set(header)
+    return len(words) >= 10 and (placed or set(header[1:]) <= {*words, *PLACE})
+
+
+def fasta_name(number: int) -> str:
+    """Name the file of a bin's records; -1 is no bin."""
+    return "unbinned.fasta" if number < 0 else f"bin_{number}.fasta"
+
+
+def record_lengths(paths: Iterable[PathLike]) -> pd.DataFrame:
+    """List the `file`, `record` and `length` of every record of some FASTA files."""
+    lines = [
+        (file, name, len(bases))
+        for file, path in name_files(paths).items()
+        for batch in read_records(path)
+        for name, bases in zip(batch.names, batch.sequences, strict=True)
+    ]
+    return pd.DataFrame(lines, columns=["file", "record", "length"])
 
 
 def write_bins(paths: Iterable[PathLike], bins: pd.DataFrame, folder: PathLike) -> None:
@@ -78,10 +96,9 @@ def write_bins(paths: Iterable[PathLike], bins: pd.DataFrame, folder: PathLike) 
             # Appending a batch at a time keeps one file open, however many bins there are.
             lines: defaultdict[str, list[bytes]] = defaultdict(list)
             for name, header, bases in zip(*batch, strict=True):
-                number = bin_of.get((file, name))
-                target = lines["unbinned" if number is None else f"bin_{number}"]
+                target = lines[fasta_name(bin_of.get((file, name), -1))]
                 target.append(b">" + header)
                 target += (bases[i : i + _LINE_BASES] for i in range(0, len(bases), _LINE_BASES))
-            for stem, text in lines.items():
-                with Path(folder, f"{stem}.fasta").open("ab") as output:
+            for output_name, text in lines.items():
+                with Path(folder, output_name).open("ab") as output:
                     output.write(b"\n".join(text) + b"\n")

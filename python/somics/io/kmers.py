@@ -46,7 +46,7 @@ def kmer_profiles(
     k : int
         The length of the words, from 2 to 6.
     window : int or None
-        The bases in a window. Only whole windows count. None takes each record as one window.
+        The bases in a window. Only whole windows count. 0 or None takes each record whole.
     step : int, optional
         The bases from the start of one window to the next; by default, `window`.
     canonical : bool
@@ -64,6 +64,8 @@ def kmer_profiles(
     """
     k = check_integer("k", k, 2, 6)
     check_choice("canonical", canonical, (True, False))
+    if window is not None and check_integer("window", window, 0, _LONGEST_WINDOW) == 0:
+        window = None
     if window is not None:
         window = check_integer("window", window, k, _LONGEST_WINDOW)
         step = window if step is None else check_integer("step", step, 1, _LONGEST_WINDOW)
@@ -71,10 +73,10 @@ def kmer_profiles(
         raise ValueError("step needs a window; it has no meaning for whole records")
     threads = thread_count(n_jobs)
     files = name_files(paths)
-    words, columns = _vocabulary(k, canonical)
+    words, columns = vocabulary(k, canonical)
 
     blocks, places = [], []
-    rows = 0
+    rows = lost = 0
     left_out = {"records": 0, "windows": 0, "bases": 0}
     for file, path in files.items():
         for batch in read_records(path):
@@ -87,14 +89,17 @@ def kmer_profiles(
                 check_size(rows, len(words), "; use a larger window or step, or a smaller k")
 
             records = np.repeat(np.arange(len(lengths)), counts)
-            positions = (np.arange(len(records)) - _offsets(counts)[records]) * (step or 0)
-            starts = _offsets(lengths)[records] + positions
+            positions = (np.arange(len(records)) - offsets(counts)[records]) * (step or 0)
+            starts = offsets(lengths)[records] + positions
             ends = starts + (window or lengths)
             frequencies, valid = _core.kmers.frequencies(
                 b"".join(batch.sequences), starts, ends, k, columns, threads
             )
             kept = (2 * valid >= ends - starts) & frequencies.any(axis=1)
-            left_out["records"] += len(lengths) - len(pd.unique(records[kept]))
+            absent = np.bincount(records[kept], minlength=len(lengths)) == 0
+            spoiled = ~kept & ~absent[records]
+            lost += int(lengths[absent].sum()) + _covered(starts[spoiled], ends[spoiled])
+            left_out["records"] += int(absent.sum())
             left_out["windows"] += int((~kept).sum())
             left_out["bases"] += int(lengths.sum()) - _covered(starts[kept], ends[kept])
             blocks.append(frequencies if kept.all() else frequencies[kept])
@@ -103,7 +108,7 @@ def kmer_profiles(
                 (np.array([file], dtype=object).repeat(len(names)), names, positions[kept])
             )
 
-    _report(left_out, rows, window, list(files.values()))
+    _report(left_out | {"bases": lost}, rows, window, list(files.values()))
     index = _index([np.concatenate(level) for level in zip(*places, strict=True)])
     profiles = pd.DataFrame(np.concatenate(blocks), index=index, columns=words, copy=False)
     profiles.attrs["left_out"] = left_out
@@ -122,7 +127,7 @@ def _index(arrays: list[NDArray[Any]]) -> pd.MultiIndex:
     return pd.MultiIndex(levels, codes, names=PLACE, verify_integrity=False)
 
 
-def _vocabulary(k: int, canonical: bool) -> tuple[list[str], NDArray[np.int64]]:
+def vocabulary(k: int, canonical: bool) -> tuple[list[str], NDArray[np.int64]]:
     """Return the names of the columns, and the column of each word in alphabetical order."""
     words = ["".join(letters) for letters in product("ACGT", repeat=k)]
     if canonical:
@@ -131,7 +136,8 @@ def _vocabulary(k: int, canonical: bool) -> tuple[list[str], NDArray[np.int64]]:
     return names.tolist(), columns
 
 
-def _offsets(sizes: NDArray[np.int64]) -> NDArray[np.int64]:
+def offsets(sizes: NDArray[np.int64]) -> NDArray[np.int64]:
+    """Return where each of some runs starts, if they are laid end to end."""
     return np.cumsum(sizes) - sizes
 
 

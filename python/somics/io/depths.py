@@ -1,0 +1,94 @@
+"""The depth of each contig in each sample."""
+
+import re
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from somics._text import count_of, some
+from somics.errors import InputError
+from somics.io.files import PathLike, decoding, open_bytes, reading
+
+_LENGTH = re.compile(r"contigLen|endpos|(.*[ _])?len(gth)?", re.IGNORECASE)
+# The headings of the depths, where a table has other figures too: CoverM's, and samtools'.
+_MEANS = [re.compile(p) for p in (r".*(?<! Trimmed) Mean", r".* Trimmed Mean", "meandepth")]
+# What jgi_summarize_bam_contig_depths and CoverM write that is no depth.
+_OTHER = re.compile(
+    r"totalAvgDepth|.*-var"
+    r"|.* (Variance|Covered (Fraction|Bases)|Read Count|Reads per base|RPKM|TPM)"
+)
+
+
+def read_depths(path: PathLike, lengths: "pd.Series[int]", needed: np.ndarray) -> pd.DataFrame:
+    """Return a column per sample and a line per contig, in the order of their `lengths`.
+
+    The contigs at the positions in `needed` must be in the file; others may be NaN.
+    """
+    with reading(path):
+        table = _read(path, lengths.index)
+        if len(repeated := table.index[table.index.duplicated()]):
+            raise InputError(f"has several lines for {some(repeated.unique())}")
+        stated = [name for name in table.columns if _LENGTH.fullmatch(name)]
+        depths = _numbers(table[_samples(table.columns.drop(stated).tolist())])
+        _check_match(table.index, _numbers(table[stated[:1]]), lengths, needed)
+    return depths.reindex(lengths.index)
+
+
+def _read(path: PathLike, contigs: pd.Index) -> pd.DataFrame:
+    separator = "," if ".csv" in Path(str(path).lower()).suffixes else "\t"
+    with decoding("a table"), open_bytes(path) as file:
+        cells = pd.read_csv(file, sep=separator, header=None, dtype=object, na_filter=False)
+    # A FASTA record's name is the first word of its header.
+    names = [name.strip().partition(" ")[0] for name in cells[0]]
+    cells = cells.iloc[:, 1:].set_axis(names)
+    if names[0] in contigs:  # no header, as from MaxBin or strobealign
+        return cells.set_axis([f"column {n + 1}" for n in map(int, cells.columns)], axis=1)
+    if len(repeated := cells.iloc[0][cells.iloc[0].duplicated()]):
+        raise InputError(f"has several columns named {some(repeated.unique())}")
+    return cells.iloc[1:].set_axis(cells.iloc[0].tolist(), axis=1)
+
+
+def _samples(headings: list[str]) -> list[str]:
+    for pattern in _MEANS:
+        if means := list(filter(pattern.fullmatch, headings)):
+            return means
+    if samples := [name for name in headings if not _OTHER.fullmatch(name)]:
+        return samples
+    raise InputError(
+        "has no column of mean depths; expected the contigs' names and a column per sample, "
+        "parted by tabs, or by commas in a .csv file"
+    )
+
+
+def _numbers(cells: pd.DataFrame) -> pd.DataFrame:
+    numbers: pd.DataFrame = cells.apply(pd.to_numeric, errors="coerce").astype(float)
+    for row, column in np.argwhere(~((numbers >= 0) & (numbers < np.inf)))[:1]:
+        raise InputError(
+            f"contig {cells.index[row]!r} has {cells.iat[row, column]!r} under "
+            f"{cells.columns[column]!r}; expected a number of 0 or more"
+        )
+    return numbers
+
+
+def _check_match(
+    names: pd.Index, stated: pd.DataFrame, lengths: "pd.Series[int]", needed: np.ndarray
+) -> None:
+    advice = "; were the reads mapped to this assembly?"
+    if len(absent := lengths.index[needed].difference(names, sort=False)):
+        raise InputError(
+            f"has no depth for {count_of(len(absent), 'contig')}: {some(absent)}{advice}"
+        )
+    known = names.isin(lengths.index)
+    # Assemblers reuse their names, so only lengths can show that contigs were merely filtered out.
+    if stated.columns.empty and not known.all():
+        extra = names[~known]
+        raise InputError(
+            f"names {count_of(len(extra), 'contig')} that the assembly lacks: {some(extra)}{advice}"
+        )
+    for _, column in stated[known].items():
+        if len(wrong := column.index[column != lengths[column.index]]):
+            raise InputError(
+                f"gives {wrong[0]!r} {column[wrong[0]]:,.0f} bases, "
+                f"and the assembly {lengths[wrong[0]]:,}{advice}"
+            )
