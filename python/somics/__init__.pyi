@@ -24,6 +24,7 @@ from .som.batch import BatchSOM as BatchSOM
 from .som.online import OnlineSOM as OnlineSOM
 from .som.supervised import SupervisedSOM as SupervisedSOM
 from .som.supervised import SupervisedSOMRegressor as SupervisedSOMRegressor
+from .workflows.binning import bin_contigs as bin_contigs
 from .workflows.clustering import cluster_table as cluster_table
 from .workflows.mapping import map_table as map_table
 from .workflows.predicting import predict as predict

@@ -14,7 +14,7 @@ import click
 
 from somics.cli.printing import printing
 
-COMMANDS = ["demo", "map", "cluster", "train", "predict", "kmers", "enrich", "view"]
+COMMANDS = ["demo", "map", "cluster", "train", "predict", "bin", "kmers", "enrich", "view"]
 
 
 class _LazyGroup(click.Group):

@@ -2,8 +2,9 @@
 
 from collections.abc import Callable
 
+from somics.report.bins_section import bins_section
 from somics.report.page import Section
 from somics.report.shown import Shown
 from somics.som.base import BaseSOM
 
-SECTIONS: list[Callable[[Shown, BaseSOM], Section | None]] = []
+SECTIONS: list[Callable[[Shown, BaseSOM], Section | None]] = [bins_section]
