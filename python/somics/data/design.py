@@ -49,7 +49,7 @@ class Design:
     @classmethod
     def of_samples(cls, names: Sequence[str]) -> Self:
         """Make each sample a group of its own."""
-        order, index = np.arange(len(names)), pd.Index(names, dtype=object)
+        order, index = np.arange(len(names)), pd.Index(list(names))
         return cls([], order, pd.DataFrame({"series": "", "tick": index, "x": order}, index), "")
 
     @classmethod
