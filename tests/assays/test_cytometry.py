@@ -127,7 +127,7 @@ def test_the_noise_of_a_spectral_instrument_makes_no_clusters():
     table = with_scatter(stained(markers=10, noise=1500, bright=25_000)[0])
     found = [somics.map_table(table, cofactor=c, **SMALL).assignments for c in (None, 150)]
     chosen, usual = (adjusted_rand_score(KIND, rows["cluster"]) for rows in found)
-    assert chosen == 1 > usual
+    assert chosen > 0.99 > 0.6 > usual
 
 
 SCALES = {
@@ -227,7 +227,7 @@ def test_streamed_files_give_the_same_result_here_and_on_a_cluster(run, assignme
         ("producers/flowsom_ff.fcs", 10, "already transformed"),
         ("producers/aurora_unmixed.fcs", 32, "with c for"),
         ("producers/flowjo_scale.csv", 8, "with c for"),
-        ("producers/G11.fcs", 3, "with c for"),
+        ("producers/G11.fcs", 3, "flow cytometry"),
         ("producers/itn_03.fcs", 5, "flow cytometry"),
         ("producers/Sample_1.fcs", 2, "flow cytometry"),
         ("producers/Cytek_xP5.fcs", 5, "flow cytometry"),

@@ -17,7 +17,7 @@ _ELEMENTS = (
 _MASS = r"[89]\d|1\d\d|20\d"
 #: An isotope that a mass cytometer counts: Nd142Di, (Nd142)Dd or 142Nd.
 METAL = re.compile(
-    rf"(?<![A-Za-z\d])\(?(?:({_ELEMENTS})({_MASS})|({_MASS})({_ELEMENTS}))\)?(?:D[id])?(?![A-Za-z\d])"
+    rf"\(?(?<![A-Za-z\d])(?:({_ELEMENTS})({_MASS})|({_MASS})({_ELEMENTS}))\)?(?:D[id])?(?![A-Za-z\d])"
 )
 # With no such ending, I100 or 96W could be anything.
 _METAL_TAG = re.compile(

@@ -56,7 +56,7 @@ def open_fcs(files: dict[str, PathLike], spillover: Spillover = None) -> Table:
         channel if role in NO_STAIN else full_name(channel, marker or "")
         for channel, marker, role in shared[["channel", "marker", "role"]].to_numpy()
     ]
-    table = Table(
+    return Table(
         Blocks(parts, (len(rows), len(names))),
         rows,
         shared.assign(scale=_scale(recordings)).set_axis(name_index(names, "channel")),
@@ -64,7 +64,6 @@ def open_fcs(files: dict[str, PathLike], spillover: Spillover = None) -> Table:
         unused={"not in every file": left_out} if left_out else {},
         history=(*_history(recordings), *_renamed_markers(shared, channels)),
     )
-    return table.set_aside(table.column_info.index[shared["role"].isin(NO_STAIN)])
 
 
 def stains_only(table: Table) -> Table:
