@@ -46,7 +46,7 @@ pd.crosstab(files, clusters, normalize="index").to_csv("abundance.tsv", sep="\\t
 
 
 def simulate(folder, files, events):
-    """Write flow cytometry files whose dyes spill over; return them, and each event's population."""
+    """Write flow files whose dyes spill over; return them, and each event's population."""
     rng = np.random.default_rng(0)
     levels = (rng.random((POPULATIONS, MARKERS)) < 0.3) * 10 ** rng.uniform(3, 4.3, MARKERS)
     shares = 0.8 ** np.arange(POPULATIONS)

@@ -15,7 +15,8 @@ def fcs_bytes(events, names, keywords=None, *, formats="<f4", version="3.1", tex
     formats = [formats] * len(names) if isinstance(formats, str) else formats
     kinds = [{"f4": "F", "f8": "D"}.get(form[1:], "I") for form in formats]
     data = np.hstack([_column(*pair) for pair in zip(events.T, formats, strict=True)]).tobytes()
-    first, last = 8192, 8191 + len(data)
+    first = 8192 * (1 + len(str(keywords)) // 2048)
+    last = first + len(data) - 1
     pairs = {
         "$BEGINDATA": first,
         "$ENDDATA": last,

@@ -159,6 +159,15 @@ def test_no_compensation(fcs, keywords, names, why):
     assert why in table.history[0]
 
 
+def test_a_wide_matrix_on_many_events(fcs):
+    rng = np.random.default_rng(0)
+    light, matrix = rng.normal(0, 1000, (1000, 30)), np.eye(30) + rng.uniform(0, 0.02, (30, 30))
+    names, order = [f"D{n}" for n in range(30)], rng.permutation(30)
+    spill = ",".join(["30", *names, *map(str, matrix.ravel())])
+    path = fcs({"SPILL": spill}, (light @ matrix)[:, order], [names[n] for n in order])
+    assert_allclose(read_table(path).data[names], light, atol=0.01)
+
+
 def test_transformed_values_stay_as_stored_even_if_unmarked(fcs):
     events = np.arcsinh(stained()[0] / 150).astype(np.float32)
     path = fcs({"SPILL": MATRIX, "$P2G": 4}, events)
@@ -224,7 +233,8 @@ def test_events_stay_on_disk_and_travel_light(tmp_path):
     tracemalloc.stop()
     assert held < 12 * len(table)
     assert len(table.values.parts) == 4
-    assert len(sent := pickle.dumps(table.values)) < 20_000
+    sent = pickle.dumps(table.values)
+    assert len(sent) < 20_000
     rows = np.array([0, 249_999, 250_000, 480_000])
     assert_array_equal(pickle.loads(sent).take(rows), events[rows % 250_000])
 

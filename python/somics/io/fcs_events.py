@@ -17,6 +17,7 @@ from somics.io.spillover import compensation
 TRANSFORMED_TOP = 16.0
 
 _CHUNK_VALUES = 1 << 17
+_ONE_THREAD = 1 << 18  # multiplications
 # An event is wild at this many times a channel's range, unless so many are beyond it that the
 # range itself must be wrong.
 _FAR, _FEW = 10, 0.05
@@ -76,7 +77,7 @@ class Recording:
             for at, gain in self._gains.items():
                 values[:, at] /= gain
             if len(self._mixed):
-                values[:, _run(self._mixed)] = values[:, _run(self._mixed)] @ self._inverse
+                _multiply(values, _run(self._mixed), self._inverse)
         if len(self._wild):
             numbers = np.r_[events]
             values[np.ix_(np.isin(numbers, self._wild), self._measured)] = np.nan
@@ -129,6 +130,17 @@ def make_linear(values: np.ndarray, logarithmic: dict[int, tuple[float, float]])
     """Undo the `amplifiers`, in place."""
     for at, (decades, lowest) in logarithmic.items():
         values[:, at] = lowest * 10 ** (decades * values[:, at].astype(np.float64))
+
+
+def _multiply(values: np.ndarray, columns: np.ndarray | slice, matrix: np.ndarray) -> None:
+    """Multiply some columns by a matrix in place, in products too small for BLAS to use threads.
+
+    Its threads would compete with ours, at many times the cost.
+    """
+    step = max(1, _ONE_THREAD // matrix.size)
+    whole = len(values) - len(values) % step
+    for rows in values[:whole].reshape(-1, step, values.shape[1]), values[whole:]:
+        rows[..., columns] = rows[..., columns].astype(np.float64) @ matrix
 
 
 def _run(columns: np.ndarray) -> np.ndarray | slice:
