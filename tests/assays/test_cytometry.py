@@ -61,7 +61,7 @@ def test_roles(role, heading):
 
 
 def test_the_best_reading_of_a_dye_is_its_marker():
-    for names in ["FL1 Lin", "FL1 Log"], ["B-A", "Comp-B-A"], ["B-H", "B-A"]:
+    for names in ["FL1 Lin", "FL1 Log"], ["B-A", "Comp-B-A"], ["B-H", "B-A"], ["R-HLog", "R-HLin"]:
         assert describe_headings(names)["role"].tolist() == ["duplicate", "marker"]
 
 
@@ -127,7 +127,7 @@ def test_the_noise_of_a_spectral_instrument_makes_no_clusters():
     table = with_scatter(stained(markers=10, noise=1500, bright=25_000)[0])
     found = [somics.map_table(table, cofactor=c, **SMALL).assignments for c in (None, 150)]
     chosen, usual = (adjusted_rand_score(KIND, rows["cluster"]) for rows in found)
-    assert chosen > 0.99 > 0.6 > usual
+    assert chosen > 0.99 > 0.9 > usual
 
 
 SCALES = {

@@ -65,8 +65,8 @@ def _fill_a_display(markers: list[np.ndarray], tops: np.ndarray) -> bool:
 
 def _count_ions(markers: list[np.ndarray]) -> bool:
     """Know a mass cytometer with no metals in its names: by many zeros, and counts of a few."""
-    zeros = np.median([np.mean((column > -1) & (column <= 0)) for column in markers])
-    negative = np.median([np.mean(column < -1) for column in markers])
+    zeros = np.median([np.mean(column == 0) for column in markers])
+    negative = np.median([np.mean(column < 0) for column in markers])
     return bool(zeros > 0.05 and negative < 0.01 and _dim_level(markers, 0.05) <= MASS_COFACTOR)
 
 

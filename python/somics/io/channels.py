@@ -36,7 +36,7 @@ _BY_CHANNEL = {
     "record": _words(
         r"^hdr|^(event|cell)s?.?(length|#|number|num|no|count|id|index|info)|^events?$|^index$"
         r"|^(sample|file|orig(inal)?|batch|well|gate).?(id|number|num|no|index|name)"
-        r"|^(center|offset|width|residual|amplitude|pulse.?width|trigger.?pulse.?width)$"
+        r"|^(center|offset|width|residual|amplitude|doublet|pulse.?width|trigger.?pulse.?width)$"
         r"|^(bead|bc.separation|mahalanobis).?dist|^(sort|drop.?phase|saturated|waveform)"
         r"|^(somics|flowsom|phenograph|umap|t.?sne|opt.?sne)\d*|^(meta)?cluster(.?id)?$"
         # The shape of a cell's image
@@ -65,7 +65,7 @@ _BY_TYPE = {
 # Palladium and iridium are not put on antibodies that tell cells apart; the others may be.
 _BY_METAL = {"Pd": "barcode", "Ir": "DNA"}
 _BY_BARE_METAL = {"Pt": "viability", "Rh": "viability", "Ce": "bead"}
-_PULSE = re.compile(r"(.+?)[-_. ](A|H|W|Area|Height|Width|Lin|Log)", re.IGNORECASE)
+_PULSE = re.compile(r"(.+?)[-_. ]([AHW]|[AH]Lin|[AH]Log|Area|Height|Width|Lin|Log)", re.IGNORECASE)
 
 
 def describe_channels(
@@ -159,7 +159,7 @@ def _duplicates(
     """
     unmixed = "unmixed fluorescence" in types
     found = [at for at, kind in enumerate(types) if unmixed and kind == "raw fluorescence"]
-    readings: dict[str, list[tuple[tuple[bool, bool, bool], int]]] = {}
+    readings: dict[str, list[tuple[tuple[bool, int, bool], int]]] = {}
     for at, channel in enumerate(channels):
         name = COMPENSATED.sub("", channel).replace(">", "")
         pulse = _PULSE.fullmatch(name)
@@ -167,6 +167,8 @@ def _duplicates(
         if feature[0] == "W":
             found.append(at)
         else:
-            merit = bool(COMPENSATED.match(channel)), logarithmic[at] or feature == "LOG"
+            # Guava's HLog is the logarithm of its HLin, and no reading of its own.
+            wide = (logarithmic[at] or feature == "LOG") - (feature[1:] == "LOG")
+            merit = bool(COMPENSATED.match(channel)), wide
             readings.setdefault(dye, []).append(((*merit, feature[0] == "A"), at))
     return found + [at for dye in readings.values() for merit, at in dye if merit < max(dye)[0]]
