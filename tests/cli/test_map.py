@@ -34,14 +34,15 @@ def test_every_option_of_the_estimator_is_offered(run, blobs):
     run(
         "map blobs.tsv -o out --shape 4x5 -k 2 --epochs 3 --topology hexagonal --toroidal "
         "--metric cosine --init random --radius 2 --final-radius 1 "
-        "--learning-rate 0.5 --seed 7 --threads 1"
+        "--learning-rate 0.5 --grouping density --no-subsample --seed 7 --threads 1"
     )
     given, default = (
         somics.load("out/model.somics")[-1].get_params(),
         somics.BatchSOM().get_params(),
     )
     assert [name for name in default if given[name] == default[name]] == [
-        "grouping",
+        "layer_weights",
+        "layers",
         "n_jobs",
         "neighborhood",
     ]

@@ -1,6 +1,7 @@
 """Flow and mass cytometry, from FCS files or from a table that was exported as text."""
 
 import re
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -8,6 +9,7 @@ import pandas as pd
 from somics._text import listing
 from somics.assays.base import Assay, Plan, Proposal, Request
 from somics.assays.cofactors import MASS_COFACTOR, choose_cofactors
+from somics.assays.populations import population_settings
 from somics.data import Table
 from somics.io.channels import describe_headings, is_mass
 from somics.steps import Arcsinh
@@ -67,12 +69,11 @@ class Cytometry(Assay):
             why, transform=None if np.isnan(cofactors).all() else _step(cofactors, channels)
         )
 
+    def map_settings(self, table: Table) -> dict[str, Any]:
+        return population_settings(table)
+
     def origins(self, table: Table) -> list[str]:
         return ["file"] if "file" in table.row_info else []
-
-    def summaries(self, rows: pd.DataFrame, count: int) -> dict[str, pd.DataFrame]:
-        files = rows.get("file", pd.Series("all", rows.index, "category"))
-        return {"abundance": _abundance(files, rows["cluster"].to_numpy(), count)}
 
 
 def channels_of(table: Table) -> pd.DataFrame:
@@ -107,15 +108,3 @@ def _are_samples(table: Table) -> bool:
     rows = table.take(np.linspace(0, len(table) - 1, _FEWEST_EVENTS).astype(np.intp))
     likeness = pd.DataFrame(rows.array()).corr("spearman").fillna(0).to_numpy()
     return bool(np.median(likeness[np.triu_indices_from(likeness, 1)]) > 0.5)
-
-
-def _abundance(files: "pd.Series[str]", clusters: np.ndarray, count: int) -> pd.DataFrame:
-    """Return the share of each file's events (rows) in each cluster (columns), empty ones too."""
-    codes, names = pd.factorize(files)
-    counts = np.bincount(codes * (count + 1) + clusters + 1, minlength=len(names) * (count + 1))
-    shares = pd.DataFrame(
-        counts.reshape(len(names), -1) / np.bincount(codes)[:, None],
-        pd.Index(list(names), name="file"),
-        pd.RangeIndex(-1, count, name="cluster"),
-    )
-    return shares if (clusters < 0).any() else shares.iloc[:, 1:]

@@ -18,22 +18,50 @@ def _parse_shape(_: click.Context, __: click.Parameter, text: str | None) -> Any
     return (int(match[1]), int(match[2])) if match[2] else int(match[1])
 
 
+def _parse_count(_: click.Context, __: click.Parameter, text: str | None) -> Any:
+    if text is None or text == "auto":
+        return text
+    if not (match := re.fullmatch(r"\s*(\d+)\s*(?:[-\u2013:]\s*(\d{1,4})\s*)?", text)):
+        raise click.BadParameter(f"{text!r} is not a number, a range such as 5-20, or auto")
+    first, last = int(match[1]), int(match[2] or match[1])
+    if not 1 <= first <= last:
+        raise click.BadParameter(f"{text!r} must be 1 or more, or a rising range of such counts")
+    return first if first == last else range(first, last + 1)
+
+
+clusters = options.together(
+    click.option(
+        "-k",
+        "--clusters",
+        "k",
+        metavar="N|N-M|auto",
+        callback=_parse_count,
+        help="Group the nodes into N clusters; without it, each is one. Of a range, or of 1-40 for "
+        "auto, take the most at which a valley parts the last split.",
+    ),
+    click.option(
+        "--grouping",
+        type=click.Choice(["connected", "density"]),
+        help="Make regions of like size, or populations that may be rare.  "
+        "[default: density for cytometry, else connected]",
+    ),
+)
+
+write_fcs = click.option(
+    "--write-fcs",
+    is_flag=True,
+    help="For FCS: also write copies with each event's cluster and node.",
+)
+
 som = options.together(
     click.option(
         "--shape",
         metavar="RxC",
         callback=_parse_shape,
         help="Rows x columns. One number is the columns (XSIZE), and the rows follow from PCA.  "
-        "[default: about 5 sqrt(objects) nodes]",
+        "[default: about 5 sqrt(objects) nodes; for cytometry at most 20x20]",
     ),
-    click.option(
-        "-k",
-        "--clusters",
-        "k",
-        metavar="N",
-        type=click.IntRange(1),
-        help="Group the nodes into N connected clusters.  [default: each node is a cluster]",
-    ),
+    clusters,
     click.option(
         "--epochs", metavar="N", type=click.IntRange(0), default=30, help="Passes over the data."
     ),
@@ -67,9 +95,17 @@ som = options.together(
         help="The first width in cells; the paper's beta(1).  [default: a quarter of the map]",
     ),
     click.option(
-        "--final-radius", metavar="X", type=float, help="The Gaussian's last width.  [default: 0.5]"
+        "--final-radius",
+        metavar="X",
+        type=float,
+        help="The Gaussian's last width.  [default: 0.5; for cytometry 0.2]",
     ),
     click.option("--learning-rate", metavar="X", type=float, help="The paper's alpha(1)."),
+    click.option(
+        "--subsample/--no-subsample",
+        default=True,
+        help="Let a large table's epochs learn from a sample of its rows.",
+    ),
 )
 
 
@@ -85,6 +121,7 @@ som = options.together(
 )
 @signature()
 @options.bins
+@write_fcs
 @click.option(
     "--scheduler",
     metavar="ADDRESS",

@@ -46,13 +46,7 @@ def join_sheet(table: Table, sheet: Sheet) -> tuple[Table, list[str]]:
 
     Returns the table, and those of its columns that a sheet of columns does not list.
     """
-    if isinstance(sheet, pd.DataFrame):
-        cells = _frame_cells(sheet)
-    elif isinstance(sheet, str | os.PathLike):
-        with reading(sheet):
-            cells = _file_cells(sheet)
-    else:
-        raise ValueError(f"`metadata` must be a path or a DataFrame, not a {type(sheet).__name__}")
+    cells = sheet_cells(sheet)
     match = _best_match(table, cells)
     if not match or len(match.keys) < 2:
         across = _best_match(table, cells[:1].T)  # a sample in each column
@@ -76,6 +70,16 @@ def join_sheet(table: Table, sheet: Sheet) -> tuple[Table, list[str]]:
     table = replace(table, row_info=_extended(table.row_info, known, match))
     samples = "rows" if match.axis == "rows" else table.samples
     return replace(table, samples=samples, metadata=tuple(known.columns)), []
+
+
+def sheet_cells(sheet: Sheet, option: str = "metadata") -> np.ndarray:
+    """Return the text of a small table, from its header on."""
+    if isinstance(sheet, pd.DataFrame):
+        return _frame_cells(sheet)
+    if not isinstance(sheet, str | os.PathLike):
+        raise ValueError(f"`{option}` must be a path or a DataFrame, not a {type(sheet).__name__}")
+    with reading(sheet):
+        return _file_cells(sheet)
 
 
 def _frame_cells(frame: pd.DataFrame) -> np.ndarray:

@@ -13,12 +13,14 @@ from somics.data import Table
 from somics.data.blocks import row_spans
 from somics.granular import GranularSOM
 from somics.results.findings import Findings
+from somics.results.names import cluster_names
 from somics.som.base import BaseSOM
 from somics.steps import final_step
 
 # A result keeps about this many values for its page, in no fewer and no more rows than these.
 SHOWN_VALUES = 1 << 23
 SHOWN_ROWS = (1000, 200_000)
+_FEW_ROWS = 30  # It also keeps up to so many of each node or cluster.
 
 
 def examine(
@@ -27,7 +29,10 @@ def examine(
     """Sum up the assignment of some `rows`, which have been through the model's steps."""
     estimator, assay = final_step(model), ASSAYS[rows.kind]
     index = rows.row_info.index
-    columns = assignment.columns() | {n: rows.row_info[n].array for n in assay.origins(rows)}
+    columns: dict[str, Any] = assignment.columns()
+    if "cluster" in columns:
+        columns = cluster_columns(estimator, columns["cluster"]) | columns
+    columns |= {name: rows.row_info[name].array for name in assay.origins(rows)}
     index = index if isinstance(index, pd.MultiIndex) else index.rename("id")
     assignments = pd.DataFrame(columns, index, copy=False)
     annotations = rows.row_info.set_axis(pd.RangeIndex(len(rows)))
@@ -52,6 +57,13 @@ def examine(
         feature_annotations=rows.column_info,
         shown=pd.DataFrame(_values_at(source, positions), positions, source.features, copy=False),
     )
+
+
+def cluster_columns(estimator: BaseEstimator, clusters: np.ndarray) -> dict[str, Any]:
+    """Return the column `cluster` and, if the clusters have been named, `name`."""
+    if (names := cluster_names(estimator)) is None:
+        return {"cluster": clusters}
+    return {"cluster": clusters, "name": pd.Categorical.from_codes(clusters, pd.Index(names))}
 
 
 def cluster_count(estimator: BaseEstimator) -> int:
@@ -93,15 +105,20 @@ def agreement(
 
 
 def _shown_rows(assignments: pd.DataFrame, features: int) -> np.ndarray:
-    """Return all positions, or a random sample with a row of each node or cluster, however rare."""
+    """Return all positions, or a random sample with rows of each node or cluster, however rare."""
     rows, limit = len(assignments), int(np.clip(SHOWN_VALUES // features, *SHOWN_ROWS))
     if rows <= limit:
         return np.arange(rows)
     chosen = np.random.default_rng(0).choice(rows, limit, replace=False)
     if groups := [name for name in ("cluster", "row", "column") if name in assignments]:
         places = assignments[groups].reset_index(drop=True)
-        firsts = [places.iloc[span].drop_duplicates() for span in row_spans(rows, 1, 1 << 20)]
-        chosen = np.concatenate([chosen, pd.concat(firsts).drop_duplicates().index[:limit]])
+        spans = row_spans(rows, 1, 1 << 20)
+        firsts = pd.concat(places.iloc[span].groupby(groups).head(_FEW_ROWS) for span in spans)
+        turns = firsts.groupby(groups).cumcount()
+        few = turns[turns < _FEW_ROWS].sort_values(kind="stable")  # first one of each, then two
+        chosen = np.concatenate(
+            [chosen, few.index[: min(limit, max(limit // 10, few.eq(0).sum()))]]
+        )
     return np.unique(chosen)
 
 

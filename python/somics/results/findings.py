@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, TypeVar
 
 import pandas as pd
 from sklearn.base import BaseEstimator
@@ -33,3 +33,7 @@ class Findings:
     files: Mapping[str, Content] = field(default_factory=dict)
     #: Whether the model was fitted to these rows, and so belongs in the folder.
     fitted: bool = True
+
+
+#: Findings or a Result, which stays one when something is added.
+Found = TypeVar("Found", bound=Findings)

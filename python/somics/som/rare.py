@@ -30,11 +30,12 @@ def fit_with_rare_rows(
     node that the map can spare. Hits, member means and clusters are those of all rows.
     """
     sample, shape = rows, som.shape
-    if isinstance(shape, tuple) and len(rows) > (enough := ROWS_PER_NODE * shape[0] * shape[1]):
+    enough = ROWS_PER_NODE * shape[0] * shape[1] if isinstance(shape, tuple) else len(rows)
+    if som.subsample and len(rows) > enough:
         sample = rows.take(np.sort(distinct_positions(as_blocks(rows.values), enough)))
-    trained = clone(som).set_params(n_clusters=None)
-    if shape is None and som.n_clusters is not None:  # the automatic shape allows for the clusters
-        trained.set_params(n_clusters=som.n_clusters)
+    trained = clone(som).set_params(
+        grouping="connected"
+    )  # quicker, and these clusters are not kept
     trained.fit(sample, progress=progress, checkpoint=checkpoint)
 
     options = som.get_params()

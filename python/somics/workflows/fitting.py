@@ -7,11 +7,13 @@ import numpy as np
 from sklearn.base import BaseEstimator
 
 from somics._text import log
-from somics.assays import Overrides, Preprocessing, choose_steps
+from somics.assays import ASSAYS, Overrides, Preprocessing, choose_steps
 from somics.assignment import Assignment, ClassAssignment, ValueAssignment
 from somics.data import Table
+from somics.results.events import with_events
 from somics.results.examine import examine
 from somics.results.findings import Findings
+from somics.results.study import log_study, with_study
 from somics.steps import steps_of
 from somics.workflows.domain import keep_domain
 
@@ -75,7 +77,10 @@ def describe(
     for line in done:
         log.info(line)
     summary["choices"] = [*table.history, *details.get("choices", ()), *done]
-    return replace(findings, summary=summary, title=table.name)
+    findings = replace(findings, summary=summary, title=table.name)
+    if ASSAYS[rows.kind].keeps_other_features and "cluster" in findings.assignments:
+        return with_study(with_events(findings, table, rows.features))
+    return findings
 
 
 def log_quality(findings: Findings) -> None:
@@ -85,3 +90,4 @@ def log_quality(findings: Findings) -> None:
     figures += [f"{v:,} {k}" for k, v in quality if isinstance(v, int) and v]
     if figures:
         log.info("Quality: %s", ", ".join(figures))
+    log_study(findings)

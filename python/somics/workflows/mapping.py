@@ -1,32 +1,24 @@
 """Lay a table's rows out on a self-organizing map."""
 
-import os
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-import pandas as pd
 from numpy.typing import ArrayLike
-from sklearn.base import BaseEstimator, clone
 
-from somics._text import log, some
+from somics._text import count_of, log
 from somics.assays import ASSAYS, Overrides
-from somics.assignment import NodeAssignment
 from somics.data import Table
-from somics.data.table import as_text
 from somics.io.checkpoint import FileCheckpoint
 from somics.io.files import PathLike
 from somics.io.kmers import WINDOW
-from somics.io.output import Content
-from somics.io.simplesom import simplesom_files
 from somics.results.findings import Findings
-from somics.som.base import BaseSOM
 from somics.som.batch import BatchSOM
-from somics.som.p_values import node_p_values
+from somics.som.rare import fit_with_rare_rows
 from somics.som.start import Shape
-from somics.steps import final_step, fit_steps
-from somics.steps.pipeline import feature_names
+from somics.steps import fit_steps
+from somics.workflows.fcs_copies import require_fcs, with_fcs
 from somics.workflows.fitting import choose, log_quality, sum_up
 from somics.workflows.inputs import (
     Data,
@@ -36,18 +28,24 @@ from somics.workflows.inputs import (
     load_table,
     signature_options,
 )
-from somics.workflows.models import Model, load_model
+from somics.workflows.map_start import load_start, weights_for
+from somics.workflows.models import Model
 from somics.workflows.progress import progress_bar
+from somics.workflows.regrouping import Count, counts_in, with_count
 from somics.workflows.running import naming, options_for, workflow
 from somics.workflows.scheduler import connected, on_dask
 from somics.workflows.sequences import require_sequences, with_sequences
+from somics.workflows.simplesom import files_of, only_as_asked
+
+_NODES_PER_CLUSTER = 4
 
 
 @workflow("map", Reading, Overrides)
 def map_table(
     data: Data,
     *,
-    k: int | None = None,
+    k: Count | None = None,
+    grouping: str | None = None,
     shape: Shape = None,
     epochs: int = 30,
     topology: str = "rectangular",
@@ -58,12 +56,14 @@ def map_table(
     radius: float | None = None,
     final_radius: float | None = None,
     learning_rate: float | None = None,
+    subsample: bool = True,
     simplesom: bool = False,
     kmer: int | None = None,
     window: int | None = None,
     step: int | None = None,
     canonical: bool | None = None,
     bins: bool = False,
+    write_fcs: bool = False,
     scheduler: str | None = None,
     seed: int = 0,
     threads: int | None = None,
@@ -75,18 +75,25 @@ def map_table(
     Parameters
     ----------
     data : path, paths, DataFrame, array, sparse matrix, AnnData, Dask collection or Table
-    k : int, optional
-        Group the nodes into this many clusters. By default each node is one.
+    k : int, range or "auto", optional
+        Group the nodes into this many clusters. By default each node is one. Of a range, or of 1
+        to 40 for "auto", the most are taken at which a valley parts the last split.
+    grouping : {"connected", "density"}, optional
+        By default "density" for cytometry. With it, rare and distinct rows also get nodes.
     shape, epochs, topology, toroidal, metric, neighborhood, radius, final_radius, learning_rate
         As in `BatchSOM`. For None, the assay or else `BatchSOM` has the default.
     init : "pca", "random", a saved map, a Result, a fitted map or an array, default "pca"
         The initial weights. A map's features are matched by name.
+    subsample : bool, default True
+        Let a large table's epochs learn from a sample of its rows.
     simplesom : bool, default False
         Use the paper's rule and no preprocessing, and add SimpleSOM's four files.
     kmer, window, step, canonical : optional
         For FASTA files: as in `kmer_profiles`, where `window=0` takes each record whole.
     bins : bool, default False
         For FASTA files: add a folder with the records of each cluster.
+    write_fcs : bool, default False
+        For FCS files: add copies with the channels somics_cluster and somics_node.
     scheduler : str, optional
         The address of a Dask cluster to train on.
     seed : int, default 0
@@ -114,14 +121,17 @@ def map_table(
     if simplesom:
         if topology != "rectangular":
             raise ValueError("SimpleSOM's files describe rectangular maps only")
-        neighborhood, overrides = neighborhood or "square", _only_as_asked(overrides)
+        neighborhood, overrides = neighborhood or "square", only_as_asked(overrides)
     if neighborhood == "square" and final_radius is not None:
         raise ValueError("`final_radius` is the Gaussian's; the square neighbourhood ends at 0")
     if bins:
         require_sequences(data)
-    start = _start(init)
+    if write_fcs:
+        require_fcs(data)
+    start, counts = load_start(init), [] if k is None else counts_in(k)
     given = {
         "shape": shape,
+        "grouping": grouping,
         "metric": metric,
         "neighborhood": neighborhood,
         "radius": radius,
@@ -129,31 +139,40 @@ def map_table(
         "learning_rate": learning_rate,
     }
     som = BatchSOM(
-        n_clusters=k, epochs=epochs, topology=topology, toroidal=toroidal, random_state=seed
+        n_clusters=min(counts, default=None),
+        epochs=epochs,
+        subsample=subsample,
+        topology=topology,
+        toroidal=toroidal,
+        random_state=seed,
     )
     checkpoint = None if output is None else FileCheckpoint(Path(output), on_resume=_log_resuming)
 
     with connected(scheduler):
         table = load_table(data, reading, signature)
-        with naming(file_name(data)), progress_bar("Training", "epoch") as progress:
+        with naming(file_name(data)):
             choice = choose(table, "map", overrides, reading.transpose)
             rows = fit_steps(choice.steps, on_dask(table) if scheduler else table)
-            settings = {} if simplesom else ASSAYS[table.kind].map_settings(rows)
+            settings = {} if simplesom else _assay_settings(rows, start, max(counts, default=0))
             settings |= {name: value for name, value in given.items() if value is not None}
-            som.set_params(**settings, init=_weights_for(start, rows))
-            som.fit(rows, progress=progress, checkpoint=checkpoint)
+            som.set_params(**settings, init=weights_for(start, rows))
+            choices = [*choice.reasons, *_fit(som, rows, checkpoint)]
             assignment = som.assign(rows)
             model, lattice = choice.pipeline(som), som.lattice
             size = {"rows": lattice.rows, "columns": lattice.columns}
-            findings = sum_up(model, table, rows, assignment, choices=choice.reasons, map=size)
+            findings = sum_up(model, table, rows, assignment, choices=choices, map=size)
             if simplesom:
-                findings = replace(findings, files=_simplesom_files(som, rows, assignment))
+                findings = replace(findings, files=files_of(som, rows, assignment))
     if are_sequences(data):
         model.reading_ = {"window": WINDOW, **signature}  # for `predict` to cut the same
-    clusters = f" in {k:,} clusters" if k else ""
+    clusters = f" in {count_of(counts[0], 'cluster')}" if len(counts) == 1 else ""
     used = np.count_nonzero(som.hits_)
     log.info(f"Map: {lattice.rows} x {lattice.columns} nodes{clusters}, {used:,} in use")
+    if len(counts) > 1:
+        findings = with_count(findings, som, counts)
     log_quality(findings)
+    if write_fcs:
+        findings = with_fcs(findings, data)
     return with_sequences(findings, data) if bins else findings
 
 
@@ -161,46 +180,25 @@ def _log_resuming(epoch: int) -> None:
     log.info("Resuming after epoch %d", epoch)
 
 
-def _only_as_asked(overrides: Overrides) -> Overrides:
-    if overrides.counts:
-        return overrides
-    automatic = overrides.transform == "auto" and overrides.cofactor is None
-    return replace(
-        overrides,
-        counts=False,
-        transform="none" if automatic else overrides.transform,
-        scale="none" if overrides.scale == "auto" else overrides.scale,
-    )
+def _assay_settings(rows: Table, start: Any, count: int) -> dict[str, Any]:
+    """Return the assay's settings, less a shape that the start overrules or `count` outgrows."""
+    settings = ASSAYS[rows.kind].map_settings(rows)
+    if not isinstance(start, str) or _NODES_PER_CLUSTER * count > np.prod(
+        settings.get("shape") or 0
+    ):
+        settings.pop("shape", None)
+    return settings
 
 
-def _start(init: Any) -> Any:
-    """Load the map that `init` names or holds; leave a method or weights as they are."""
-    if isinstance(init, str) and init in ("pca", "random"):
-        return init
-    if not isinstance(init, str | os.PathLike | Findings | BaseEstimator):
-        return init
-    exists = not isinstance(init, str | os.PathLike) or Path(init).exists()
-    if not exists or not isinstance(som := final_step(load_model(init)), BaseSOM):
-        raise ValueError(f"`init` must be pca, random or a saved map; got {init!r}")
-    return som
-
-
-def _weights_for(start: Any, rows: Table) -> Any:
-    """Return the `init` of a map of these rows: another map's weights are matched by name."""
-    if not isinstance(start, BaseSOM):
-        return start
-    if not (names := feature_names(start)) or not rows.named:
-        return start.weights_
-    positions = pd.Index(names).get_indexer(rows.column_info.index)
-    if absent := rows.column_info.index[positions < 0].tolist():
-        raise ValueError(f"the map in `init` has no weights for {some(absent)}")
-    return start.weights_[:, :, positions]
-
-
-def _simplesom_files(som: BatchSOM, rows: Table, assignment: NodeAssignment) -> dict[str, Content]:
-    columns, winners = assignment.columns(), assignment.winners
-    p_values = np.where(winners >= 0, node_p_values(som, rows)[winners], np.nan)
-    places = pd.DataFrame({"x": columns["column"], "y": columns["row"], "p": p_values})
-    start = clone(som).set_params(epochs=0, n_clusters=None).fit(rows)
-    profiles = rows.data.set_axis(as_text(rows.row_info.index))
-    return simplesom_files(profiles, places, start.weights_, som.weights_, som.convergence_)
+def _fit(som: BatchSOM, rows: Table, checkpoint: FileCheckpoint | None) -> list[str]:
+    """Train the map, and say what was chosen for it."""
+    with progress_bar("Training", "epoch") as progress:
+        if som.grouping != "density" or not som.epochs:
+            som.fit(rows, progress=progress, checkpoint=checkpoint)
+            return []
+        seen = fit_with_rare_rows(som, rows, progress, checkpoint)
+    choices = ["group by density, with nodes for rare kinds of row"]
+    if seen < len(rows):
+        choices.append(f"train on {seen:,} of the rows, and then place all")
+    log.info("Training: %s", "; ".join(choices))
+    return choices

@@ -15,7 +15,10 @@ from somics.results.folder import read_folder, write_folder
 if TYPE_CHECKING:
     from anndata import AnnData
 
+    from somics.io.cluster_names import Names
+    from somics.io.sheets import Sheet
     from somics.workflows.enriching import Genes
+    from somics.workflows.regrouping import Count
 
 
 class Result(Findings):
@@ -96,6 +99,71 @@ class Result(Findings):
         from somics.workflows.enriching import enriched  # SciPy's statistics are slow to load
 
         return enriched(self, gene_sets, genes, table, min_size, max_size, background)
+
+    def regroup(
+        self, k: "Count | None" = None, *, names: "Names | None" = None, grouping: str | None = None
+    ) -> Self:
+        """Return the result of the same map with other clusters, or with names for them.
+
+        No input is read. Tables that the new clusters outdate are made anew, or else dropped.
+
+        Parameters
+        ----------
+        k, grouping : optional
+            As in `map_table`. By default the grouping stays as it is.
+        names : mapping, Series, DataFrame or path, optional
+            A name for each cluster, or for some, by its number or its present name. Clusters with
+            the same name merge. The model keeps the names, so `predict` gives them too.
+
+        Examples
+        --------
+        >>> from sklearn.datasets import load_iris
+        >>> from somics import map_table
+        >>> three = map_table(load_iris().data).regroup(3)
+        >>> three.regroup(names={0: "a", 1: "b", 2: "b"}).assignments["name"].nunique()
+        2
+        """
+        from somics.workflows.regrouping import regrouped
+
+        return regrouped(self, k, names, grouping)
+
+    def compare(
+        self,
+        by: str,
+        *,
+        paired: str | None = None,
+        reference: str | None = None,
+        sample: str | None = None,
+        metadata: "Sheet | None" = None,
+    ) -> Self:
+        """Return the result with the table `comparison`, and with the differences in its report.
+
+        Each cluster's log2 share of a sample, and its median of each state marker, is tested by
+        Welch's or the paired t-test. The sample is the unit, never the cell. `fdr` is Benjamini
+        and Hochberg's, over the whole table.
+
+        Parameters
+        ----------
+        by : str
+            The column of the sample sheet, or the annotation, that holds the conditions.
+        paired : str, optional
+            The column that pairs the samples, such as their patient.
+        reference : str, optional
+            The condition that each other one is compared with. By default one that is called
+            control or the like, or else the first in the alphabet.
+        sample : str, optional
+            The column that tells each cell's sample. By default a sample is a file.
+        metadata : path or DataFrame, optional
+            A sample sheet, if the result was made without it.
+
+        Examples
+        --------
+        >>> result.compare("condition", paired="patient").tables["comparison"]  # doctest: +SKIP
+        """
+        from somics.results.comparison import compared, with_sheet  # SciPy's statistics are slow
+
+        result = self if metadata is None else with_sheet(self, metadata)
+        return compared(result, by, paired, reference, sample)
 
     def __repr__(self) -> str:
         rows, tables = count_of(len(self.assignments), "row"), ", ".join(self.tables) or "none"
