@@ -14,7 +14,19 @@ import click
 
 from somics.cli.printing import printing
 
-COMMANDS = ["demo", "map", "cluster", "train", "predict", "bin", "kmers", "enrich", "view"]
+COMMANDS = [
+    "demo",
+    "map",
+    "cluster",
+    "train",
+    "predict",
+    "bin",
+    "kmers",
+    "enrich",
+    "regroup",
+    "compare",
+    "view",
+]
 
 
 class _LazyGroup(click.Group):

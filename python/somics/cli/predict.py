@@ -7,6 +7,7 @@ import click
 
 import somics
 from somics.cli import options
+from somics.cli.map import write_fcs
 
 
 @click.command("predict")
@@ -23,6 +24,7 @@ from somics.cli import options
     help="For FASTA: the length of a window; 0 takes each record whole.  [default: the model's]",
 )
 @options.bins
+@write_fcs
 @options.threads
 def command(**arguments: Any) -> None:
     """Apply a saved model, with its preprocessing, to new rows.

@@ -12,6 +12,7 @@ from somics.io.files import PathLike
 from somics.results.findings import Findings
 from somics.steps import apply_steps, final_step, steps_of
 from somics.workflows.domain import require_same_scale, rows_outside
+from somics.workflows.fcs_copies import require_fcs, with_fcs
 from somics.workflows.fitting import describe, log_quality
 from somics.workflows.inputs import Data, Reading, file_name, load_for_model, signature_options
 from somics.workflows.models import Model, load_model
@@ -27,6 +28,7 @@ def predict(
     any_scale: bool = False,
     window: int | None = None,
     bins: bool = False,
+    write_fcs: bool = False,
     threads: int | None = None,
     output: PathLike | None = None,
     **options: Any,
@@ -38,7 +40,7 @@ def predict(
     Parameters
     ----------
     model : Result, fitted estimator or Pipeline, or the path of a model or of its folder
-    data, bins, threads, output
+    data, bins, write_fcs, threads, output
         As in `map_table`.
     any_scale : bool, default False
         Go on with a table that seems to be on another scale than the training table.
@@ -67,6 +69,8 @@ def predict(
         raise ValueError("`keep` does not apply: the model says which columns are features")
     if bins:
         require_sequences(data)
+    if write_fcs:
+        require_fcs(data)
     signature = signature_options(data, window=window)
     fitted = load_model(model)
     estimator = final_step(fitted)
@@ -93,4 +97,6 @@ def predict(
                 findings, quality={**findings.quality, "outside": int(outside.sum())}
             )
     log_quality(findings)
+    if write_fcs:
+        findings = with_fcs(findings, data)
     return with_sequences(findings, data) if bins else findings
