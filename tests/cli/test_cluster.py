@@ -1,5 +1,6 @@
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 import pytest
 
@@ -29,6 +30,33 @@ def test_a_range_compares_counts_and_keeps_the_most_stable(run, blobs, summary):
     assert summary("out")["clusters"]["count"] == 3
 
 
+def test_a_range_is_cut_to_what_the_rows_allow(run, blobs, summary):
+    run("cluster blobs.tsv -k 2-55 --ignore kind --resamples 5 --starts 1 -o out")
+    assert pd.read_csv("out/counts.tsv", sep="\t")["k"].max() == 30
+    assert "the most that 60 rows allow" in summary("out")["choices"][-1]
+
+
+def test_noise_is_one_cluster(run, summary, assignments):
+    noise = pd.DataFrame(np.random.default_rng(0).normal(8, 1, (500, 30))).add_prefix("s")
+    noise.add_prefix("g", axis=0).to_csv("noise.csv")
+    for count in ("auto", "2-6"):
+        run(f"cluster noise.csv --transpose -k {count} -o out")
+        assert set(assignments("out")["cluster"]) == {0}
+        assert summary("out")["choices"][-1].startswith("No evidence of clusters")
+
+
+@pytest.mark.parametrize(
+    "option", ["--metric cosine", "--seed 1", "--starts 20", "--epochs 1", "--top 3"]
+)
+def test_each_option_changes_the_result(run, assignments, option):
+    pd.DataFrame(np.random.default_rng(0).normal(size=(150, 6))).add_prefix("f").to_csv(
+        "x.csv", index=False
+    )
+    run("cluster x.csv -k 9 --starts 1 -o plain")
+    run(f"cluster x.csv -k 9 --starts 1 {option} -o other")
+    assert not assignments("plain").equals(assignments("other"))
+
+
 @pytest.mark.parametrize(
     ("count", "cause"),
     [
@@ -36,7 +64,7 @@ def test_a_range_compares_counts_and_keeps_the_most_stable(run, blobs, summary):
         ("5-3", "rising"),
         ("x", "not a number"),
         ("61", "only 60"),
-        ("2-55", "48 rows"),
+        ("40-55", "too few"),
     ],
 )
 def test_an_impossible_count_is_one_line(fail, blobs, count, cause):

@@ -14,6 +14,7 @@ from reference import online as reference
 from somics import GranularSOM, _core
 from somics._options import draw_seed
 from somics.data import Table
+from somics.data.metric import normalized
 from somics.granular import compare_counts, internal_indices
 
 X, y = make_blobs(200, 10, centers=4, random_state=0)
@@ -104,13 +105,43 @@ def test_units_do_not_matter():
 def test_certainty_falls_from_a_centre_to_a_border():
     som = GranularSOM(2).fit([[-1.0], [1], [9], [11]])
     assert_allclose(som.certainty([[0], [2], [5]]), [1, 0.75, 0])
-    assert_array_equal(GranularSOM(1).fit(X).certainty_, 1)
+    assert_array_equal(GranularSOM(1).fit(X).certainty_, 0)
+
+
+@pytest.mark.parametrize("metric", ["euclidean", "cosine", "correlation"])
+def test_a_row_of_the_fit_is_left_out_of_its_own_centre(metric):
+    table = X[:30]
+    som = GranularSOM(metric=metric).fit(table)
+    rows = normalized(metric, table)
+    for row, cluster in enumerate(som.labels_):
+        centres = som.cluster_centers_.copy()
+        centres[cluster] = rows[(som.labels_ == cluster) & (np.arange(30) != row)].mean(axis=0)
+        distances = cdist(rows[[row]], centres, metric)[0]
+        expected = 1 - distances[cluster] / np.delete(distances, cluster).min()
+        assert som.certainty_[row] == pytest.approx(expected)
+    assert_array_equal(som.certainty(table[5:9]), som.certainty_[5:9])
+
+
+def test_clusters_of_noise_are_not_certain():
+    noise = np.random.default_rng(0).normal(size=(30, 2000))
+    assert GranularSOM(6).fit(noise).certainty_.mean() < 0.02
+
+
+def test_an_extreme_value_takes_no_cluster():
+    table = X.copy()
+    table[3, 2] = 3.4e38
+    with pytest.warns(UserWarning, match=r"X\[3, 2\]"):
+        labels = GranularSOM(4).fit_predict(table)
+    assert adjusted_rand_score(y[4:], labels[4:]) == 1
 
 
 @pytest.mark.parametrize("metric", ["euclidean", "correlation"])
 def test_an_assignment_holds_the_two_nearest_centres(metric):
     som = GranularSOM(metric=metric).fit(X)
-    found, distances = som.assign(X), cdist(X, som.cluster_centers_, metric)
+    found, distances = (
+        som.assign(X * 1.01 + 0.1),
+        cdist(X * 1.01 + 0.1, som.cluster_centers_, metric),
+    )
     assert_array_equal([found.clusters, found.runners_up], distances.argsort().T[:2])
     own, other = np.sort(distances).T[:2]
     assert_allclose([found.distances, found.certainty], [own, 1 - own / other], atol=1e-12)
@@ -135,7 +166,7 @@ def test_markers_are_found_raised_or_lowered():
     assert_allclose(markers["shift"], [20, -20], atol=1)
 
 
-def test_the_true_count_is_the_largest_stable_one():
+def test_the_true_count_is_found():
     comparison = compare_counts(GranularSOM(), X, range(2, 7), resamples=5)
     assert comparison.best == 4
     assert comparison.table.loc[4, "stability"] == 1 > comparison.table.loc[6, "stability"]

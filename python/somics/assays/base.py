@@ -1,6 +1,7 @@
 """What an assay is asked, and how it answers."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any, ClassVar, NamedTuple
 
@@ -32,6 +33,9 @@ class Overrides:
         Take larger values as missing.
     batch : str, optional
         The annotation that names each sample's batch. The batches' means are made equal.
+    average : str or list of str, optional
+        Columns of the sample sheet. The samples that agree in them are averaged, where genes are
+        the rows.
     """
 
     counts: bool | None = None
@@ -42,6 +46,7 @@ class Overrides:
     scale: str = "auto"
     missing_above: float | None = None
     batch: str | None = None
+    average: str | Sequence[str] | None = None
 
     def __post_init__(self) -> None:
         check_choice("counts", self.counts, (True, False, None))
@@ -50,6 +55,11 @@ class Overrides:
         check_choice("scale", self.scale, ("auto", "none", "features", "rows", "center"))
         if self.cofactor is not None and self.transform not in ("auto", "arcsinh"):
             raise ValueError(f"`cofactor` belongs to arcsinh, not to `transform={self.transform}`")
+
+    @property
+    def annotations(self) -> list[str]:
+        """The columns that these options name, which are no features."""
+        return [] if self.batch is None else [self.batch]
 
     @property
     def names_transform(self) -> bool:
@@ -81,8 +91,6 @@ class Plan:
     transform: Proposal | None = None
     log: Proposal | None = None  #: the logarithm to take if one is asked for, unless any will do
     scale: str = "none"  #: of the values as they are
-    metric: str = "euclidean"
-    advice: str | None = None  #: what else the values might be
     selection: Proposal | None = None  #: follows the transform, unless `top` replaces it
     last: Proposal | None = None  #: follows the scaling
     genes_in_rows: bool = False  #: if so, `top`, `batch` and centring act along the rows

@@ -1,5 +1,6 @@
 """Choose the steps for a table: what its assay proposes, unless the user says otherwise."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -10,14 +11,18 @@ from sklearn.pipeline import Pipeline
 from somics._options import check_choice
 from somics.assays.base import Overrides, Plan, Proposal, Request
 from somics.assays.cytometry import arcsinh
-from somics.assays.expression import plain_log
+from somics.assays.expression import LogValues, plain_log
 from somics.assays.registry import ASSAYS, recognised
 from somics.data import Table, TableLike, as_blocks, as_table
+from somics.data.design import Design
 from somics.data.sample import distinct_positions
 from somics.steps import (
+    AverageReplicates,
     CenterFeatures,
     CenterRows,
+    Log2,
     MissingAbove,
+    MissingValues,
     MostVariable,
     NamedFeatures,
     RemoveBatch,
@@ -33,7 +38,7 @@ _SCALERS = {
     "rows": ("zscore_rows", StandardizeRows, "z-score each row"),
     "center": ("center", CenterFeatures, "centre each feature"),
 }
-_CENTER_GENES = ("center_rows", CenterRows, "centre each row")
+_GENE_SCALERS = {**_SCALERS, "center": ("center_rows", CenterRows, "centre each row")}
 # A larger table is judged by a sample of its rows.
 _SAMPLE_VALUES = 1 << 21
 _LEAST_SAMPLE_ROWS = 200
@@ -53,12 +58,23 @@ class Preprocessing:
         The metric that suits the result.
     advice : str, optional
         What else the values might be, and how to say so.
+    kind : str
+        The assay that the steps are for.
+    genes_in_rows : bool
+    logged : int, optional
+        After this many steps, the rows are samples and their values logarithms, if ever.
+    plain_log : Log2, optional
+        The logarithm to take for fold changes, which one with a large offset would shrink.
     """
 
     steps: list[tuple[str, Step]] = field(default_factory=list)
     reasons: list[str] = field(default_factory=list)
     metric: str = "euclidean"
     advice: str | None = None
+    kind: str = "values"
+    genes_in_rows: bool = False
+    logged: int | None = None
+    plain_log: Step | None = None
 
     def fit_transform(self, X: TableLike) -> Any:
         """Fit the steps in place, and return `X` after them."""
@@ -95,14 +111,14 @@ def choose_preprocessing(
     Parameters
     ----------
     X : Table, DataFrame or array of shape (rows, features)
-    kind : {"values", "counts", "fcs", "kmers"}, optional
-        As in `Table.kind`. Only "values" are examined; whole numbers are never taken for counts.
+    kind : str, optional
+        One of "counts", "intensities", "proteomics", "log_values", "descriptors", "fcs", "kmers"
+        and "values". By default the headings and values tell.
     samples : {"rows", "columns", None}
         The axis of `X` that holds the samples. Counts need it.
     purpose : {"map", "cluster", "train"}
-        For "cluster", samples of an expression table get the correlation metric and, if they are
-        raw intensities, a logarithm that damps the dim genes. For "train" nothing is z-scored,
-        since the classifiers scale for themselves.
+        For "train" nothing is z-scored and no variable genes are chosen, since the classifiers
+        scale and select for themselves.
     transform : {"auto", "none", "log", "arcsinh"}
     cofactor : float, optional
         That of arcsinh, which it implies.
@@ -133,6 +149,9 @@ def choose_steps(table: Table, purpose: str, overrides: Overrides) -> Preprocess
     if overrides.counts is not None and overrides.counts != (table.kind == "counts"):
         sample = replace(sample, kind="counts" if overrides.counts else "intensities")
     sample = replace(sample, samples=overrides.samples or table.samples)  # type: ignore[arg-type]
+    if table.missing:
+        what = f"take {', '.join(f'{number:.10g}' for number in table.missing)} as missing"
+        choice.add(Proposal("missing", MissingValues(list(table.missing)), what), "as in reading")
     if (limit := overrides.missing_above) is not None:
         what = f"take values above {limit:g} as missing"
         choice.add(Proposal("missing_above", MissingAbove(limit), what), _ASKED)
@@ -149,23 +168,26 @@ def choose_steps(table: Table, purpose: str, overrides: Overrides) -> Preprocess
     if table.chosen is not None:
         what = f"use {len(table.chosen):,} of the {table.shape[1]:,} features"
         choice.add(Proposal("features", NamedFeatures(table.chosen), what), _ASKED)
-    if overrides.batch is not None:
-        what = f"give every {overrides.batch} the same means"
-        step = RemoveBatch(overrides.batch, "columns" if plan.genes_in_rows else "rows")
-        choice.add(Proposal("batch", step, what), _ASKED)
+    for proposal in _by_sheet(sample, plan, overrides):
+        choice.add(proposal, _ASKED)
     if overrides.top is not None:
         choice.add(_top(plan, overrides.top), _ASKED)
     elif plan.selection:
         choice.add(plan.selection, plan.why)
 
+    choice.kind, choice.genes_in_rows = sample.kind, plan.genes_in_rows
+    is_log = isinstance(transform.step, Log2) if transform else sample.kind == LogValues.kind
+    if is_log and not plan.genes_in_rows:
+        choice.logged, choice.plain_log = len(choice.steps), plan.log and plan.log.step
+
     scale, why = overrides.scale, _ASKED
-    if scale == "auto" and purpose != "train":
-        scale, why = plan.scale if transform is plan.transform else "none", plan.why
-        choice.metric = plan.metric
-    if scale in _SCALERS:
-        name, scaler, what = (
-            _CENTER_GENES if scale == "center" and plan.genes_in_rows else _SCALERS[scale]
-        )
+    if scale == "auto" and purpose != "train" and transform is plan.transform:
+        scale, why = plan.scale, plan.why
+        if scale == "rows" and plan.genes_in_rows and _conditions(sample, overrides) == 2:
+            scale = "center"  # the z-scores of two values are always 1 and -1
+    scalers = _GENE_SCALERS if plan.genes_in_rows else _SCALERS
+    if scale in scalers:
+        name, scaler, what = scalers[scale]
         choice.add(Proposal(name, scaler(), what), why)
     if plan.last:
         choice.add(plan.last, plan.why)
@@ -174,10 +196,25 @@ def choose_steps(table: Table, purpose: str, overrides: Overrides) -> Preprocess
         why = "the classifier scales for itself" if purpose == "train" else plan.why
         declined = "none" in (overrides.transform, overrides.scale)
         choice.reasons.append(f"none ({_ASKED if declined else why})")
-    if choice.metric == "correlation":
-        choice.reasons.append("compare by correlation (samples of an expression table)")
-    choice.advice = plan.advice if overrides.counts is None else None
     return choice
+
+
+def _by_sheet(sample: Table, plan: Plan, overrides: Overrides) -> Iterator[Proposal]:
+    """Propose the steps that the user has asked for by columns of the sample sheet."""
+    if overrides.batch is not None:
+        step = RemoveBatch(overrides.batch, "columns" if plan.genes_in_rows else "rows")
+        yield Proposal("batch", step, f"give every {overrides.batch} the same means")
+    if overrides.average:
+        if sample.samples == "rows":
+            raise ValueError("`average` is for genes as rows; add or drop `transpose`")
+        yield Proposal("average", AverageReplicates(overrides.average), "average the replicates")
+
+
+def _conditions(sample: Table, overrides: Overrides) -> int:
+    """Count the values of each gene, after any averaging."""
+    if not overrides.average:
+        return sample.shape[1]
+    return len(Design.of(sample.column_info, overrides.average, "average").groups)
 
 
 def _top(plan: Plan, count: int) -> Proposal:

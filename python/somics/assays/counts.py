@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from somics.assays.base import Plan, Proposal, Request
+from somics.assays.evidence import Evidence
 from somics.assays.expression import KEPT_GENES, Expression, most_variable, size_factors
 from somics.data import Table
 from somics.steps import ExpressedFeatures, ExpressedRows, LibrarySize, Log2, PrincipalComponents
@@ -27,7 +28,8 @@ class Counts(Expression):
                 "counts are scaled per sample, so say where the samples are: `samples=rows` or "
                 "`samples=columns`"
             )
-        if (smallest := np.nanmin(sample.array())) < 0:
+        if not Evidence.of(sample).non_negative:
+            smallest = np.nanmin(sample.array())
             raise ValueError(f"counts cannot be negative, and the table holds {smallest:g}")
         return super().plan(sample, request)
 

@@ -9,13 +9,13 @@ from dataclasses import replace
 import numpy as np
 
 from somics.assays.base import Assay, Plan, Proposal, Request
+from somics.assays.evidence import BRIGHT
 from somics.data import Table
 from somics.steps import Log2, MostVariable, SizeFactors, VariableRows
 
 # Samples are compared on this share of the genes, within these bounds. A panel stays whole.
 _SHARE = 0.2
 KEPT_GENES = (200, 2000)
-_BRIGHT = 100  # no ratio or share is usually this large
 
 
 class Expression(Assay):
@@ -104,6 +104,6 @@ def plain_log(values: np.ndarray) -> Proposal:
     """Propose a logarithm whose floor cuts off nothing but zeros and noise."""
     # Ratios and shares lie below 1, so they get their own minimum as the floor.
     positive = values[values > 0]
-    small = positive.size and np.median(positive) < _BRIGHT
+    small = positive.size and np.median(positive) < BRIGHT
     floor = min(1.0, float(positive.min())) if small else 1.0
     return Proposal("log2", Log2(floor), f"log2 after a floor at {floor:g}")

@@ -14,7 +14,10 @@ from somics._core.granular import NodeDistance
 from somics._options import RandomStateLike, check_choice, check_integer, check_real, draw_seed
 from somics.assignment import ClusterAssignment, mean_distance
 from somics.data import Blocks, TableLike, validate_blocks
+from somics.data.extent import measure_extent
+from somics.data.extremes import without_extreme_rows
 from somics.data.metric import METRICS, normalized, values_of
+from somics.granular.certainty import members_of, without_own_pull
 from somics.som import search
 from somics.som.trainable import MAX_EPOCHS
 
@@ -114,6 +117,8 @@ class GranularSOM(ClusterMixin, BaseEstimator):
         table = np.asarray(rows.values, np.float64) if plain else values_of(rows)
         usable = np.isfinite(table[:, 0])
         usable[~usable] = ~np.isnan(table[~usable]).all(axis=1)
+        if weights := without_extreme_rows(blocks, measure_extent(blocks)).weights:
+            usable &= weights.units > 0
         table = table if usable.all() else table[usable]
         if len(table) < count:
             raise ValueError(
@@ -135,7 +140,7 @@ class GranularSOM(ClusterMixin, BaseEstimator):
         )
         centres = normalized(self.metric, centres, fallback=centres)
         assignment = _assign(blocks, centres)
-        labels, certainty = assignment.clusters, assignment.certainty
+        labels = assignment.clusters
         if len(np.unique(labels[usable])) < count:
             raise ValueError(
                 f"n_clusters is {count}, but X has fewer distinct rows ({self.metric} metric)"
@@ -144,8 +149,11 @@ class GranularSOM(ClusterMixin, BaseEstimator):
         lower = _core.fuzzy_rough.granules(
             table, labels[usable], count, triangular, blocks.threads
         )[1]
-        self.cluster_centers_, self.labels_, self.certainty_ = centres, labels, certainty
+        self.cluster_centers_, self.labels_ = centres, labels
         self.dependency_ = np.nan_to_num(lower)
+        self.members_ = members_of(blocks, assignment, usable)
+        assignment = without_own_pull(self.members_, blocks, assignment)
+        self.certainty_ = assignment.certainty
         return assignment
 
     def assign(self, X: TableLike) -> ClusterAssignment:
@@ -162,7 +170,9 @@ class GranularSOM(ClusterMixin, BaseEstimator):
         >>> som.assign([[0.0], [2.0]]).certainty.tolist()
         [1.0, 0.75]
         """
-        return _assign(*self._read(X))
+        blocks, centres = self._read(X)
+        assignment, members = _assign(blocks, centres), vars(self).get("members_")
+        return assignment if members is None else without_own_pull(members, blocks, assignment)
 
     def predict(self, X: TableLike) -> np.ndarray:
         """Return each row's nearest cluster."""
@@ -176,6 +186,8 @@ class GranularSOM(ClusterMixin, BaseEstimator):
         """Return 1 - (distance to a row's own centre) / (distance to the next nearest).
 
         That is 1 at a centre, 0 on the border between two clusters, and NaN for an unassigned row.
+        A row that the model was fitted to is left out of its own centre, so that it scores as a new
+        row would, and noise scores about 0. So does every row if there is only one cluster.
         """
         return self.assign(X).certainty
 

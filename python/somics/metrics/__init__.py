@@ -3,6 +3,7 @@
 Every index leaves out the rows whose cluster is -1 (unassigned) or missing.
 """
 
+from somics.metrics.association import associations
 from somics.metrics.external import (
     adjusted_rand,
     external_indices,
@@ -22,6 +23,7 @@ from somics.metrics.internal import (
 
 __all__ = [
     "adjusted_rand",
+    "associations",
     "beta",
     "davies_bouldin",
     "dunn",

@@ -9,7 +9,9 @@ from somics.data.labels import encode_clusters
 from somics.metrics.extremes import largest_diameter, smallest_separation
 
 
-def internal_indices(X: TableLike, clusters: ArrayLike) -> dict[str, float]:
+def internal_indices(
+    X: TableLike, clusters: ArrayLike, *, dunn_rows: int | None = None
+) -> dict[str, float]:
     """Judge a clustering by the data alone.
 
     Parameters
@@ -18,6 +20,9 @@ def internal_indices(X: TableLike, clusters: ArrayLike) -> dict[str, float]:
         The data as it was clustered. NaN is a missing value.
     clusters : array-like of shape (rows,)
         A Series is joined to the rows by its index.
+    dunn_rows : int, optional
+        Take Dunn's index on about this many rows, which overstates it. By default it is exact,
+        and can take a time that grows with the square of the rows.
 
     Returns
     -------
@@ -29,7 +34,7 @@ def internal_indices(X: TableLike, clusters: ArrayLike) -> dict[str, float]:
     return {
         "beta": partition.beta(),
         "davies_bouldin": partition.davies_bouldin(),
-        "dunn": partition.dunn(),
+        "dunn": partition.dunn(dunn_rows),
         "quantization_error": partition.quantization_error(),
     }
 
@@ -101,13 +106,15 @@ class _Partition:
             worst.append(np.max((spread + spreads) / np.where(apart > 0, apart, np.inf)))
         return float(np.mean(worst))
 
-    def dunn(self) -> float:
+    def dunn(self, rows: int | None = None) -> float:
         if len(self.groups) < 2:
             return np.nan
-        return _ratio(
-            smallest_separation(self.groups),
-            largest_diameter(self.groups, self.centers),
-        )
+        groups = self.groups
+        if rows is not None and (step := -(-sum(map(len, groups)) // rows)) > 1:
+            # At even steps from the outside in, which the order of the table cannot change.
+            orders = (np.argsort(-distances) for distances in self.distances)
+            groups = [group[order[::step]] for group, order in zip(groups, orders, strict=True)]
+        return _ratio(smallest_separation(groups), largest_diameter(groups, self.centers))
 
     def quantization_error(self) -> float:
         return float(np.concatenate(self.distances).mean())

@@ -40,14 +40,14 @@ class LibrarySize(Step):
             count, mean, _ = column_moments(X)
             sizes = self.sizes_ = np.nan_to_num(count * mean)
         else:
-            sizes = _totals(X)
+            sizes = row_totals(X)
         self.target_ = float(np.median(sizes[sizes > 0])) if (sizes > 0).any() else 1.0
 
     def _keeps_zeros(self) -> bool:
         return True
 
     def _factors(self, X: np.ndarray | sparse.csr_array) -> np.ndarray:
-        sizes = self.sizes_ if self.samples == "columns" else _totals(X)
+        sizes = self.sizes_ if self.samples == "columns" else row_totals(X)
         return np.asarray(self.target_ / np.where(sizes > 0, sizes, self.target_))
 
     def _transform(self, X: np.ndarray) -> np.ndarray:
@@ -110,10 +110,10 @@ def row_moments(X: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return mean, _row_sums((X - mean) ** 2) / count
 
 
-def _totals(X: Values) -> np.ndarray:
+def row_totals(X: Values) -> np.ndarray:
     """Return each row's sum, added from left to right, so that sparse and dense rows agree."""
     if isinstance(X, Blocks):
-        return X.stack(lambda block: _totals(block.rows.values))
+        return X.stack(lambda block: row_totals(block.rows.values))
     if isinstance(X, np.ndarray):
         spans = row_spans(len(X), X.shape[1], 1 << 17)
         sums = [np.nancumsum(X[span], axis=1, dtype=np.float64)[:, -1].copy() for span in spans]

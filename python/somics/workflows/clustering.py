@@ -2,33 +2,34 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
-from numbers import Integral
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from somics import metrics
-from somics._options import check_integer
+from somics._options import check_choice, check_integer
 from somics._text import listing, log
 from somics.assays import Overrides
 from somics.data import Table
-from somics.granular import GranularSOM, compare_counts, internal_indices
+from somics.granular import CountChoice, GranularSOM, consensus_matrix, internal_indices
+from somics.granular.consensus import COMPARED_ROWS
+from somics.granular.counts import DUNN_ROWS, fit_counts
 from somics.io.files import PathLike
 from somics.results.findings import Findings
 from somics.steps import fit_steps
+from somics.workflows.counting import count_clusters
 from somics.workflows.fitting import choose, log_quality, sum_up
 from somics.workflows.inputs import Data, Reading, file_name, load_table
 from somics.workflows.progress import progress_bar
 from somics.workflows.running import naming, options_for, workflow
-
-_RESAMPLES = 10
+from somics.workflows.samples import with_sample_tables
 
 
 @workflow("cluster", Reading, Overrides)
 def cluster_table(
     data: Data,
-    k: int | Iterable[int],
+    k: int | str | Iterable[int] = "auto",
     *,
     metric: str | None = None,
     starts: int = 10,
@@ -47,19 +48,22 @@ def cluster_table(
     ----------
     data, seed, threads, output, **options
         As in `map_table`.
-    k : int or range
-        The number of clusters. A range compares counts, and keeps the most stable.
+    k : int, range or "auto", default "auto"
+        The number of clusters. For a range, and for "auto", which is 2 to 10, see `choose_count`.
+        It may find that there is only one.
     metric : {"euclidean", "cosine", "correlation"}, optional
-        By default correlation for samples of an expression table, and otherwise Euclidean.
+        By default Euclidean. The steps for an expression table z-score its rows, to the effect of
+        correlation.
     starts, epochs : int, default 10
         The starts, of which the best is kept, and the passes in each.
-    resamples : int, default 10
-        For a range: the resamples that measure each count's stability.
+    resamples : int, optional
+        The pairs of resamples that measure each count's stability; by default 100 to 1,000.
 
     Returns
     -------
     Result
-        Its `tables` are `centers` and `markers`, with `confusion` and `counts` where they apply.
+        Its `tables` are `centers` and `markers`, with `confusion`, `counts` and `associations`
+        where they apply.
 
     Examples
     --------
@@ -69,10 +73,11 @@ def cluster_table(
     True
     """
     reading, overrides = options_for(Reading, options), options_for(Overrides, options)
-    counts = [check_integer("k", n, 2) for n in ([k] if isinstance(k, Integral) else k)]  # type: ignore[union-attr]
-    if resamples is not None and len(counts) == 1:
-        raise ValueError("`resamples` compares counts, so `k` must be a range")
-    table = load_table(data, reading)
+    counts = _counts(k)
+    fixed = counts[0] if counts and len(counts) == 1 else None
+    if resamples is not None and fixed:
+        raise ValueError("`resamples` compares counts, so `k` must be auto or a range")
+    table = load_table(data, reading, annotations=overrides.annotations)
     with naming(file_name(data)):
         choice = choose(table, "cluster", overrides, reading.transpose)
         rows = fit_steps(choice.steps, table)
@@ -80,17 +85,21 @@ def cluster_table(
         som = GranularSOM(
             metric=metric or choice.metric, n_init=starts, epochs=epochs, random_state=seed
         )
-        tables = {}
-        if len(counts) == 1:
-            assignment = som.set_params(n_clusters=counts[0]).fit_assign(rows)
-        else:
-            som, tables["counts"] = _most_stable(som, rows, counts, resamples or _RESAMPLES)
-            assignment = som.assign(rows)
-        found = {"count": som.n_clusters, "metric": som.metric}
-        findings = sum_up(
-            choice.pipeline(som), table, rows, assignment, choices=choice.reasons, clusters=found
-        )
+        tables, choices = {}, list(choice.reasons)
+        if not fixed:
+            found, said = count_clusters(
+                choice, table, rows, counts, metric=som.metric, resamples=resamples, seed=seed
+            )
+            tables["counts"], choices = _with_indices(found, som, rows), [*choices, *said]
+        assignment = som.set_params(n_clusters=fixed or found.best).fit_assign(rows)
+        details = {"choices": choices, "clusters": {"count": som.n_clusters, "metric": som.metric}}
+        findings = sum_up(choice.pipeline(som), table, rows, assignment, **details)
         quality = {**internal_indices(som, rows, assignment), **findings.quality}
+        if len(rows) > DUNN_ROWS:
+            quality["dunn_rows"] = DUNN_ROWS
+        kept = dict(findings.kept)
+        if som.n_clusters > 1 and len(rows) <= COMPARED_ROWS:
+            kept["consensus"] = consensus_matrix(som, rows)
 
     sizes = [f"{size:,}" for size in np.bincount(som.labels_[som.labels_ >= 0])]
     log.info(f"Clusters: {len(sizes)} by the {som.metric} metric, of {listing(sizes, 12)} rows")
@@ -100,21 +109,29 @@ def cluster_table(
     tables["centers"] = pd.DataFrame(
         som.cluster_centers_.T, pd.Index(rows.features, name="feature")
     )
-    tables["markers"] = som.markers()
-    findings = replace(findings, quality=quality, tables={**tables, **findings.tables})
+    if som.n_clusters > 1:
+        tables["markers"] = som.markers()
+    findings = replace(findings, quality=quality, tables={**tables, **findings.tables}, kept=kept)
+    findings = with_sample_tables(findings, choice, table)
     log_quality(findings)
     return findings
 
 
-def _most_stable(
-    som: GranularSOM, rows: Table, counts: list[int], resamples: int
-) -> tuple[GranularSOM, pd.DataFrame]:
+def _counts(k: int | str | Iterable[int]) -> list[int] | None:
+    if isinstance(k, str):
+        check_choice("k", k, ("auto",))
+        return None
+    return [check_integer("k", count, 2) for count in (k if isinstance(k, Iterable) else [k])]
+
+
+def _with_indices(found: CountChoice, som: GranularSOM, rows: Table) -> pd.DataFrame:
+    """Fit each count to the rows that were compared, and add the indices of its clusters."""
+    compared = rows.take(np.sort(found.rows))
     with progress_bar("Comparing", "count") as progress:
-        found = compare_counts(som, rows, counts, resamples=resamples, progress=progress)
-    if rows.labels is not None:
-        models = found.models.values()
-        found.table["adjusted_rand"] = [
-            metrics.adjusted_rand(rows.labels, m.labels_) for m in models
+        models, indices = fit_counts(som, compared, found.table.index.tolist(), progress)
+    if (labels := compared.labels) is not None and labels.count():
+        indices["adjusted_rand"] = [
+            metrics.adjusted_rand(labels, m.labels_) for m in models.values()
         ]
     log.info(found.table.reset_index().to_string(index=False, float_format="{:.3f}".format))
-    return found.models[found.best], found.table
+    return found.table.join(indices)
