@@ -61,7 +61,7 @@ def regrouped(
         som = copy(som).set_params(grouping=grouping or som.grouping)
         findings = with_count(findings, som, counts_in(k))
     elif names is not None:
-        findings = _with_map(findings, named(som, read_cluster_names(names)), {})
+        findings = _with_map(findings, named(som, read_cluster_names(names)))
     log_quality(findings)
     return findings
 
@@ -71,7 +71,7 @@ def with_count(findings: Found, som: BaseSOM, counts: list[int]) -> Found:
     if counts[0] > (occupied := np.count_nonzero(som.hits_)):
         raise ValueError(f"`k={counts[0]}`: only {occupied} of the map's nodes hold rows")
     if len(counts) == 1:
-        return _with_map(findings, som.regroup(counts[0]), {})
+        return _with_map(findings, som.regroup(counts[0]))
     if findings.shown is None:
         raise ValueError("this result holds no values to choose `k` by; give one number")
     winners = winners_of(findings.assignments.iloc[findings.shown.index], som.lattice.columns)
@@ -83,12 +83,16 @@ def with_count(findings: Found, som: BaseSOM, counts: list[int]) -> Found:
     else:
         choice = f"k = {counts[0]}, since no valley parts the clusters of any split"
     log.info("Chose %s", choice)
-    summary = {**findings.summary, "choices": [*findings.summary.get("choices", ()), choice]}
-    som = som.regroup(max(clear, default=counts[0]))
-    return _with_map(replace(findings, summary=summary), som, {"splits": splits})
+    findings = _with_map(findings, som.regroup(max(clear, default=counts[0])))
+    clusters = {**findings.summary["clusters"], "choice": choice}
+    summary, tables = (
+        {**findings.summary, "clusters": clusters},
+        {**findings.tables, "splits": splits},
+    )
+    return replace(findings, summary=summary, tables=tables)
 
 
-def _with_map(findings: Found, som: BaseSOM, tables: dict[str, pd.DataFrame]) -> Found:
+def _with_map(findings: Found, som: BaseSOM) -> Found:
     """Put in a map with the same nodes, and make anew all that follows from its clusters."""
     assert findings.model is not None
     before, count = findings, cluster_count(som)
@@ -99,9 +103,7 @@ def _with_map(findings: Found, som: BaseSOM, tables: dict[str, pd.DataFrame]) ->
 
     lasting = {name: t for name, t in findings.tables.items() if same or name in _LASTING_TABLES}
     assay = ASSAYS[findings.summary.get("input", {}).get("kind", "values")]
-    tables = (
-        lasting | assay.summaries(findings.annotations.assign(cluster=clusters), count) | tables
-    )
+    tables = lasting | assay.summaries(findings.annotations.assign(cluster=clusters), count)
     outdated = (REPORT,) if same else (REPORT, "bins", "fcs/")
     summary = {name: value for name, value in findings.summary.items() if name != "comparison"}
     summary["clusters"] = {"count": count, "grouping": som.grouping, "names": cluster_names(som)}
