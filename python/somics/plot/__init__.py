@@ -15,15 +15,29 @@ from somics.plot.maps import (
     u_matrix,
 )
 from somics.plot.rows import heatmap, profiles
+from somics.plot.study import (
+    abundance,
+    differences,
+    distributions,
+    populations,
+    scatter,
+    spanning_tree,
+)
 
 __all__ = [
+    "abundance",
     "annotation",
     "clusters",
     "comparison",
     "component_plane",
     "counts",
+    "differences",
+    "distributions",
     "feature_map",
     "heatmap",
+    "populations",
     "profiles",
+    "scatter",
+    "spanning_tree",
     "u_matrix",
 ]

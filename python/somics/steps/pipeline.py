@@ -6,12 +6,10 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 from sklearn.base import BaseEstimator, OneToOneFeatureMixin
-from sklearn.feature_selection import SelectorMixin
-from sklearn.impute import SimpleImputer
 from sklearn.pipeline import Pipeline
-from sklearn.preprocessing import Normalizer
 
 from somics.data import Blocks, Table, as_blocks
+from somics.data.gate import is_instance
 from somics.steps.base import Selector, Step
 
 NamedSteps = list[tuple[str, BaseEstimator]]
@@ -99,7 +97,7 @@ def needed_features(model: BaseEstimator) -> np.ndarray | None:
     """Return the positions of the only input features that reach the estimator, or None for all."""
     needed = None
     for _, step in reversed(steps_of(model)):
-        if isinstance(step, Selector | SelectorMixin):
+        if isinstance(step, Selector) or _is_of(step, "feature_selection", "SelectorMixin"):
             kept = step.get_support(indices=True)
             needed = kept if needed is None else kept[needed]
         elif not _keeps_features_apart(step):
@@ -110,6 +108,13 @@ def needed_features(model: BaseEstimator) -> np.ndarray | None:
 def _keeps_features_apart(step: BaseEstimator) -> bool:
     if isinstance(step, Step):
         return not step.mixes_features
-    if isinstance(step, SimpleImputer):
+    if _is_of(step, "impute", "SimpleImputer"):
         return not step.add_indicator and not pd.isna(step.statistics_).any()
-    return isinstance(step, OneToOneFeatureMixin) and not isinstance(step, Normalizer)
+    return isinstance(step, OneToOneFeatureMixin) and not _is_of(
+        step, "preprocessing", "Normalizer"
+    )
+
+
+def _is_of(step: BaseEstimator, package: str, name: str) -> bool:
+    """Test for one of scikit-learn's classes. Importing these would slow every command."""
+    return is_instance(step, f"sklearn.{package}", name)
