@@ -25,10 +25,11 @@ void for_slices(const CentredRows& table, Index begin, Index end, Visit visit) {
 }  // namespace
 
 Matrix<double> gram_matrix(const CentredRows& table, Team& team) {
-  constexpr Index stripes = 8;  // fixed, and added in order, so that threads cannot change the sum
   constexpr Index band = 16;
   const auto multiply = simd::kernels<simd::ProductKernels>().add_product;
   const Index count = std::ssize(table.order), padded = round_up(count, band);
+  // Set by the shape, and added in order, so that threads cannot change the sum. Each has a matrix.
+  const Index stripes = std::clamp<Index>((1 << 25) / (padded * padded), 2, 8);
   const Index grain = round_up(ceil_div(table.rows.features, stripes), slice);
 
   std::vector<AlignedVector<double>> parts(ceil_div(table.rows.features, grain));

@@ -38,7 +38,7 @@ def test_the_start_is_the_papers(features):
     np.testing.assert_allclose(weights, reference.pca_start(X, 9), atol=1e-10)
 
 
-@pytest.mark.parametrize("size", [(300, 6), (90, 200), (30, 600), (300, 1100)])
+@pytest.mark.parametrize("size", [(300, 6), (90, 200), (30, 600), (300, 1100), (300, 1200)])
 @pytest.mark.parametrize("shape", [(4, 7), (7, 4)])
 def test_a_full_shape_spans_five_deviations_with_the_long_side_first(size, shape):
     X = table(*size)
@@ -72,7 +72,7 @@ def test_the_square_rule_is_the_papers(instruction_set, lattice, missing):
 
 @pytest.mark.parametrize("lattice", LATTICES)
 @pytest.mark.parametrize("metric", METRICS)
-@pytest.mark.parametrize("size", [(300, 6, 0), (300, 40, 0.2), (40, 600, 0)])
+@pytest.mark.parametrize("size", [(300, 6, 0), (300, 40, 0.2), (40, 600, 0), (260, 1040, 0)])
 def test_the_gaussian_rule(lattice, metric, size):
     X, shape = table(*size), (18, 12) if size[1] == 40 else (2, 5)
     options = {"shape": shape, "metric": metric, **lattice_options(*lattice)}
@@ -87,7 +87,7 @@ def test_the_gaussian_rule(lattice, metric, size):
 
 @given(
     seed=st.integers(0, 1000),
-    size=st.sampled_from([(2500, 40), (700, 3), (30, 600), (150, 200), (1030, 1030)]),
+    size=st.sampled_from([(2500, 40), (700, 3), (30, 600), (150, 200), (270, 1100), (1030, 1030)]),
     missing=st.sampled_from([0, 0.1]),
     dtype=st.sampled_from([np.float32, np.float64]),
     options=st.fixed_dictionaries(
@@ -169,6 +169,8 @@ def test_the_automatic_size(stretch):
         np.column_stack([table(), np.full(300, 0.1), np.full(300, np.nan)]),
         np.full((20, 3), 0.1),
         np.full((20, 600), 0.1),
+        np.full((260, 1040), 0.1),
+        np.tile(table(260, 4), 260),
         table() * 1e130,
         table() * 1e-310,
     ],

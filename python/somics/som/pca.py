@@ -15,7 +15,20 @@ _MOST_FEATURES = 1024  # for the covariance matrix
 _MOST_ROWS = 1024  # for the Gram matrix
 
 
-class RowSpan:
+class _RowsAbout:
+    """The rows of a wide table about `origin`, in an order that their values decide."""
+
+    def __init__(self, blocks: Blocks, origin: np.ndarray) -> None:
+        self._threads = blocks.threads
+        rows, weights = _counted_rows(blocks)
+        hashes = stats.row_hashes(rows, 0, self._threads)
+        order = np.argsort(hashes) if weights is None else np.lexsort((weights.units, hashes))
+        self._table = (rows, order.astype(np.int32), origin)
+        #: Those of the rows that `coordinates` gives.
+        self.weights = None if weights is None else weights.take(order)
+
+
+class RowSpan(_RowsAbout):
     """Coordinates for the rows of a wide table, along its principal axes about `origin`.
 
     With all the axes, the coordinates keep every distance. A map's weights are combinations of the
@@ -23,19 +36,14 @@ class RowSpan:
     """
 
     def __init__(self, blocks: Blocks, origin: np.ndarray, axes: int | None = None) -> None:
-        self._threads = threads = blocks.threads
-        rows, weights = _counted_rows(blocks)
-        hashes = stats.row_hashes(rows, 0, threads)
-        order = np.argsort(hashes) if weights is None else np.lexsort((weights.units, hashes))
-        self._table = (rows, order.astype(np.int32), origin)
-        #: Those of the rows that `coordinates` gives.
-        self.weights = None if weights is None else weights.take(order)
+        super().__init__(blocks, origin)
+        weights = self.weights
         self._repeats = (
-            np.ones(len(order)) if self.weights is None else self.weights.units * self.weights.unit
+            np.ones(len(self._table[1])) if weights is None else weights.units * weights.unit
         )
 
         roots = np.sqrt(self._repeats)
-        gram = stats.gram_matrix(*self._table, threads) * roots * roots[:, None]
+        gram = stats.gram_matrix(*self._table, self._threads) * roots * roots[:, None]
         self.squares, mixes = stats.leading_eigenpairs(gram, min(axes or len(gram), len(gram)))
         self._mixes = mixes / roots
         if weights is not None:  # the largest entry is positive, as it would be with repeated rows
@@ -56,6 +64,42 @@ class RowSpan:
         return stats.combine_rows(*self._table, coefficients, self._threads)
 
 
+class PivotSpan(_RowsAbout):
+    """As `RowSpan`, along axes that cost a tenth as much: each points to the row that is farthest
+    from those before. That is Cholesky's factorisation of the Gram matrix, with pivoting.
+    """
+
+    def __init__(self, blocks: Blocks, origin: np.ndarray) -> None:
+        super().__init__(blocks, origin)
+        gram = stats.gram_matrix(*self._table, self._threads)
+        axes, left = np.zeros_like(gram), gram.diagonal().copy()
+        rounding = max(1e-13 * left.max(), 1e-300)
+        self._pivots: list[int] = []
+        for done, axis in enumerate(axes):
+            pivot = int(left.argmax())
+            if done and left[pivot] <= rounding:
+                break
+            length = np.sqrt(max(left[pivot], rounding))
+            axis[:] = (gram[pivot] - np.einsum("a,ar->r", axes[:done, pivot], axes[:done])) / length
+            axis[self._pivots], axis[pivot] = 0, length
+            left -= axis * axis
+            self._pivots.append(pivot)
+        self._axes = axes[: len(self._pivots)]
+
+    def coordinates(self) -> np.ndarray:
+        """Return the rows' coordinates."""
+        return np.ascontiguousarray(self._axes.T)
+
+    def expand(self, coordinates: np.ndarray) -> np.ndarray:
+        """Turn coordinates into vectors of features, measured from the origin."""
+        triangle, mixes = self._axes.take(self._pivots, axis=1), np.zeros(coordinates.shape)
+        for at, axis in reversed(list(enumerate(triangle))):
+            known = np.einsum("nr,r->n", mixes[:, at:], axis[at:])
+            mixes[:, at] = (coordinates[:, at] - known) / axis[at]
+        rows, order, origin = self._table
+        return stats.combine_rows(rows, order[self._pivots], origin, mixes, self._threads)
+
+
 def _counted_rows(blocks: Blocks) -> tuple[stats.Rows, RowWeights | None]:
     """Return all rows but those of weight 0, and their weights."""
     if blocks.weights is None:
@@ -64,11 +108,14 @@ def _counted_rows(blocks: Blocks) -> tuple[stats.Rows, RowWeights | None]:
     return rows_under(blocks.metric, blocks.take(kept), blocks.threads), blocks.weights.take(kept)
 
 
-def principal_plane(ranges: Ranges) -> tuple[np.ndarray, np.ndarray]:
-    """Return the two leading axes, a row each, and the standard deviation along each."""
+def principal_plane(ranges: Ranges, by_rows: bool = False) -> tuple[np.ndarray, np.ndarray]:
+    """Return the two leading axes, a row each, and the standard deviation along each.
+
+    `by_rows` asks for the Gram matrix, whose axes point the same way in any coordinates.
+    """
     blocks = ranges.blocks
     count, features = ranges.count, blocks.shape[1]
-    if features <= min(max(count, 128), _MOST_FEATURES):
+    if not by_rows and features <= min(max(count, 128), _MOST_FEATURES):
         variances, axes = stats.leading_eigenpairs(ranges.covariance(), min(2, features))
     else:
         rows = ranges.observed_rows

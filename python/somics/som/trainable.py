@@ -17,13 +17,15 @@ from somics.som import start
 from somics.som.base import BaseSOM
 from somics.som.layers import Layered, find_layers, join_layers, layer_scales
 from somics.som.members import find_members
-from somics.som.pca import RowSpan, principal_plane
+from somics.som.pca import PivotSpan, RowSpan, principal_plane
 
 # Takes a table and the starting weights; returns the trained weights and Q for each epoch.
 Trainer = Callable[[Ranges, np.ndarray], tuple[np.ndarray, np.ndarray]]
 Progress = Callable[[int, int], Any]
 
 MAX_EPOCHS = 1_000_000
+_MOST_SPAN_ROWS = 4096  # their Gram matrix takes 128 MiB
+_MOST_EIGEN_ROWS = 256
 
 
 class TrainableSOM(BaseSOM):
@@ -44,7 +46,8 @@ class TrainableSOM(BaseSOM):
             lack = "has a value" if self.metric == "euclidean" else "has a direction"
             raise ValueError(f"no row of X {lack} under the {self.metric} metric")
         count, features = ranges.count, blocks.shape[1]
-        wide = count <= 256 and features >= max(4 * count, 512)
+        # From about this width, finding the span costs less than it saves.
+        wide = count <= _MOST_SPAN_ROWS and features >= max(512, 4 * count, count**2 / 300)
         if wide and not ranges.missing and isinstance(self.init, str):
             weights, convergence = self._train_in_row_span(ranges, train)
         else:
@@ -104,25 +107,26 @@ class TrainableSOM(BaseSOM):
         blocks, euclidean = ranges.blocks, self.metric == "euclidean"
         # Nodes are normalised about 0, so under the other metrics that must stay the origin.
         origin = ranges.for_values.centre if euclidean else np.zeros(blocks.shape[1])
-        span = RowSpan(blocks, origin)
+        many = ranges.count > _MOST_EIGEN_ROWS
+        span = PivotSpan(blocks, origin) if many else RowSpan(blocks, origin)
         points = span.coordinates()
         metric = "euclidean" if euclidean else "cosine"
         inner = Ranges(
             Blocks([points], points.shape, metric=metric, n_jobs=self.n_jobs, weights=span.weights)
         )
-        weights, convergence = train(inner, self._start(inner, blocks.shape[1]))
-        nodes = span.expand(weights.reshape(-1, len(points)))
+        weights, convergence = train(inner, self._start(inner, blocks.shape[1], by_rows=many))
+        nodes = span.expand(weights.reshape(-1, points.shape[1]))
         nodes += origin
         return self._directed(nodes, self.metric).reshape(*weights.shape[:2], -1), convergence
 
-    def _start(self, ranges: Ranges, features: int) -> np.ndarray:
+    def _start(self, ranges: Ranges, features: int, by_rows: bool = False) -> np.ndarray:
         """Return the initial weights. `features` is the width of the user's table."""
         given = start.check_shape(self.shape)
         if not isinstance(self.init, str):
             return self._given_start(given, features)
 
         needs_plane = self.init == "pca" or not isinstance(given, tuple)
-        plane = principal_plane(ranges) if needs_plane else (np.empty(0), np.empty(0))
+        plane = principal_plane(ranges, by_rows) if needs_plane else (np.empty(0), np.empty(0))
         if isinstance(given, tuple):
             shape = given
         else:
