@@ -29,15 +29,6 @@ def xpysom(X: np.ndarray, case: Case) -> np.ndarray:
     return som.get_weights()
 
 
-def bare_products(X: np.ndarray, case: Case) -> None:
-    """Only the float32 matrix products of such a fit, in cache-sized pieces."""
-    nodes = np.ascontiguousarray(np.resize(X, (np.prod(case.shape), X.shape[1])).T)
-    scores = np.empty((4096, nodes.shape[1]), dtype=np.float32)
-    for _ in range(case.epochs):
-        for piece in np.split(X, range(len(scores), len(X), len(scores))):
-            np.matmul(piece, nodes, out=scores[: len(piece)])
-
-
 def faiss_winners(X: np.ndarray, nodes: np.ndarray) -> np.ndarray:
     import faiss
 

@@ -3,12 +3,13 @@
     python bench/maps.py [--chart docs/images/speed.png] [CASE ...]
 
 A speed counts where our quantization error is at most 1% above the peer's, and our topographic
-error at most 0.05 above it. The peers always run on the CPU's best instruction set.
+error at most 0.05 above it. The peers always run on the CPU's best instruction set, and learn from
+all rows: `subsample=False` is the like for like.
 """
 
 import argparse
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
@@ -16,9 +17,10 @@ from typing import Any
 import numpy as np
 
 import batch_peers
-from cases import CASES, Case
+from cases import CASES, PRESENT, Case
 from somics import BatchSOM, _core
-from timing import DATA, best_of, print_table
+from somics.som.sampling import LEAST_TABLE
+from timing import best_of, print_table
 
 # The best instruction set, and AVX2 too where that is another.
 TARGETS = _core.supported_instruction_sets()[:0:-1] or ["baseline"]
@@ -36,10 +38,10 @@ class Race:
 
 
 def clock(job: Callable[[], Any]) -> tuple[float, Any]:
-    """Return the best of three runs, or of as many as take two seconds."""
+    """Return the best of three runs, or of as many as take half a second."""
     time.sleep(0.3)  # until the last contender's threads stop spinning
     seconds, _ = best_of(job, 1)
-    again, result = best_of(job, max(2, int(2 / seconds)))
+    again, result = best_of(job, max(2, int(0.5 / seconds)))
     return min(seconds, again), result
 
 
@@ -50,28 +52,31 @@ def clock_ours(race: Race, job: Callable[[], Any]) -> Any:
     return result
 
 
-def race_fits(case: Case, X: np.ndarray) -> tuple[Race, BatchSOM, list[str]]:
+def race_fits(case: Case, X: np.ndarray) -> Iterator[tuple[bool, Race, list[str]]]:
+    """Yield a race and the maps' quality, by default and, where that samples, without sampling."""
     peers = [batch_peers.fastersom] + [batch_peers.xpysom] * (case.name == "tiny")
     runs = [(*clock(partial(peer, X, case)), peer.__name__) for peer in peers]
     seconds, weights, name = min(runs, key=lambda run: run[0])
-    products, _ = clock(partial(batch_peers.bare_products, X, case))
-    race = Race(name, seconds)
-    som = clock_ours(race, partial(BatchSOM(case.shape, epochs=case.epochs).fit, X))
+    theirs = BatchSOM.from_weights(weights).assign(X).quality()
+    for subsample in (True, False) if len(X) >= LEAST_TABLE else (False,):
+        race, som = (
+            Race(name, seconds),
+            BatchSOM(case.shape, epochs=case.epochs, subsample=subsample),
+        )
+        ours = clock_ours(race, partial(som.fit, X)).assign(X).quality()
+        excess = ours["quantization_error"] / theirs["quantization_error"] - 1
+        torn = ours["topographic_error"], theirs["topographic_error"]
+        verdict = "" if excess <= 0.01 and torn[0] <= torn[1] + 0.05 else " (not equal)"
+        yield subsample, race, [f"{excess:+.1%}", f"{torn[0]:.2f} / {torn[1]:.2f}{verdict}"]
 
-    theirs = BatchSOM.from_weights(weights)
-    excess = som.quantization_error(X) / theirs.quantization_error(X) - 1
-    torn = som.topographic_error(X), theirs.topographic_error(X)
-    verdict = "" if excess <= 0.01 and torn[0] <= torn[1] + 0.05 else " (not equal)"
-    share = race.ours[TARGETS[0]] / products
-    return race, som, [f"{share:.2f}", f"{excess:+.1%}", f"{torn[0]:.2f} / {torn[1]:.2f}{verdict}"]
 
-
-def race_winners(X: np.ndarray, som: BatchSOM) -> Race:
-    """Time rows that the map has not seen: the training rows, each value off by a little."""
-    X = X * np.random.default_rng(1).uniform(0.95, 1.05, X.shape).astype(np.float32)
+def race_winners(case: Case, X: np.ndarray) -> Race:
+    """Train on a random half of the rows, and time the search for the other half."""
+    known, new = np.array_split(np.random.default_rng(1).permutation(X), 2)
+    som = BatchSOM(case.shape, epochs=case.epochs).fit(known)
     nodes = som.weights_.reshape(-1, X.shape[1]).astype(np.float32)
-    race = Race("faiss", clock(partial(batch_peers.faiss_winners, X, nodes))[0])
-    clock_ours(race, partial(som.winners, X))
+    race = Race("faiss", clock(partial(batch_peers.faiss_winners, new, nodes))[0])
+    clock_ours(race, partial(som.winners, new))
     return race
 
 
@@ -96,8 +101,7 @@ def draw_chart(races: dict[str, Race], path: str) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    present = [name for name in CASES if name != "genomes" or DATA.is_dir()]
-    parser.add_argument("cases", nargs="*", default=present)
+    parser.add_argument("cases", nargs="*", default=PRESENT)
     parser.add_argument("--chart", metavar="PNG")
     options = parser.parse_args()
 
@@ -105,14 +109,15 @@ def main() -> None:
     for name in options.cases:
         case = CASES[name]
         X = case.table()
-        fits[name], som, notes = race_fits(case, X)
-        fit_rows.append([name, *fits[name].cells(), *notes])
-        winner_rows.append([name, *race_winners(X, som).cells()])
+        for sampled, race, notes in race_fits(case, X):
+            fits.setdefault(name, race)
+            fit_rows.append([name, "yes" if sampled else "no", *race.cells(), *notes])
+        winner_rows.append([name, *race_winners(case, X).cells()])
 
-    header = ["Case", "Peer, ms", *(f"somics {target}, ms" for target in TARGETS)]
+    times = ["Peer, ms", *(f"somics {target}, ms" for target in TARGETS)]
     quality = ["Quantization error", "Topographic error, ours / peer's"]
-    print_table([*header, "Share of the bare products' time", *quality], fit_rows)
-    print_table(header, winner_rows)
+    print_table(["Case", "Sampled", *times, *quality], fit_rows)
+    print_table(["Case", *times], winner_rows)
     if options.chart:
         draw_chart(fits, options.chart)
 

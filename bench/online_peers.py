@@ -20,7 +20,7 @@ from pathlib import Path
 
 import numpy as np
 
-from cases import CASES, Case
+from cases import CASES, PRESENT, Case
 from somics import OnlineSOM
 from timing import best_of, print_table
 
@@ -102,7 +102,7 @@ def compare(case: Case, peers: dict[str, Peer]) -> Iterator[list[str]]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("cases", nargs="*", default=list(CASES))
+    parser.add_argument("cases", nargs="*", default=PRESENT)
     parser.add_argument("--peer", action="append", choices=["numbasom", "chi-som", "MiniSom"])
     parser.add_argument("--python", default=sys.executable, help="one that has chi-som")
     parser.add_argument("--epochs", type=int, help="for both sides, in place of the case's own")

@@ -43,8 +43,8 @@ struct ScreenNodes {
 
 class NodeTable {
  public:
-  // Past this many features the margins would rule nothing out.
-  static constexpr Index most_features = 1 << 17;
+  // Past this many features the margins rule out too little to pay for the screen.
+  static constexpr Index most_features = 1 << 19;
 
   NodeTable(MatrixView<const double> weights, bool prune, Team& team);
 

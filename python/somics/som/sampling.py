@@ -20,7 +20,8 @@ from somics.data.sample import Lowest, hash_total, lowest_rows, merge_lowest
 from somics.data.weights import RowWeights
 
 LEAST_TABLE = 10_000  # rows; a smaller table is never sampled
-ROWS_PER_NODE = 256  # at the Gaussian's default last width
+_ROWS_PER_NODE = 256  # in the last epoch
+_ROWS_PER_AREA = 16  # before that: rows per node, times the square of the width
 _LEAST_SAMPLE = 1024
 _MOST_VALUES = 1 << 24  # of the sample, which is held in memory
 _PILOT_ROWS = 512
@@ -31,7 +32,7 @@ _BUCKETS = 1 << 16
 
 def rows_wanted(nodes: int, radius: float, last: bool) -> float:
     """Return the sample that an epoch needs. A node averages over the Gaussian's whole area."""
-    per_node = ROWS_PER_NODE if last else 16 / max(radius, 0.5) ** 2
+    per_node = _ROWS_PER_NODE if last else _ROWS_PER_AREA / max(radius, 0.5) ** 2
     return max(_LEAST_SAMPLE, nodes * per_node)
 
 
@@ -107,25 +108,35 @@ class Survey(Ranges):
         pilot, loads = self._tally.pilot, self._tally.loads
         centres, squares = _centres(pilot.items)
         usual = float(np.sort(squares)[len(squares) * 9 // 10]) or 1.0
-        boosts = np.where(loads > 2 * np.median(loads) + 8, loads, 1.0)
+        repeated = loads > 2 * np.median(loads) + 8
+        boosts = np.where(repeated, loads, 1.0)
         mean_units, size = self.count / self.unit / self._rows, self._size
         threshold = np.inf
         if len(pilot.hashes) == _PILOT_ROWS:  # how close its hashes lie tells how many rows differ
             different = min(self._rows, _PILOT_ROWS * 2.0**64 / int(pilot.hashes[-1]))
             threshold = size / different / float(_rarity(squares / usual).mean())
+        highest_ordinary = np.uint64(min(threshold * 2.0**64, 2**64 - 1))
 
         def draw(block: Block) -> list[_Drawn]:
             hashes, units = _hashes(block), block.rows.weights
-            weights = np.ones(len(hashes)) if units is None else units / mean_units
-            importances = _rarity(som.find_winners(block.rows, centres, block.threads)[1] / usual)
-            importances *= weights * boosts[hashes.astype(np.uint16)]
-            # NaN, which a row with no value has, is under no threshold.
-            with np.errstate(divide="ignore", invalid="ignore"):
-                priorities = hashes * 2.0**-64 / importances
-            kept = np.flatnonzero(priorities < threshold)
+            squares = som.find_winners(block.rows, centres, block.threads)[1]
+            # Most rows are ordinary, and their hash alone rules them out.
+            hopeful = (
+                (hashes <= highest_ordinary)
+                | (squares > usual)
+                | repeated.take(hashes.astype(np.uint16))
+            )
+            tried = np.flatnonzero(hopeful if units is None else units)
+            hashes = hashes[tried]
+            weights = np.ones(len(tried)) if units is None else units[tried] / mean_units
+            importances = (
+                _rarity(squares[tried] / usual) * weights * boosts[hashes.astype(np.uint16)]
+            )
+            priorities = hashes * 2.0**-64 / importances
+            kept = np.flatnonzero(priorities < threshold)  # a row with no value has NaN
             _, first, copies = np.unique(priorities[kept], return_index=True, return_counts=True)
             kept = kept[first]
-            rows = stats.Rows(block.rows.stored[kept]).values
+            rows = stats.Rows(block.rows.stored[tried[kept]]).values
             return [_Drawn(priorities[kept], copies, weights[kept], importances[kept], rows)]
 
         def merge(a: list[_Drawn], b: list[_Drawn]) -> list[_Drawn]:
