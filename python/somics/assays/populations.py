@@ -12,4 +12,4 @@ _ROWS_FOR_FULL_SIZE = 6400
 def population_settings(table: Table) -> dict[str, Any]:
     """Return the arguments of `BatchSOM`: a map of bounded size that ends close to k-means."""
     shape = (_SIDE, _SIDE) if len(table) >= _ROWS_FOR_FULL_SIZE else None
-    return {"shape": shape, "final_radius": 0.2, "grouping": "density"}
+    return {"shape": shape, "final_radius": 0.35, "grouping": "density"}

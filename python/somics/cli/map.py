@@ -36,8 +36,8 @@ clusters = options.together(
         "k",
         metavar="N|N-M|auto",
         callback=_parse_count,
-        help="Group the nodes into N clusters; without it, each is one. Of a range, or of 1-40 for "
-        "auto, take the most at which a valley parts the last split.",
+        help="Group the nodes into N clusters; without it, each is one. A range, or auto, lets "
+        "the data choose, and may find that there is one cluster.",
     ),
     click.option(
         "--grouping",
@@ -98,7 +98,7 @@ som = options.together(
         "--final-radius",
         metavar="X",
         type=float,
-        help="The Gaussian's last width.  [default: 0.5; for cytometry 0.2]",
+        help="The Gaussian's last width.  [default: 0.5; for cytometry 0.35]",
     ),
     click.option("--learning-rate", metavar="X", type=float, help="The paper's alpha(1)."),
     click.option(

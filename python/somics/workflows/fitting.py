@@ -30,8 +30,6 @@ def choose(
     if quiet:
         return choice
     log.info("Preprocessing: %s", "; ".join(choice.reasons))
-    if choice.advice:
-        log.info(choice.advice)
     return choice
 
 

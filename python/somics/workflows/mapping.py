@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 
 from somics._text import count_of, log
 from somics.assays import ASSAYS, Overrides
+from somics.assays.expression import Expression
 from somics.data import Table
 from somics.io.checkpoint import FileCheckpoint
 from somics.io.files import PathLike
@@ -18,6 +19,7 @@ from somics.som.batch import BatchSOM
 from somics.som.rare import fit_with_rare_rows
 from somics.som.start import Shape
 from somics.steps import fit_steps
+from somics.workflows.counting import count_clusters
 from somics.workflows.fcs_copies import require_fcs, with_fcs
 from somics.workflows.fitting import choose, log_quality, sum_up
 from somics.workflows.inputs import (
@@ -33,6 +35,7 @@ from somics.workflows.models import Model
 from somics.workflows.progress import progress_bar
 from somics.workflows.regrouping import Count, counts_in, with_count
 from somics.workflows.running import naming, options_for, workflow
+from somics.workflows.samples import with_sample_tables
 from somics.workflows.scheduler import connected, on_dask
 from somics.workflows.sequences import require_sequences, with_sequences
 from somics.workflows.simplesom import files_of, only_as_asked
@@ -77,7 +80,8 @@ def map_table(
     data : path, paths, DataFrame, array, sparse matrix, AnnData, Dask collection or Table
     k : int, range or "auto", optional
         Group the nodes into this many clusters. By default each node is one. Of a range, or of 1
-        to 40 for "auto", the most are taken at which a valley parts the last split.
+        to 40 for "auto", the most are taken at which a valley parts the last split. For an
+        expression table the count is chosen as in `cluster_table`.
     grouping : {"connected", "density"}, optional
         By default "density" for cytometry. With it, rare and distinct rows also get nodes.
     shape, epochs, topology, toroidal, metric, neighborhood, radius, final_radius, learning_rate
@@ -139,7 +143,6 @@ def map_table(
         "learning_rate": learning_rate,
     }
     som = BatchSOM(
-        n_clusters=min(counts, default=None),
         epochs=epochs,
         subsample=subsample,
         topology=topology,
@@ -149,18 +152,28 @@ def map_table(
     checkpoint = None if output is None else FileCheckpoint(Path(output), on_resume=_log_resuming)
 
     with connected(scheduler):
-        table = load_table(data, reading, signature)
+        table = load_table(data, reading, signature, annotations=overrides.annotations)
         with naming(file_name(data)):
             choice = choose(table, "map", overrides, reading.transpose)
             rows = fit_steps(choice.steps, on_dask(table) if scheduler else table)
+            choices, tables = [*choice.reasons], {}
+            if len(counts) > 1 and isinstance(ASSAYS[choice.kind], Expression):
+                allowed = None if isinstance(k, str) else counts
+                found, said = count_clusters(
+                    choice, table, rows, allowed, metric=metric or "euclidean", seed=seed
+                )
+                counts, choices, tables = [found.best], choices + said, {"counts": found.table}
             settings = {} if simplesom else _assay_settings(rows, start, max(counts, default=0))
             settings |= {name: value for name, value in given.items() if value is not None}
-            som.set_params(**settings, init=weights_for(start, rows))
-            choices = [*choice.reasons, *_fit(som, rows, checkpoint)]
+            som.set_params(
+                **settings, n_clusters=min(counts, default=None), init=weights_for(start, rows)
+            )
+            choices += _fit(som, rows, checkpoint)
             assignment = som.assign(rows)
             model, lattice = choice.pipeline(som), som.lattice
             size = {"rows": lattice.rows, "columns": lattice.columns}
             findings = sum_up(model, table, rows, assignment, choices=choices, map=size)
+            findings = replace(findings, tables={**findings.tables, **tables})
             if simplesom:
                 findings = replace(findings, files=files_of(som, rows, assignment))
     if are_sequences(data):
@@ -170,6 +183,8 @@ def map_table(
     log.info(f"Map: {lattice.rows} x {lattice.columns} nodes{clusters}, {used:,} in use")
     if len(counts) > 1:
         findings = with_count(findings, som, counts)
+    if counts and choice.logged is not None:
+        findings = with_sample_tables(findings, choice, table)
     log_quality(findings)
     if write_fcs:
         findings = with_fcs(findings, data)
@@ -183,9 +198,8 @@ def _log_resuming(epoch: int) -> None:
 def _assay_settings(rows: Table, start: Any, count: int) -> dict[str, Any]:
     """Return the assay's settings, less a shape that the start overrules or `count` outgrows."""
     settings = ASSAYS[rows.kind].map_settings(rows)
-    if not isinstance(start, str) or _NODES_PER_CLUSTER * count > np.prod(
-        settings.get("shape") or 0
-    ):
+    nodes = np.prod(settings.get("shape") or 0)
+    if not isinstance(start, str) or nodes < _NODES_PER_CLUSTER * count:
         settings.pop("shape", None)
     return settings
 

@@ -114,6 +114,7 @@ def _with_map(findings: Found, som: BaseSOM) -> Found:
         quality={**findings.quality, **agreement(som, assignments, findings.labels)},
         tables=tables,
         summary=summary,
+        kept={name: v for name, v in findings.kept.items() if same or name != "marker_values"},
         files={name: f for name, f in findings.files.items() if not name.startswith(outdated)},
     )
     sizes = [f"{size:,}" for size in np.bincount(clusters + 1, minlength=count + 1)[1:]]

@@ -18,13 +18,11 @@ from somics.som.p_values import node_p_values
 
 def only_as_asked(overrides: Overrides) -> Overrides:
     """Turn off the preprocessing that the user has not asked for."""
-    if overrides.counts:
-        return overrides
-    automatic = overrides.transform == "auto" and overrides.cofactor is None
+    automatic = "log" if overrides.counts else "none"
     return replace(
         overrides,
-        counts=False,
-        transform="none" if automatic else overrides.transform,
+        counts=bool(overrides.counts),
+        transform=overrides.transform if overrides.names_transform else automatic,
         scale="none" if overrides.scale == "auto" else overrides.scale,
     )
 
