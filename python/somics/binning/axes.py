@@ -7,7 +7,7 @@ import numpy as np
 
 from somics.binning.kernels import nearest
 from somics.data.contigs import Contigs
-from somics.steps.signatures import whitening_axes
+from somics.steps.signatures import principal_axes, whitening_axes
 
 #: Noise is measured at this length.
 UNIT = 10_000
@@ -86,11 +86,7 @@ def _word_axes(halves: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     center = np.average(_roots(counts), axis=0, weights=lengths)
     white = (_roots(counts) - center) @ whitener
     count = min(WORD_AXES, 1 + len(white) // _PIECES_PER_AXIS)
-    return center, whitener @ _principal_axes(white, lengths, count)
-
-
-def _principal_axes(centered: np.ndarray, weights: np.ndarray, count: int) -> np.ndarray:
-    return np.asarray(np.linalg.eigh((centered.T * weights) @ centered)[1][:, ::-1][:, :count])
+    return center, whitener @ principal_axes(white, lengths, count)
 
 
 def _project(counts: np.ndarray, center: np.ndarray, axes: np.ndarray) -> np.ndarray:
@@ -103,7 +99,7 @@ def _depth_axes(depths: np.ndarray, words: np.ndarray, lengths: np.ndarray) -> n
     levels = 2 * np.arcsinh(np.sqrt(depths / _KNEE))
     levels -= np.average(levels, axis=0, weights=lengths)
     if levels.shape[1] > DEPTH_AXES:
-        levels = levels @ _principal_axes(levels, lengths, DEPTH_AXES)
+        levels = levels @ principal_axes(levels, lengths, DEPTH_AXES)
     # A long contig and the one most like it in words are mostly of one genome.
     long = words[:_NEIGHBORS_AMONG]
     gaps = levels[: len(long)] - levels[nearest(long, long, 2)[:, -1]]

@@ -17,7 +17,7 @@ from somics.io.files import PathLike, name_files
 from somics.io.output import escape_formula, write_file
 
 PLACE = ["file", "record", "position"]
-_KMER = re.compile("[ACGT]{2,6}")
+KMER = re.compile("[ACGT]{2,6}")
 _LINE_BASES = 80
 _ROWS_AT_ONCE = 2000
 
@@ -62,7 +62,7 @@ def write_signatures(profiles: pd.DataFrame, path: PathLike) -> None:
 
 def names_kmers(header: Sequence[str]) -> bool:
     """Say whether a header is that of a table of signatures."""
-    words = [name for name in header[1:] if _KMER.fullmatch(name)]
+    words = [name for name in header[1:] if KMER.fullmatch(name)]
     # `somics kmers` wrote a table with these places, whatever has been added to it since.
     placed = set(PLACE) <= set(header)
     return len(words) >= 10 and (placed or set(header[1:]) <= {*words, *PLACE})

@@ -149,7 +149,10 @@ def _covered(starts: NDArray[np.int64], ends: NDArray[np.int64]) -> int:
 def _report(left_out: dict[str, int], rows: int, window: int | None, paths: list[PathLike]) -> None:
     where = os.fspath(paths[0]) + (f" and {len(paths) - 1} more" if len(paths) > 1 else "")
     if rows == 0:
-        raise InputError(f"{where}: no record is as long as a window ({window:,} bases)")
+        raise InputError(
+            f"{where}: no record is as long as a window ({window:,} bases); "
+            "`window=0` takes each record whole"
+        )
     if rows == left_out["windows"]:
         raise InputError(f"{where}: no window is at least half A, C, G and T; is this DNA?")
     if left_out["records"] or left_out["windows"]:
