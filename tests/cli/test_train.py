@@ -40,7 +40,17 @@ def intensities():
 @pytest.mark.parametrize(
     ("model", "rows"),
     [
-        ("neighborly", [OURS, f"{OURS}, abstaining", *BASELINES, "entropy tree", "20-node SOM"]),
+        (
+            "neighborly",
+            [
+                OURS,
+                f"{OURS}, abstaining",
+                f"{OURS}, short rules",
+                *BASELINES,
+                "entropy tree",
+                "20-node SOM",
+            ],
+        ),
         ("mlmvn", ["MLMVN", *BASELINES, "1-NN", "3-NN", "5-NN"]),
     ],
 )

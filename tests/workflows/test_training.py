@@ -175,3 +175,14 @@ def test_bad_options_get_a_message(options, message):
         somics.train(
             X.assign(pIC50=random.normal(6, 1, 120).round(1), kind=["a", "b"] * 60), **options
         )
+
+
+@pytest.mark.parametrize(("answer", "figure"), [("labels", "roc_auc"), ("target", "r2")])
+def test_the_supervised_map(answer, figure, tmp_path):
+    X, _ = noise(300, 2)
+    y = X["f0"] * X["f1"] + 2 * X["f1"]
+    options = {answer: y > 0 if answer == "labels" else y, "output": tmp_path / "out"}
+    result = somics.train(X, model="map", folds=3, **options)
+    assert result.quality[figure] > 0.8
+    predicted = somics.predict(tmp_path / "out", X).assignments
+    assert_array_equal(predicted["prediction"], result.assignments["prediction"])

@@ -54,8 +54,8 @@ settings = options.together(
 )
 @click.option(
     "--model",
-    type=click.Choice(["neighborly", "mlmvn"]),
-    help="Neighborly SOM gives rules; MLMVN suits expression tables.  "
+    type=click.Choice(["neighborly", "mlmvn", "map"]),
+    help="Neighborly SOM gives rules; MLMVN is the most accurate; a map can be looked at.  "
     "[default: neighborly, or mlmvn for --target]",
 )
 @settings

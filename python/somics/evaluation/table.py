@@ -90,5 +90,18 @@ def regression_table(y: np.ndarray, predicted: np.ndarray) -> dict[str, float]:
     return {"r2": float(r2), "rmse": float(square**0.5), "mae": float(errors.abs().mean())}
 
 
+def with_spread(table: pd.DataFrame) -> pd.DataFrame:
+    """Write each figure that has a column NAME_sd as text, with that in brackets."""
+    digits = "{:#.3g}" if "rmse" in table else "{:.3f}"  # an error is in the target's units
+
+    def text(value: float, spread: float) -> str:
+        figure = "" if np.isnan(value) else digits.format(value)
+        return figure if np.isnan(spread) else f"{figure} ({digits.format(spread)})"
+
+    names = [name for name in table.columns if f"{name}_sd" in table]
+    texts = {name: list(map(text, table[name], table[f"{name}_sd"])) for name in names}
+    return table.drop(columns=[f"{name}_sd" for name in names]).assign(**texts)
+
+
 def _share(flags: NDArray[np.bool_]) -> float:
     return float(flags.mean()) if len(flags) else np.nan

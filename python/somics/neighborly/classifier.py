@@ -24,6 +24,7 @@ from somics.neighborly.networks import TOLERANCE, Network, Poll, poll
 from somics.neighborly.radius import choose_radius
 from somics.neighborly.rules import member_ranges, named_ranges, region_table, rule_text
 from somics.neighborly.scale import column_quantiles, to_offsets, to_quartiles
+from somics.neighborly.short_rules import Rule
 from somics.supervised import BaseClassifier, answer_rows
 
 _FIRING = ("every", "differing", "mean")  # in the kernel's order
@@ -87,6 +88,8 @@ class NeighborlySOM(BaseClassifier):
         Each network's attributes and regions, as arrays.
     ranges_ : list of array
         Per network, regions x attributes x 2: the lowest and highest value among the members.
+    short_rules_ : list of dict, or None
+        The few short rules that `somics.train` draws from the regions.
 
     Examples
     --------
@@ -95,6 +98,8 @@ class NeighborlySOM(BaseClassifier):
     >>> model = NeighborlySOM().fit(X, y)
     >>> why = model.rules().loc[model.predict_region(X[:3]), ["class", "size", "rule"]]
     """
+
+    short_rules_: list[Rule] | None = None
 
     def __init__(
         self,
@@ -160,7 +165,7 @@ class NeighborlySOM(BaseClassifier):
         else:
             radius = float(self.radius)
         self.radius_, self.networks_ = radius, train(slice(None), subsets, radius)
-        self.ranges_ = member_ranges(self.networks_, values)
+        self.ranges_, self.short_rules_ = member_ranges(self.networks_, values), None
         return self
 
     def assign(self, X: TableLike) -> ClassAssignment:

@@ -52,12 +52,19 @@ def named_ranges(
     ]
 
 
-def rule_text(ranges: Ranges) -> str:
-    """Write ranges as, say, "age 32 to 60; male = 1"."""
-    return "; ".join(
-        f"{name} = {low:.7g}" if low == high else f"{name} {low:.7g} to {high:.7g}"
-        for name, (low, high) in ranges.items()
-    )
+def rule_text(ranges: Ranges, digits: int = 7) -> str:
+    """Write ranges as, say, "age 32 to 60; male = 1; weight >= 80"."""
+
+    def limits(low: float, high: float) -> str:
+        if low == high:
+            return f"= {low:.{digits}g}"
+        if math.isinf(low):
+            return f"<= {high:.{digits}g}"
+        return (
+            f">= {low:.{digits}g}" if math.isinf(high) else f"{low:.{digits}g} to {high:.{digits}g}"
+        )
+
+    return "; ".join(f"{name} {limits(*span)}" for name, span in ranges.items())
 
 
 def _members(network: Network) -> list[list[int]]:

@@ -31,6 +31,12 @@ _FIGURES = {
     "false_positive": ("False positive", "Negatives called positive, as a share of all rows"),
     "sensitivity": ("Sensitivity", "Share of the positive class that is found"),
     "specificity": ("Specificity", "Share of the negative class that is found"),
+    "roc_auc": ("ROC AUC", "How well probabilities rank the rows: 0.5 is chance, 1 is perfect"),
+    "average_precision": ("Average precision", "Chance is the share of the positive class"),
+    "brier": ("Brier score", "Squared error of the probabilities; lower is better"),
+    "r2": ("R²", "Share of the variance that is explained"),
+    "rmse": ("RMSE", "Root mean squared error, in the target's units"),
+    "mae": ("Mean error", "Mean absolute error, in the target's units"),
     "balanced_accuracy": ("Balanced accuracy", "The mean of the classes' accuracies"),
 }
 

@@ -8,23 +8,24 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from sklearn.base import BaseEstimator
+from sklearn.pipeline import Pipeline
 
 from somics import evaluation
 from somics._options import check_choice
-from somics._text import listing, log, some
+from somics._text import count_of, listing, log, some
 from somics.assays import Overrides
 from somics.assignment import assign
-from somics.data import Table
-from somics.data.table import as_text
 from somics.evaluation import Comparison
 from somics.evaluation.importance import telltale_features
 from somics.evaluation.splitters import count_folds
+from somics.evaluation.table import with_spread
 from somics.io.files import PathLike
 from somics.mlmvn import MLMVNClassifier, MLMVNRegressor
 from somics.neighborly import NeighborlySOM
 from somics.results.findings import Findings
+from somics.som.supervised import SupervisedSOM, SupervisedSOMRegressor
 from somics.steps import apply_steps
-from somics.workflows import validating
+from somics.workflows import rules, validating
 from somics.workflows.fitting import sum_up
 from somics.workflows.inputs import Data, Reading, file_name, load_table
 from somics.workflows.learning import Learner
@@ -32,9 +33,10 @@ from somics.workflows.progress import progress_bar
 from somics.workflows.running import naming, options_for, workflow
 from somics.workflows.study import Study, check_classes, used_features, with_target
 
-_CLASSIFIERS = {"neighborly": NeighborlySOM, "mlmvn": MLMVNClassifier}
-_REGRESSORS = {"mlmvn": MLMVNRegressor}
-_NAMES = {"neighborly": "Neighborly SOM", "mlmvn": "MLMVN"}
+_CLASSIFIERS = {"neighborly": NeighborlySOM, "mlmvn": MLMVNClassifier, "map": SupervisedSOM}
+_REGRESSORS = {"mlmvn": MLMVNRegressor, "map": SupervisedSOMRegressor}
+_NAMES = {"neighborly": "Neighborly SOM", "mlmvn": "MLMVN", "map": "supervised map"}
+_SHORT_RULES = "Neighborly SOM, short rules"
 # The options whose parameters have longer names.
 _PARAMETERS = {"networks": "n_networks", "hidden": "hidden_layer_sizes"}
 _DECISIONS = {
@@ -93,7 +95,7 @@ def train(
         The number to predict, in place of `labels`: a column or annotation, or a value per row.
     groups : str or array-like, optional
         Rows of one group, such as a patient or a scaffold, stay in one fold. Identical rows do too.
-    model : {"neighborly", "mlmvn"}, optional
+    model : {"neighborly", "mlmvn", "map"}, optional
         By default "neighborly" for classes, and "mlmvn" for a number.
     networks, radius, max_attributes, hidden, solver : optional
         Parameters of `NeighborlySOM` or `MLMVNClassifier`, which have the defaults.
@@ -143,7 +145,7 @@ def train(
     learner = Learner(estimator, overrides, reading.transpose, select, decision, seed)
 
     columns = [column for column in (target, groups) if isinstance(column, str)]
-    table = load_table(data, reading, annotations=columns)
+    table = load_table(data, reading, annotations=[*columns, *overrides.annotations])
     with naming(file_name(data)):
         if regression:
             table = with_target(table, target)
@@ -176,13 +178,14 @@ def train(
             learner.calibrate(pipeline, [fold.trial for fold in tested if fold.trial], study.y)
             tables["confusion"] = comparison.confusion(name)
         if isinstance(estimator, NeighborlySOM):
-            tables["rules"] = _rule_table(estimator, study.X)
+            tables |= _rule_tables(pipeline, study, tested, scores["failed"][_SHORT_RULES])
         rows = apply_steps(pipeline, table)
         details = {"choices": choice.reasons, "cross_validation": validation}
         findings = sum_up(pipeline, table, rows, assign(estimator, rows), **details)
 
     held_out = _held_out(comparison, name).set_axis(study.positions).reindex(range(len(table)))
     assignments = findings.assignments.assign(
+        **rules.cite_rules(pipeline, table),
         **{"target" if regression else "label": np.asarray(table.labels)},
         **{str(column): values.array for column, values in held_out.items()},
     )
@@ -198,8 +201,10 @@ def train(
 def _estimator(model: str, regression: bool, seed: int, **settings: Any) -> BaseEstimator:
     check_choice("model", model, _CLASSIFIERS)
     if regression and model not in _REGRESSORS:
-        raise ValueError(f"`model={model}` predicts classes only; `target` needs `model=mlmvn`")
-    estimator = (_REGRESSORS[model] if regression else _CLASSIFIERS[model])(random_state=seed)
+        raise ValueError(f"`model={model}` predicts classes only; for `target`, use mlmvn or map")
+    estimator = (_REGRESSORS[model] if regression else _CLASSIFIERS[model])()
+    if "random_state" in estimator.get_params():  # the map draws nothing
+        estimator.set_params(random_state=seed)
     for option, value in settings.items():
         if value is not None:
             if (parameter := _PARAMETERS.get(option, option)) not in estimator.get_params():
@@ -253,6 +258,10 @@ def _validate(
         for train, test in splits:
             folds.append(validating.run_fold(learner, study, train, test))
             answers = {name: folds[-1].answers}
+            if isinstance(learner.estimator, NeighborlySOM):
+                answers[_SHORT_RULES] = rules.answer_by_rules(folds[-1].model, study.X.take(test))[
+                    1
+                ]
             if telltale and others:
                 fold = validating.run_fold(learner, without, train, test)
                 answers[f"{name} without {listing(telltale, 2)}"] = fold.answers
@@ -261,6 +270,19 @@ def _validate(
             rises.append(importance)
             progress(len(folds), len(splits))
     return folds, Comparison.of(tested, study.y), validating.importance_table(rises)
+
+
+def _rule_tables(
+    model: Pipeline, study: Study, folds: list[validating.Fold], uncovered: float
+) -> dict[str, pd.DataFrame]:
+    rules.add_short_rules(model, study)
+    short = rules.short_rule_table(model, study, [(fold.model, fold.test) for fold in folds])
+    units = "" if rules.in_input_units(model) else ", stated in the values after preprocessing"
+    log.info(
+        f"Drew {count_of(len(short), 'short rule')} from the regions{units}; "
+        f"in cross-validation they cover {1 - uncovered:.0%} of the rows"
+    )
+    return {"short_rules": short, "rules": rules.region_table(model[-1], study.X)}
 
 
 def _held_out(comparison: Comparison, name: str) -> pd.DataFrame:
@@ -279,20 +301,5 @@ def _log_scores(table: pd.DataFrame, protocol: str, folds: int, positive: Any) -
         about = "averaged over the classes" if positive is None else f"for class {positive}"
         heading = f"Cross-validation ({protocol}, {folds:,} folds), {about}"
     log.info(f"{heading}; in brackets, the standard deviation over folds")
-    digits = "{:.3f}" if "correct" in table else "{:#.3g}"
-
-    def cells(figure: str) -> "pd.Series[str]":
-        text = table[figure].map(digits.format, na_action="ignore").astype(object).fillna("")
-        spread = table.get(f"{figure}_sd", pd.Series(np.nan, table.index))
-        return text.where(spread.isna(), text + spread.map(f" ({digits})".format))
-
-    shown = {title: cells(figure) for figure, title in _PRINTED.items() if figure in table}
-    log.info(pd.DataFrame(shown).rename_axis(None).to_string())
-
-
-def _rule_table(model: NeighborlySOM, X: Table) -> pd.DataFrame:
-    """List the regions, with their members by name and their rules in the units of `X`."""
-    rules = (model.restate_rules(X) if X.named else model).rules()
-    names = as_text(X.row_info.index).tolist()
-    members = [", ".join(names[row] for row in rows) for rows in rules["members"]]
-    return rules[["network", "class", "size", "dilution", "rule"]].assign(members=members)
+    shown = with_spread(table).filter(list(_PRINTED)).rename(columns=_PRINTED).rename_axis(None)
+    log.info(shown.to_string(float_format="{:.3f}".format))

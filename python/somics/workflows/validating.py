@@ -17,6 +17,7 @@ from somics.neighborly import NeighborlySOM
 from somics.steps import apply_steps
 from somics.supervised import choose_classes
 from somics.workflows.learning import Learner, Trial, try_out
+from somics.workflows.rules import add_short_rules
 from somics.workflows.study import Study
 
 # The baselines learn from about so many values, in no fewer and no more rows than these.
@@ -49,6 +50,8 @@ def run_fold(learner: Learner, study: Study, train: np.ndarray, test: np.ndarray
     if not study.regression:
         trial = try_out(model, unseen), unseen.y
         learner.calibrate(model, trials, np.delete(study.y, test))
+    if isinstance(learner.estimator, NeighborlySOM):
+        add_short_rules(model, seen)
     learnt = study.positions.searchsorted(seen.positions)
     return Fold(model, test, assign(model, unseen.X), trial, learnt)
 

@@ -1,0 +1,163 @@
+"""A few short rules that sum up a model's thousands of regions.
+
+Each large region is cut down to the few of its bounds that matter most. Of those candidates, the
+ones are kept that together classify the training rows best, with all classes weighing equally.
+"""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple, TypedDict
+
+import numpy as np
+from numpy.typing import NDArray
+
+from somics.assignment import UNASSIGNED
+from somics.data import Table, as_blocks
+from somics.data.blocks import Block
+from somics.neighborly.networks import Network
+
+MAX_RULES, MAX_CONDITIONS = 30, 4
+_ROWS, _REGIONS = 3000, 300
+# What a row of another class costs a candidate, against one of its own: broad rules, and pure ones.
+_COSTS = (1, 3, 9)
+# A rule, or a condition, has to gain this share of the rows' weight, and that of a few rows.
+_LEAST_GAIN, _LEAST_ROWS = 0.003, 2
+
+
+class Rule(TypedDict):
+    """A row is of the class at `choice` if each of its `features` is within that one's `limits`."""
+
+    choice: int
+    features: NDArray[np.intp]
+    limits: NDArray[np.float64]  # features x (lowest, highest); an open end is infinite
+
+
+class _Candidate(NamedTuple):
+    choice: int
+    bounds: list[tuple[int, int, float]]  # each says: sign * attribute >= sign * value
+    holds: NDArray[np.bool_]
+
+
+def draw_rules(
+    networks: list[Network], attributes: NDArray[np.intp], X: Table, codes: NDArray[np.intp]
+) -> list[Rule]:
+    """Return the rules, the surest first, in the units of `X`, which has the training rows."""
+    sample = _sample(codes)
+    values, codes = X.take(sample).select(attributes).array().T.astype(np.float64), codes[sample]
+    sizes = np.bincount(codes)
+    weights = (1 / sizes[codes] / np.count_nonzero(sizes)).astype(np.float32)
+    least = max(_LEAST_GAIN, min(_LEAST_ROWS / len(codes), 0.05))
+    candidates = [
+        candidate
+        for choice, columns, members in _largest_regions(networks, sample)
+        for candidate in _shortened(values, columns, members, choice, codes, weights, least)
+    ]
+    kept = _cover(candidates, codes, weights, least) if candidates else []
+    return [_as_rule(candidate, values, attributes) for candidate in kept]
+
+
+def holding(rules: Sequence[Rule], X: Table) -> NDArray[np.bool_]:
+    """Tell, as rows x rules, where each rule holds. A missing value meets no condition."""
+
+    def test(block: Block) -> NDArray[np.bool_]:
+        holds = np.empty((len(block.rows.values), len(rules)), bool)
+        for number, rule in enumerate(rules):
+            values, (low, high) = block.rows.values[:, rule["features"]], rule["limits"].T
+            holds[:, number] = ((low <= values) & (values <= high)).all(axis=1)
+        return holds
+
+    return as_blocks(X.values).stack(test)
+
+
+def first_holding(holds: NDArray[np.bool_]) -> NDArray[np.intp]:
+    """Return the rule to cite for each row: the first that holds, or -1."""
+    return np.where(holds.any(axis=1), np.c_[holds, np.ones(len(holds))].argmax(axis=1), UNASSIGNED)
+
+
+def _sample(codes: NDArray[np.intp]) -> NDArray[np.intp]:
+    """Return all rows, or of a large table so many that the rare classes keep all of theirs."""
+    drawn = np.random.default_rng(0).permutation(len(codes))
+    by_class = [drawn[codes[drawn] == code] for code in np.unique(codes)]
+    turn = np.concatenate([np.arange(len(rows)) for rows in by_class])
+    return np.sort(np.concatenate(by_class)[turn.argsort(kind="stable")[:_ROWS]])
+
+
+def _largest_regions(
+    networks: list[Network], sample: NDArray[np.intp]
+) -> Iterator[tuple[int, NDArray[np.intp], NDArray[np.bool_]]]:
+    """Yield the class, attributes and sampled members of each network's largest regions."""
+    classes = networks[0]["counts"].shape[1]
+    for network in networks:
+        region_of_row = network["region_of_row"][sample]
+        for choice in range(classes):
+            regions = np.flatnonzero(network["classes"] == choice)
+            for region in regions[: -(-_REGIONS // (len(networks) * classes))]:
+                yield choice, network["attributes"], region_of_row == region
+
+
+def _shortened(
+    values: np.ndarray,
+    columns: NDArray[np.intp],
+    members: NDArray[np.bool_],
+    choice: int,
+    codes: NDArray[np.intp],
+    weights: np.ndarray,
+    least: float,
+) -> Iterator[_Candidate]:
+    """Add a region's bounds one by one, each time the one that shuts out most of other classes."""
+    signed = np.vstack([values[columns], -values[columns]])
+    edges = np.fmin.reduce(signed[:, members], axis=1, initial=np.inf)
+    met = (signed >= edges[:, None]).astype(np.float32)
+    for cost in _COSTS:
+        worth = weights * np.where(codes == choice, np.float32(1), np.float32(-cost))
+        taken: list[np.intp] = []
+        while len(taken) < MAX_CONDITIONS:
+            totals = np.where(edges < np.inf, met @ worth, -np.inf)
+            if totals.max() < worth.sum() + least:
+                break
+            taken.append(totals.argmax())
+            worth = worth * met[taken[-1]]
+        if taken and worth.sum() > 0:
+            signs = [1 if bound < len(columns) else -1 for bound in taken]
+            bounds = list(zip(np.tile(columns, 2)[taken], signs, edges[taken], strict=True))
+            yield _Candidate(choice, bounds, worth != 0)
+
+
+def _cover(
+    candidates: list[_Candidate], codes: NDArray[np.intp], weights: np.ndarray, least: float
+) -> list[_Candidate]:
+    """Add the candidate that gains most, while one does. A row goes to the surest rule of its."""
+    holds = np.array([candidate.holds for candidate in candidates])
+    right = np.array([candidate.choice for candidate in candidates])[:, None] == codes
+    # As if each rule had a few more rows, half of them wrong, so that a small one is not sure.
+    doubt = 2 / len(codes)
+    sureness = ((holds & right) @ weights + doubt) / (holds @ weights + 2 * doubt)
+    # A wrong answer costs less than a right one earns, so that few rows are left with none.
+    earns = weights * np.where(right, np.float32(1), np.float32(-0.5))
+    earned, surest, kept = np.zeros_like(weights), np.zeros_like(weights), []
+    for _ in range(MAX_RULES):
+        takes = holds & (sureness[:, None] > surest)
+        gains = np.einsum("ij,ij->i", takes, earns - earned)
+        if gains[best := gains.argmax()] < least:
+            break
+        kept.append(best)
+        earned[takes[best]], surest[takes[best]] = earns[best, takes[best]], sureness[best]
+    return [candidates[best] for best in sorted(kept, key=lambda best: -sureness[best])]
+
+
+def _as_rule(candidate: _Candidate, values: np.ndarray, attributes: NDArray[np.intp]) -> Rule:
+    columns = list(dict.fromkeys(column for column, _, _ in candidate.bounds))
+    limits = np.tile([-np.inf, np.inf], (len(columns), 1))
+    for column, sign, edge in candidate.bounds:
+        signed, place = sign * values[column], columns.index(column)
+        below = signed[signed < edge].max(initial=-np.inf)
+        limits[place, int(sign < 0)] = sign * _roundest(below, edge) + 0.0
+        if below > -np.inf and np.isin(values[column], (0, 1)).all():  # a bit is on, or off
+            limits[place] = sign > 0
+    return {"choice": candidate.choice, "features": attributes[columns], "limits": limits}
+
+
+def _roundest(below: float, edge: float) -> float:
+    """Return a number of few digits that parts the training rows as `edge` does."""
+    near = [edge] if np.isinf(below) else [edge, (below + edge) / 2]
+    rounded = (float(f"{value:.{digits}g}") for digits in range(1, 16) for value in near)
+    return next((value for value in rounded if below < value <= edge), float(edge))
