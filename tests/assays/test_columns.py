@@ -42,7 +42,7 @@ def with_others(frame, names):
 
 @pytest.mark.parametrize("samples", [COUNTS, PEAKS, RATIOS], ids=["counts", "peaks", "ratios"])
 @pytest.mark.parametrize("attribute", ATTRIBUTES)
-@pytest.mark.parametrize(("place", "name"), [(0, "zork"), (3, "Länge"), (6, "tx score")])
+@pytest.mark.parametrize(("place", "name"), [(0, "zork"), (3, "Länge"), (6, "tx score"), (6, "hg38")])
 def test_an_attribute_is_no_sample_wherever_it_stands(load, samples, attribute, place, name):
     frame = samples.copy()
     frame.insert(place, name, ATTRIBUTES[attribute])
@@ -50,6 +50,11 @@ def test_an_attribute_is_no_sample_wherever_it_stands(load, samples, attribute, 
     assert table.features == SAMPLES
     assert name in table.row_info
     assert name in load(frame, keep=name).features
+
+
+def test_an_attribute_beside_sparse_counts(load):
+    taxa = COUNTS * (RNG.random(COUNTS.shape) < 0.2)
+    assert load(taxa.assign(confidence=ATTRIBUTES["a share"])).features == SAMPLES
 
 
 def test_odd_samples_stay(load):

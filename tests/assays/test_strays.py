@@ -32,6 +32,11 @@ def test_a_code_is_missing_and_named(code):
     assert not gaps(coded, missing="none").any()
 
 
+def test_zeros_among_logged_intensities_are_missing():
+    with pytest.warns(UserWarning, match="Read 0 as missing"):
+        assert (gaps((CLEAN + 24).mask(GAPS, 0)) == GAPS).all()
+
+
 def test_a_code_in_one_column_is_a_value_in_another():
     frame = pd.DataFrame({"age": RNG.uniform(20, 80, 90), "cells": RNG.uniform(0, 5000, 90)})
     frame.iloc[:4] = 999

@@ -98,8 +98,9 @@ def select_columns(
     table = recognised_by_name(_restore(table, wanted).set_aside(ignored.columns, "ignored"))
     assay = ASSAYS[table.kind]
     for reason, names in assay.unused_columns(table).items():
-        # A large table's would take memory for each of its rows.
-        aside = table.without if isinstance(table.values, Blocks) else table.set_aside
+        # The channels of large FCS files would take memory for each event.
+        large = isinstance(table.values, Blocks) and "channel" in table.column_info
+        aside = table.without if large else table.set_aside
         table = aside(set(names) - wanted - set(known or ()), reason)
     if metadata is not None:
         table, unlisted = join_sheet(table, metadata)
@@ -132,7 +133,8 @@ def _examined(table: Table, wanted: Collection[str], labelled: bool, guess: bool
     """Leave out the columns and the cells whose values show them to be no measurements."""
     if table.kind in ("kmers", "fcs"):
         require_computable(table)
-        return without_extremes(table) if guess and table.kind == "fcs" else table
+        exported = table.kind == "fcs" and "role" not in table.column_info  # FCS has its ranges
+        return without_extremes(table) if guess and exported else table
     values = Evidence.of(table)
     if guess and (coded := without_codes(table, values)) is not table:
         table, values = coded, Evidence.of(coded)

@@ -120,6 +120,11 @@ class Evidence:
         return np.asarray((ranks * others).sum(axis=0) / np.maximum(norms, 1e-9))
 
     @cached_property
+    def columns_agree(self) -> bool:
+        """Whether the columns rank the rows alike, as samples do their genes."""
+        return median(self.agreement) > 0.6
+
+    @cached_property
     def level_spread(self) -> float:
         """How far the columns' sums lie apart: their interquartile range, in natural logarithms."""
         sums = np.nansum(np.clip(self.X, 0, pooled(self.positive, [0.99])[0]), axis=0)

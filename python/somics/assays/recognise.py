@@ -54,12 +54,12 @@ def kind_of(table: Table, values: Evidence) -> Finding:
     rows, features = values.shape
     if logged and features >= _MANY:
         # A tall table of unnamed things is likelier to be an embedding.
-        of_genes = samples or rows <= 3 * features or _samples_agree(values)
+        of_genes = samples or rows <= 3 * features or values.columns_agree
         return Finding("log_values" if of_genes else "values", "small values of many genes")
     if table.expected == "proteomics" and values.non_negative and not logged:
         return Finding("proteomics", "by the producer's headings")
     # A failed sample is no other unit, and neither is an abundant gene.
-    abundances = samples == "columns" and values.long_tailed > 0.8 and _samples_agree(values)
+    abundances = samples == "columns" and values.long_tailed > 0.8 and values.columns_agree
     if not abundances and mixed_units(values):
         return Finding("descriptors", "mixed units")
     if logged and samples == "columns":
@@ -141,7 +141,7 @@ def _one_unit(values: Evidence) -> bool:
 
 def _shows_genes(table: Table, values: Evidence) -> bool:
     """Say whether one axis is of genes: many columns, or rows on whose levels the columns agree."""
-    return values.shape[1] >= PANEL or (_samples_agree(values) and not has_classes(table))
+    return values.shape[1] >= PANEL or (values.columns_agree and not has_classes(table))
 
 
 def are_intensities(values: Evidence) -> bool:
@@ -170,7 +170,7 @@ def _counts(values: Evidence, expected: bool, samples: Axis | None) -> str | Non
         return None
     # Each sample counts rare genes and common ones.
     in_columns = rows >= 20 and features > 1 and values.long_tailed > 0.8
-    in_columns &= bool(samples or _samples_agree(values) or mostly_zero)
+    in_columns &= bool(samples or values.columns_agree or mostly_zero)
     in_rows = features >= (PANEL if whole else _GENOME) and values.across.long_tailed > 0.8
     if whole:
         named = samples == "columns" and rows >= 20 and values.spread < _WIDELY**2
@@ -179,13 +179,9 @@ def _counts(values: Evidence, expected: bool, samples: Axis | None) -> str | Non
         return None
     small = positive[(positive > 0.5) & (positive < 100)]
     nearly_whole = len(small) >= 50 and np.mean(np.abs(small - small.round()) < 0.05) > 0.3
-    if nearly_whole and (in_rows or (in_columns and _samples_agree(values))):
+    if nearly_whole and (in_rows or (in_columns and values.columns_agree)):
         return "many of the small values are whole"
     return None
-
-
-def _samples_agree(values: Evidence) -> bool:
-    return median(values.agreement) > 0.6
 
 
 def _has_detection_limit(values: Evidence) -> bool:

@@ -12,7 +12,7 @@ import pandas as pd
 from scipy import sparse
 
 from somics._text import count_of, some
-from somics.assays.evidence import Evidence
+from somics.assays.evidence import Evidence, pooled
 from somics.data import Blocks, Table, as_blocks, extreme_cells
 from somics.data.table import as_text
 from somics.io.files import reading
@@ -74,6 +74,10 @@ def without_codes(table: Table, values: Evidence) -> Table:
         table = _said(table, f"Read {code:.10g} as missing{where}: it is far from all other values")
         if at.all():
             table = replace(table, missing=(*table.missing, code))
+    faintest, brightest = pooled(values.positive, [0.005, 0.995])
+    if 10 < faintest < brightest < 40 and values.zeros > 0.01 and not values.whole:
+        table = _masked(replace(table, missing=(*table.missing, 0.0)), lambda X, _: X == 0)
+        table = _said(table, "Read 0 as missing: the other values are logarithms above 10")
     return table
 
 

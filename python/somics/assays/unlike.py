@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Collection
-from itertools import combinations
+from itertools import combinations, compress
 
 import numpy as np
 import pandas as pd
@@ -36,56 +36,74 @@ def unlike_columns(
     Stop if some look unlike the samples, and their names do not settle it. The rows of a
     `labelled` table are likelier to be samples, and its columns features of any kind.
     """
-    if not table.named or len(table) < _LEAST_ROWS or not 1 < table.shape[1] <= MOST_COLUMNS:
+    rows, width = table.shape
+    if not table.named or rows < _LEAST_ROWS or not 1 < width <= MOST_COLUMNS:
         return {}
     names = np.array(table.features, object)
     free = ~table.column_info.index.isin(list(wanted))
-    counters = _number_the_rows(values) & free
-    found = {"numbers the rows": names[counters].tolist()}
-    samples = table.samples or axis_by_names(table)
+    counters = _number_the_rows(values)
+    found = {"numbers the rows": names[counters & free].tolist()}
     attributes = np.array([bool(_ATTRIBUTE.fullmatch(as_words(name))) for name in names])
-    usual = ~counters & ~attributes
-    rows, width = table.shape
-    if usual.sum() < 2 or (samples != "columns" and width >= PANEL and rows < 10 * width):
+    usual, samples = ~counters & ~attributes, table.samples or axis_by_names(table)
+    genes_across = samples != "columns" and width >= PANEL and rows < 10 * width
+    if usual.sum() < 2 or samples == "rows" or genes_across:
         return found
 
-    rest = Evidence(values.X[:, usual], (len(table), int(usual.sum())))
-    agreement = median(rest.agreement)
-    distances = _distances(values.X, rest.X)
-    alike = median(distances[usual]) < 0.25
-    abundances = agreement > 0.6 and rest.long_tailed > 0.6
-    replicates = samples != "rows" and (abundances or (samples == "columns" and alike))
-    odd = distances > max(0.3 + len(values.X) ** -0.5, 2.5 * median(distances[usual]))
-    ranges = np.diff(values.ends, axis=0)[0]
-    odd |= alike & (ranges > 10 * median(ranges[usual]))
-    if agreement > 0.6 and samples != "rows":
-        # A sample that is only deeper or shallower still agrees with the others.
-        own = np.full(len(names), 0.0)
-        own[usual] = rest.agreement
-        odd = (odd & (own < agreement - 0.25)) | ((own < 0.2) & (len(values.X) >= 50))
-    odd &= ~counters
+    rest = Evidence(values.X[:, usual], (rows, int(usual.sum())))
+    odd, alike = _odd_values(values, rest, usual)
+    related = _related(names.tolist(), usual & ~odd)
+    abundances = rest.columns_agree and rest.long_tailed > 0.6
+    are_samples = abundances or (samples == "columns" and alike)
+    # Bits, counts of fragments and many descriptors are alike too, but are features.
+    small = rest.zeros > 0.5 and np.nanmax(rest.ends) < 20
+    are_features = labelled or has_classes(table) or is_bounded(rest) or small or width >= PANEL
+    named_alike = related[usual & ~odd].sum() >= max(2, 0.75 * (usual & ~odd).sum())
+    in_series = named_alike and (are_samples or (alike and not are_features))
 
-    kin = Counter(mark for name in names[usual & ~odd] for mark in _family_marks(name))
-    related = np.array(
-        [
-            any(kin[mark] > ordinary for mark in _family_marks(name))
-            for name, ordinary in zip(names, (usual & ~odd).tolist(), strict=True)
-        ]
-    )
-    patterned = related[usual & ~odd].sum() >= max(2, 0.75 * (usual & ~odd).sum())
-    features = samples == "rows" or labelled or has_classes(table) or is_bounded(rest)
-    features |= samples is None and (width >= PANEL or rest.zeros > 0.5)
-    series = patterned and (replicates or (alike and not features))
-    unlike = ~related & ((attributes & replicates) | (odd & series))
-    found["unlike the samples"] = names[unlike & free & ~counters].tolist()
-    doubtful = odd & ~related & ~unlike & free
-    if replicates and doubtful.any() and 2 * doubtful.sum() < usual.sum():
+    strangers = ~related & ~counters & free
+    unlike = strangers & ((attributes & are_samples) | (odd & in_series))
+    doubtful = strangers & odd & ~unlike
+    if are_samples and 0 < 2 * doubtful.sum() < usual.sum():
         raise ValueError(
             f"the values of {listing([repr(name) for name in names[doubtful]], 20)} are unlike "
             "those of the other samples. Name the samples with `features` or `metadata`, or else "
             "`ignore` or `keep` these columns"
         )
-    return found
+    return {**found, "unlike the samples": names[unlike].tolist()}
+
+
+def _odd_values(values: Evidence, rest: Evidence, usual: np.ndarray) -> tuple[np.ndarray, bool]:
+    """Mark the columns that are distributed unlike the `usual` ones, and say if those are alike."""
+    distances, ranges = _distances(values.X, rest.X), np.diff(values.ends, axis=0)[0]
+    typical, rows = median(distances[usual]), len(values.X)
+    alike = typical < 0.25
+    odd = distances > max(0.3 + rows**-0.5, 2.5 * typical)
+    odd |= alike & (ranges > 10 * median(ranges[usual])) & (rest.zeros < 0.5)
+    if rest.columns_agree:
+        # A sample that is only deeper or shallower still agrees with the others.
+        own = np.zeros(len(usual))
+        own[usual] = rest.agreement
+        odd = (odd & (own < median(rest.agreement) - 0.15)) | ((own < 0.2) & (rows >= 50))
+    return odd, alike
+
+
+def _related(names: list[str], ordinary: np.ndarray) -> np.ndarray:
+    """Mark the names that share their first word, last word or form with an `ordinary` other."""
+    words = [re.findall(r"[^\W\d_]+|\d+", name.casefold()) or [name] for name in names]
+    firsts = Counter(own[0] for own in words)
+    marks = []
+    for name, own in zip(names, words, strict=True):
+        found = {("first", own[0])}
+        if len(own) > 1 and not own[-1].isdigit():
+            found.add(("last", own[-1]))
+        # A lone word with a number, such as score2, has the form of a sample's name by chance.
+        lone = firsts[own[0]] == 1 and re.fullmatch(r"[^\W\d_]{2,}\d+", name)
+        if any(map(str.isdigit, own)) and not lone:
+            found.add(("form", re.sub(r"\d+", "0", re.sub(r"[^\W\d_]+", "a", name))))
+        marks.append(found)
+    kin = Counter(mark for found in compress(marks, ordinary) for mark in found)
+    pairs = zip(marks, ordinary.tolist(), strict=True)
+    return np.array([any(kin[mark] > itself for mark in found) for found, itself in pairs])
 
 
 def refuse_long_format(table: Table) -> None:
@@ -142,14 +160,3 @@ def _distances(X: np.ndarray, samples: np.ndarray) -> np.ndarray:
 
     typical = np.median(below(samples), axis=1, keepdims=True)
     return np.asarray(np.abs(below(X) - typical).max(axis=0))
-
-
-def _family_marks(name: str) -> set[tuple[str, str]]:
-    """Return what a name may share with those of other samples: its form, first word or last."""
-    words = re.findall(r"[^\W\d_]+|\d+", name.casefold())
-    marks = {("first", word) for word in words[:1]}
-    if len(words) > 1:
-        marks.add(("last", words[-1] if not words[-1].isdigit() else words[0]))
-    if any(map(str.isdigit, words)):
-        marks.add(("form", re.sub(r"\d+", "0", re.sub(r"[^\W\d_]+", "a", name))))
-    return marks

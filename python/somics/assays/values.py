@@ -1,10 +1,10 @@
 """Tables that are no abundances: features in mixed units, and values on one scale."""
 
-from somics.assays.base import Assay, Plan, Request
+from somics.assays.base import Assay, Plan, Proposal, Request
 from somics.assays.evidence import Evidence
-from somics.assays.expression import plain_log
 from somics.assays.recognise import are_intensities, is_bounded, mixed_units
 from somics.data import Table
+from somics.steps import Log2
 
 
 class Descriptors(Assay):
@@ -31,6 +31,6 @@ class OtherValues(Assay):
         if is_bounded(values):
             return Plan("all features share one range")
         if are_intensities(values):
-            log = plain_log(sample.array())
+            log = Proposal("log2", Log2(1.0), "log2 after a floor at 1")
             return Plan("large values with a long tail", transform=log, log=log)
         return Plan("the features are on one scale")

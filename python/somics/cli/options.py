@@ -148,6 +148,13 @@ preprocessing = together(
         help="Remove the differences between the batches that this annotation names.",
     ),
     click.option(
+        "--average",
+        metavar="COLUMN",
+        multiple=True,
+        callback=lambda _, __, names: list(names) or None,
+        help="Average the samples that agree in this column of the sheet. May be repeated.",
+    ),
+    click.option(
         "--scale",
         type=click.Choice(["auto", "none", "features", "rows", "center"]),
         default="auto",

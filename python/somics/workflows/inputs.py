@@ -257,6 +257,7 @@ def _announced(table: Table) -> Table:
     if table.metadata:
         log.info("Sample sheet: %s", listing(table.metadata, 8))
     explained = {*table.metadata, *(name for names in table.unused.values() for name in names)}
+    explained |= {*ASSAYS[table.kind].origins(table)}
     others = [str(name) for name in table.row_info.columns if name not in explained]
     for reason, names in {"annotations": others, **table.unused}.items():
         if names:
