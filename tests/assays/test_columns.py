@@ -42,7 +42,9 @@ def with_others(frame, names):
 
 @pytest.mark.parametrize("samples", [COUNTS, PEAKS, RATIOS], ids=["counts", "peaks", "ratios"])
 @pytest.mark.parametrize("attribute", ATTRIBUTES)
-@pytest.mark.parametrize(("place", "name"), [(0, "zork"), (3, "Länge"), (6, "tx score"), (6, "hg38")])
+@pytest.mark.parametrize(
+    ("place", "name"), [(0, "zork"), (3, "Länge"), (6, "tx score"), (6, "hg38")]
+)
 def test_an_attribute_is_no_sample_wherever_it_stands(load, samples, attribute, place, name):
     frame = samples.copy()
     frame.insert(place, name, ATTRIBUTES[attribute])

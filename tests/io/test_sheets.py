@@ -28,6 +28,7 @@ SHEETS = {
     "key last": "diet,id\n" + "".join("{1},{0}\n".format(*line.split(",")) for line in LINES),
     "illumina": "[Header],\nDate,1 May\n[Data],\nSample_ID,diet\n" + BODY,
     "across": f"sample,{','.join(NAMES)}\ndiet,{','.join(DIET)}\n",
+    "grouped headings": "Who,What,\nsample,diet,age\n" + BODY.replace("\n", ",3\n"),
     "lanes": "sample,diet\n" + BODY + BODY,
 }
 

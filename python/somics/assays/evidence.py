@@ -89,7 +89,7 @@ class Evidence:
     @cached_property
     def zeros(self) -> float:
         """The share of the values that are 0."""
-        return float(np.mean(self.observed == 0))
+        return float(np.sum(self.observed == 0) / max(len(self.observed), 1))
 
     @cached_property
     def spread(self) -> float:

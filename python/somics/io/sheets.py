@@ -223,8 +223,11 @@ def _names_within(names: list[str], columns: list[list[str]]) -> list[dict[str, 
 def _by_key(cells: np.ndarray, match: _Match) -> pd.DataFrame:
     """Return the sheet's other columns, with a row for each key."""
     header, body = cells[0], cells[1:]
-    if header[match.column] in match.keys.values():
+    keys = set(match.keys.values())
+    if header[match.column] in keys:
         header, body = [f"column {number}" for number in numbered(len(header))], cells
+    elif not all(header[1:]) and all(body[0, 1:]) and body[0, match.column] not in keys:
+        header, body = body[0], body[1:]  # under a row that groups the headings
     body = body[body[:, match.column] != ""]
     others = [(name, body[:, i]) for i, name in enumerate(header) if name and i != match.column]
     known = annotation_frame(others, pd.Index(body[:, match.column], dtype=object))
