@@ -20,6 +20,7 @@ from somics.steps.scaling import (
     StandardizeRows,
 )
 from somics.steps.selection import ExpressedFeatures, MostVariable, NamedFeatures
+from somics.steps.signatures import WhitenSignatures
 from somics.steps.size_factors import SizeFactors
 from somics.steps.values import Arcsinh, Log2, MissingAbove
 
@@ -44,6 +45,7 @@ __all__ = [
     "StandardizeRows",
     "Step",
     "VariableRows",
+    "WhitenSignatures",
     "apply_steps",
     "final_step",
     "fit_steps",

@@ -14,6 +14,7 @@ from somics.steps import apply_steps, final_step, steps_of
 from somics.workflows.domain import require_same_scale, rows_outside
 from somics.workflows.fcs_copies import require_fcs, with_fcs
 from somics.workflows.fitting import describe, log_quality
+from somics.workflows.genomes import with_names
 from somics.workflows.inputs import Data, Reading, file_name, load_for_model, signature_options
 from somics.workflows.models import Model, load_model
 from somics.workflows.running import naming, options_for, paths_in, workflow
@@ -96,6 +97,7 @@ def predict(
             findings = replace(
                 findings, quality={**findings.quality, "outside": int(outside.sum())}
             )
+    findings = with_names(findings, table, data, signature)
     log_quality(findings)
     if write_fcs:
         findings = with_fcs(findings, data)
