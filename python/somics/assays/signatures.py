@@ -2,20 +2,26 @@
 
 import re
 from collections.abc import Collection
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from somics.assays.base import Assay, Plan, Request
+from somics.assays.base import Assay, Plan, Proposal, Request
 from somics.data import Table
+from somics.io.genomes import KMER
+from somics.steps.signatures import WhitenSignatures
 
 
 class Signatures(Assay):
-    """Mapped as they are. The windows of a record vote for its bin."""
+    """Whitened for a map. The windows of a record vote for its bin."""
 
     kind = "kmers"
+
+    def unused_columns(self, table: Table) -> dict[str, list[str]]:
+        return {"not k-mers": [name for name in table.features if not KMER.fullmatch(name)]}
 
     def default_labels(self, table: Table) -> str | None:
         return "file" if self.origins(table) and table.row_info["file"].nunique() > 1 else None
@@ -26,7 +32,14 @@ class Signatures(Assay):
             raise ValueError("it holds plain k-mers, and the model was fitted to canonical ones")
 
     def plan(self, sample: Table, request: Request) -> Plan:
-        return Plan("k-mer frequencies")
+        plan, places = Plan("k-mer frequencies"), sample.row_info.filter(["file", "record"])
+        # The noise is learnt from the windows of one record.
+        cut = "record" in places and places.duplicated().any()
+        whole = kmer_options(sample.features) and (sample.array() >= 0).all()
+        if request.purpose != "map" or not (cut and whole):
+            return plan
+        what = "whiten by the noise within records"
+        return replace(plan, transform=Proposal("whiten", WhitenSignatures(), what))
 
     def origins(self, table: Table) -> list[str]:
         return ["file"] if "file" in table.row_info else []
