@@ -23,10 +23,12 @@ from somics.plot.study import (
     scatter,
     spanning_tree,
 )
+from somics.plot.validation import calibration, importance, predicted, roc
 
 __all__ = [
     "abundance",
     "annotation",
+    "calibration",
     "clusters",
     "comparison",
     "component_plane",
@@ -35,8 +37,11 @@ __all__ = [
     "distributions",
     "feature_map",
     "heatmap",
+    "importance",
     "populations",
+    "predicted",
     "profiles",
+    "roc",
     "scatter",
     "spanning_tree",
     "u_matrix",

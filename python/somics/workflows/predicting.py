@@ -17,6 +17,7 @@ from somics.workflows.fitting import describe, log_quality
 from somics.workflows.genomes import with_names
 from somics.workflows.inputs import Data, Reading, file_name, load_for_model, signature_options
 from somics.workflows.models import Model, load_model
+from somics.workflows.rules import cite_rules
 from somics.workflows.running import naming, options_for, paths_in, workflow
 from somics.workflows.sequences import require_sequences, with_sequences
 
@@ -90,6 +91,8 @@ def predict(
         rows = apply_steps(fitted, table)
         assignment = assign(estimator, rows)
         findings = describe(fitted, table, rows, assignment)
+        for name, column in cite_rules(fitted, table).items():
+            findings.assignments[name] = column
         if (outside := rows_outside(fitted, rows, assignment)) is not None:
             if not any_scale:
                 require_same_scale(fitted, table, float(outside.mean()))
