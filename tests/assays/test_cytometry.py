@@ -141,6 +141,7 @@ SCALES = {
 }
 
 
+@pytest.mark.filterwarnings("ignore:Read as missing")
 @pytest.mark.parametrize("scale", SCALES)
 @given(row=st.integers(0, 599), value=st.floats(-1e9, 1e9))
 def test_the_scale_is_known_whatever_one_cell_holds(scale, row, value):
