@@ -59,6 +59,12 @@ def test_an_attribute_beside_sparse_counts(load):
     assert load(taxa.assign(confidence=ATTRIBUTES["a share"])).features == SAMPLES
 
 
+def test_facts_about_samples_are_no_genes(load):
+    samples = np.log2(PEAKS.T).assign(Age=[31, 45, 52, 38, 77, 60], run_order=[3, 1, 2, 6, 4, 5])
+    assert load(samples).unused == {"describes the samples": ["Age", "run_order"]}
+    assert "Age" in load(samples.iloc[:, -10:]).features
+
+
 def test_odd_samples_stay(load):
     frame = COUNTS.assign(ko_4=RNG.poisson(0.3, N), pool=COUNTS.sum(axis=1) * 20, wt_4=0)
     assert load(frame).features == frame.columns.tolist()

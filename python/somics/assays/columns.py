@@ -11,10 +11,11 @@ from scipy import sparse
 
 from somics._text import some
 from somics.assays.evidence import Evidence, pooled
+from somics.assays.expression import Expression
 from somics.assays.patterns import Patterns, as_list, find_columns
 from somics.assays.registry import ASSAYS, recognised, recognised_by_name
 from somics.assays.strays import require_computable, with_missing, without_codes, without_extremes
-from somics.assays.unlike import refuse_long_format, unlike_columns
+from somics.assays.unlike import covariates, refuse_long_format, unlike_columns
 from somics.data import Blocks, Table, as_blocks
 from somics.io.sheets import Sheet, join_sheet
 
@@ -142,6 +143,10 @@ def _examined(table: Table, wanted: Collection[str], labelled: bool, guess: bool
     for reason, names in unlike_columns(table, values, wanted, labelled).items():
         table = table.set_aside(names, reason)
     values = values if table.shape == before else Evidence.of(table)
+    if facts := set(covariates(table)) - set(wanted):
+        genes = table.set_aside(facts, "describes the samples")
+        if isinstance(ASSAYS[recognised(genes).kind], Expression):
+            table, values = genes, Evidence.of(genes)
     require_computable(table)
     table = recognised(table, values)
     if not guess:

@@ -20,6 +20,10 @@ _ATTRIBUTE = re.compile(
     r"|taxid|[pq] ?val(ue)?|padj|fdr|(log2? ?)?(fc|fold ?change)|mean|average|median|total|sum|sd"
     r"|stdev|variance|cv)( (bp|kb|kda|min|percent|pct))?"
 )
+_COVARIATE = re.compile(
+    r"age( .+)?|sex|gender|bmi|batch|plate|replicate|dose|day|time ?point"
+    r"|(run|injection) ?order|(library|lib) size|total (reads|counts)"
+)
 _VALUE = re.compile(r"values?|npx|counts?|expr(ession)?|intensity|abundance|tpm|fpkm|c[tq]")
 _VARIABLE = re.compile(
     r"variable|assay|analyte|(gene|feature|protein|metabolite|otu)( ?(id|name))?"
@@ -70,6 +74,13 @@ def unlike_columns(
             "`ignore` or `keep` these columns"
         )
     return {**found, "unlike the samples": names[unlike].tolist()}
+
+
+def covariates(table: Table) -> list[str]:
+    """Return the columns that are headed as facts about samples, in a table of genes in columns."""
+    if table.shape[1] < PANEL or table.samples == "columns":
+        return []
+    return [name for name in table.features if _COVARIATE.fullmatch(as_words(name))]
 
 
 def _odd_values(values: Evidence, rest: Evidence, usual: np.ndarray) -> tuple[np.ndarray, bool]:
