@@ -20,7 +20,7 @@ def probes(run):
     table.to_csv("probes.tsv", sep="\t")
     sets = [["=LOW</script>", "na", *SYMBOLS[:20]], ["HIGH", "na", *SYMBOLS[20:]]]
     Path("sets.gmt").write_text("\n".join(map("\t".join, sets)).replace("Gene", "GENE"))
-    run("map probes.tsv -k 2 -o out")
+    run("map probes.tsv -k 2 --transform none -o out")
     return table
 
 
@@ -54,7 +54,7 @@ def test_other_sources_of_symbols_give_the_same_result(run, probes, option):
 
 def test_genes_in_columns_match_by_their_ids(run, probes):
     probes.set_index("symbol").T.to_csv("samples.tsv", sep="\t")
-    run("map samples.tsv --transpose -k 2 -o out")
+    run("map samples.tsv --transpose -k 2 --transform none -o out")
     assert "Matched 40 of 40 identifiers (id)" in run("enrich out --gene-sets sets.gmt")
 
 
@@ -81,7 +81,7 @@ def test_the_result_keeps_the_symbols_of_its_table(run):
 def test_symbols_from_a_file_stay_with_the_result(run, probes):
     probes.drop(columns="symbol").to_csv("bare.tsv", sep="\t")
     probes["symbol"].to_csv("symbols.tsv", sep="\t")
-    run("map bare.tsv -k 2 -o out")
+    run("map bare.tsv -k 2 --transform none -o out")
     run("enrich out --gene-sets sets.gmt --genes symbols.tsv")
     assert "Matched 40 of 40 identifiers (gene)" in run("enrich out --gene-sets sets.gmt")
 
@@ -94,5 +94,5 @@ def test_the_background_can_be_all_genes(run):
 
 def test_probes_without_symbols_get_advice(run, fail, probes):
     probes.drop(columns="symbol").to_csv("bare.tsv", sep="\t")
-    run("map bare.tsv -k 2 -o out")
+    run("map bare.tsv -k 2 --transform none -o out")
     assert "--genes or --table" in fail("enrich out --gene-sets sets.gmt")
