@@ -5,6 +5,7 @@
 chi-som needs Python 3.13, so `--python` names an interpreter that has it. A speed counts where our
 quantization error is at most 1% above the peer's and our topographic error at most 0.05 above it.
 Peers end at different neighbourhood widths, so ours is the first of `FINAL_RADII` that meets both.
+Both sides present every row in each epoch, unless `--subsample` leaves us our default.
 """
 
 import argparse
@@ -65,7 +66,7 @@ def errors(weights: np.ndarray, X: np.ndarray) -> tuple[float, float]:
     return som.quantization_error(X), som.topographic_error(X)
 
 
-def compare(case: Case, peers: dict[str, Peer]) -> Iterator[list[str]]:
+def compare(case: Case, peers: dict[str, Peer], subsample: bool) -> Iterator[list[str]]:
     X = case.table()
     work = X.size * np.prod(case.shape) * case.epochs
     repeats = 30 if work < 1e7 else 3 if work < 1e9 else 1
@@ -79,7 +80,9 @@ def compare(case: Case, peers: dict[str, Peer]) -> Iterator[list[str]]:
         quantization, topographic = errors(weights, X)
         for radius in FINAL_RADII:
             if radius not in ours:
-                som = OnlineSOM(case.shape, epochs=case.epochs, final_radius=radius)
+                som = OnlineSOM(
+                    case.shape, epochs=case.epochs, final_radius=radius, subsample=subsample
+                )
                 time, _ = best_of(partial(som.fit, X), repeats)
                 ours[radius] = (time, *errors(som.weights_, X))
             time, our_quantization, our_topographic = ours[radius]
@@ -106,13 +109,14 @@ def main() -> None:
     parser.add_argument("--peer", action="append", choices=["numbasom", "chi-som", "MiniSom"])
     parser.add_argument("--python", default=sys.executable, help="one that has chi-som")
     parser.add_argument("--epochs", type=int, help="for both sides, in place of the case's own")
+    parser.add_argument("--subsample", action="store_true", help="on our side alone")
     options = parser.parse_args()
     known = {"numbasom": numbasom, "chi-som": partial(chisom, options.python), "MiniSom": minisom}
     peers = {name: known[name] for name in options.peer or ["numbasom"]}
     cases = [replace(CASES[n], epochs=options.epochs or CASES[n].epochs) for n in options.cases]
     header = ["Case", "Peer", "Peer, ms per epoch", "somics", "Speed-up", "Quantization error"]
     header += ["Topographic error, ours / peer's", "`final_radius`"]
-    print_table(header, (row for case in cases for row in compare(case, peers)))
+    print_table(header, (row for case in cases for row in compare(case, peers, options.subsample)))
 
 
 if __name__ == "__main__":

@@ -6,7 +6,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scipy import sparse
 from sklearn.datasets import make_blobs
 
-from somics import BatchSOM, _core
+from somics import BatchSOM, OnlineSOM, _core
 from somics.data import Blocks, as_blocks
 from somics.som.sampling import Survey
 
@@ -139,3 +139,16 @@ def test_an_extreme_value_that_the_sample_would_miss_changes_nothing():
     X[0, 0] = 3.4e38
     with pytest.warns(UserWarning, match="no part in the fit"):
         assert_allclose(BatchSOM((4, 5)).fit(X).weights_, clean.weights_, atol=1e-9)
+
+
+def test_an_online_epoch_draws_500_rows_a_node_by_their_weights():
+    X = table()
+    X = X[np.argsort(X[:, 0])]
+    for weights in (None, np.where(X[:, 0] > 0, 3, 0.5)):
+        sampled, full = (
+            OnlineSOM((3, 4), subsample=on).fit(X, sample_weight=weights) for on in (True, False)
+        )
+        assert sampled.steps_ == sampled.total_steps_ == 10 * 6000 < full.steps_
+        assert_allclose(sampled.convergence_[-1], full.convergence_[-1], rtol=0.1)
+    assert OnlineSOM((3, 4)).partial_fit(X).steps_ == len(X)
+    assert OnlineSOM((3, 4), epochs=1, total_steps=len(X)).fit(X).steps_ == len(X)

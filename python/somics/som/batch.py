@@ -16,7 +16,7 @@ from somics.data.sums import EXACT_SUM_UNIT
 from somics.som import schedule
 from somics.som.layers import Layered, Layers, LayerWeights
 from somics.som.members import node_totals
-from somics.som.sampling import LEAST_TABLE, Survey
+from somics.som.sampling import Survey, is_tall
 from somics.som.start import Shape, check_shape, most_nodes
 from somics.som.trainable import Progress, TrainableSOM
 
@@ -184,16 +184,14 @@ class BatchSOM(TrainableSOM):
         return self
 
     def _measure(self, blocks: Blocks) -> Ranges:
-        given = blocks.weights
-        rows = len(blocks) if given is None else int(np.count_nonzero(given.units))
-        sampled = self.subsample and self.neighborhood == "gaussian" and self.epochs
-        if not sampled or rows < LEAST_TABLE:
+        if not (
+            self.subsample and self.neighborhood == "gaussian" and self.epochs and is_tall(blocks)
+        ):
             return Ranges(blocks)
         if not isinstance(self.init, str):
             return Survey(blocks, np.size(self.init) // blocks.shape[1])
-        return Survey(
-            blocks, most_nodes(check_shape(self.shape), rows if given is None else given.total)
-        )
+        count = len(blocks) if blocks.weights is None else blocks.weights.total
+        return Survey(blocks, most_nodes(check_shape(self.shape), count))
 
     def _schedule(self, side: int) -> list[tuple[float, float]]:
         """Return each epoch's radius and rate."""

@@ -8,16 +8,18 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from somics import _core
-from somics._options import RandomStateLike, check_integer, check_real, draw_seed
+from somics._options import RandomStateLike, check_choice, check_integer, check_real, draw_seed
 from somics.data import Blocks, Ranges
 from somics.data.gate import MAX_ROWS
 from somics.som.layers import Layered, Layers, LayerWeights, as_fitted
 from somics.som.members import find_members, pool
+from somics.som.sampling import is_tall
 from somics.som.start import Shape
 from somics.som.trainable import Progress, TrainableSOM
 
 _LAST_RATE = 0.01
 _MAX_STEPS = 10**18
+_ROWS_PER_NODE = 500  # in an epoch. At the last rate, a node remembers about 100.
 _SEEDS = range(2**32)
 
 
@@ -47,6 +49,9 @@ class OnlineSOM(TrainableSOM):
     total_steps : int, optional
         The rows that will be presented in all, over which the radius and the rate shrink; after
         that they stay as they are. By default `epochs` times the rows of the first call.
+    subsample : bool, default True
+        With 10,000 rows or more and no `total_steps`, an epoch of `fit` presents at most 500 random
+        rows for each node. `partial_fit` presents every row.
     random_state : int, RandomState or None
         Draws the order of the rows.
 
@@ -56,7 +61,8 @@ class OnlineSOM(TrainableSOM):
         As in `BatchSOM`. After `partial_fit`, `labels_` and `winners_` are those of the last piece,
         and `hits_` and `member_means_` count each row where it fell at the end of its own call.
     convergence_ : ndarray of shape (passes,)
-        The sum of squared distances to the winners, each as its row was presented.
+        The sum of squared distances to the winners, each as its row was presented. An epoch on a
+        sample estimates it.
     steps_, total_steps_ : int
         The rows presented so far, and the length of the schedule.
 
@@ -88,6 +94,7 @@ class OnlineSOM(TrainableSOM):
         final_radius: float = 0.5,
         learning_rate: float = 0.5,
         total_steps: int | None = None,
+        subsample: bool = True,
         random_state: RandomStateLike = 0,
         n_jobs: int | None = None,
     ) -> None:
@@ -106,6 +113,7 @@ class OnlineSOM(TrainableSOM):
         self.final_radius = final_radius
         self.learning_rate = learning_rate
         self.total_steps = total_steps
+        self.subsample = subsample
         self.random_state = random_state
         self.n_jobs = n_jobs
 
@@ -123,7 +131,7 @@ class OnlineSOM(TrainableSOM):
         `sample_weight` says, so the time grows with the sum of the weights.
         """
         self._check_schedule()
-        self._fit(X, sample_weight, partial(self._train, self.epochs, progress))
+        self._fit(X, sample_weight, partial(self._train, self.epochs, progress, self.subsample))
         return self
 
     def partial_fit(
@@ -136,7 +144,7 @@ class OnlineSOM(TrainableSOM):
         """
         self._check_schedule()
         if not hasattr(self, "weights_"):
-            self._fit(X, sample_weight, partial(self._train, 1, None))
+            self._fit(X, sample_weight, partial(self._train, 1, None, False))
             return self
         table = as_fitted(self, X)
         ranges = self._ranges(
@@ -152,6 +160,7 @@ class OnlineSOM(TrainableSOM):
         return self
 
     def _check_schedule(self) -> None:
+        check_choice("subsample", self.subsample, (False, True))
         check_real("final_radius", self.final_radius, 1e-6, 1e6)
         if self.radius is not None:
             check_real("radius", self.radius, 0 if self.neighborhood == "square" else 1e-6, 1e6)
@@ -164,13 +173,30 @@ class OnlineSOM(TrainableSOM):
         self.total_steps_ = int(self.total_steps or max(1, self.epochs) * round(rows))
 
     def _train(
-        self, passes: int, progress: Progress | None, ranges: Ranges, start: np.ndarray
+        self,
+        passes: int,
+        progress: Progress | None,
+        subsample: bool,
+        ranges: Ranges,
+        start: np.ndarray,
     ) -> tuple[np.ndarray, np.ndarray]:
-        self._begin(ranges.count)
-        return self._present(ranges.blocks, start, passes, progress)
+        blocks, draws = ranges.blocks, _ROWS_PER_NODE * start.shape[0] * start.shape[1]
+        if not (
+            subsample and self.total_steps is None and is_tall(blocks) and draws < ranges.count
+        ):
+            self._begin(ranges.count)
+            return self._present(blocks, start, passes, progress)
+        self._begin(draws)
+        weights, errors = self._present(blocks, start, passes, progress, draws)
+        return weights, errors * (ranges.count / draws)
 
     def _present(
-        self, blocks: Blocks, weights: np.ndarray, passes: int, progress: Progress | None
+        self,
+        blocks: Blocks,
+        weights: np.ndarray,
+        passes: int,
+        progress: Progress | None,
+        draws: int | None = None,
     ) -> tuple[np.ndarray, np.ndarray]:
         lattice, state = self._lattice(weights.shape).for_kernels(), self.random_state
         # Seeding NumPy's generator would be a sixth of a small fit.
@@ -190,7 +216,7 @@ class OnlineSOM(TrainableSOM):
             np.empty(passes),
         )
         for done in range(passes):
-            picks = _picks(blocks, seed, self.steps_)
+            picks = _picks(blocks, seed, self.steps_, draws)
             nodes, errors[done] = _core.online.online_pass(
                 rows,
                 nodes,
@@ -208,8 +234,14 @@ class OnlineSOM(TrainableSOM):
         return self._directed(nodes, blocks.metric).reshape(weights.shape), errors
 
 
-def _picks(blocks: Blocks, seed: int, step: int) -> np.ndarray | None:
+def _picks(blocks: Blocks, seed: int, step: int, draws: int | None) -> np.ndarray | None:
     """Return the rows that the pass from this step presents, or None for each row once."""
+    if draws is not None:
+        places = np.random.default_rng([seed, step]).random(draws)
+        if blocks.weights is None:
+            return (places * len(blocks)).astype(np.int32)
+        ends = np.cumsum(blocks.weights.units)
+        return np.asarray(np.searchsorted(ends, places * ends[-1], side="right"), np.int32)
     if blocks.weights is None:
         return None
     if blocks.weights.total > MAX_ROWS:

@@ -30,7 +30,16 @@ _MOST_IMPORTANCE = 256
 _BUCKETS = 1 << 16
 
 
-def rows_wanted(nodes: int, radius: float, last: bool) -> float:
+def is_tall(blocks: Blocks) -> bool:
+    """Say whether a table has enough rows to be sampled."""
+    return _counted_rows(blocks) >= LEAST_TABLE
+
+
+def _counted_rows(blocks: Blocks) -> int:
+    return len(blocks) if blocks.weights is None else int(np.count_nonzero(blocks.weights.units))
+
+
+def _rows_wanted(nodes: int, radius: float, last: bool) -> float:
     """Return the sample that an epoch needs. A node averages over the Gaussian's whole area."""
     per_node = _ROWS_PER_NODE if last else _ROWS_PER_AREA / max(radius, 0.5) ** 2
     return max(_LEAST_SAMPLE, nodes * per_node)
@@ -62,9 +71,9 @@ class Survey(Ranges):
         tally = partial(_tally, len(blocks), 1 if given is None else given.unit)
         self._tally = blocks.reduce(tally, _merge_tallies)
         super().__init__(blocks, self._tally.extent)
-        self._rows = len(blocks) if given is None else int(np.count_nonzero(given.units))
+        self._rows = _counted_rows(blocks)
         self._room = max(_LEAST_SAMPLE, _MOST_VALUES // blocks.shape[1], 4 * nodes)
-        self._size = min(rows_wanted(nodes, 0, last=True), self._rows / 2, self._room)
+        self._size = min(_rows_wanted(nodes, 0, last=True), self._rows / 2, self._room)
 
     @property
     def fingerprint(self) -> int:
@@ -73,7 +82,7 @@ class Survey(Ranges):
 
     def for_epoch(self, nodes: int, radius: float, last: bool) -> Ranges:
         """Return the rows that an epoch learns from: a sample, or all if that saves little."""
-        wanted = rows_wanted(nodes, radius, last)
+        wanted = _rows_wanted(nodes, radius, last)
         # The last epoch has to see a feature that only a few rows have.
         if wanted > self._rows / 2 or (last and (self.missing or wanted > self._room)):
             return self
