@@ -14,7 +14,7 @@ from somics.data import Table
 from somics.steps import Log2, MostVariable, SizeFactors, VariableRows
 
 # Samples are compared on this share of the genes, within these bounds. A panel stays whole.
-_SHARE = 0.2
+_SHARE = 0.25
 KEPT_GENES = (200, 2000)
 
 
