@@ -166,3 +166,10 @@ def test_what_goes_with_the_clusters_is_measured(rng):
     table = genes_by_samples(counts, run=runs, sex=list("fm" * 10))
     strengths = somics.cluster_table(table, 2, transpose=True).tables["associations"]["strength"]
     assert strengths.round(1).to_dict() == {"run": 1, "library size": 0.9, "sex": 0}
+
+
+def test_dropouts_of_normalised_counts_are_no_shape(rng):
+    means = np.repeat([[2], [500]], 300, axis=0) * np.ones(8)
+    means[300:350, 4:] *= 3
+    result = somics.cluster_table(genes_by_samples(1.01 * rng.poisson(means), "intensities"), 2)
+    assert np.flatnonzero(result.assignments["cluster"] >= 0).tolist() == list(range(300, 350))

@@ -60,7 +60,7 @@ def test_each_option_changes_the_result(run, assignments, option):
 @pytest.mark.parametrize(
     ("count", "cause"),
     [
-        ("1", "2 or more"),
+        ("1", "at least 2"),
         ("5-3", "rising"),
         ("x", "not a number"),
         ("61", "only 60"),

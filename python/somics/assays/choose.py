@@ -56,8 +56,6 @@ class Preprocessing:
         What each step does and why or, if there is no step, why not.
     metric : str
         The metric that suits the result.
-    advice : str, optional
-        What else the values might be, and how to say so.
     kind : str
         The assay that the steps are for.
     genes_in_rows : bool
@@ -70,7 +68,6 @@ class Preprocessing:
     steps: list[tuple[str, Step]] = field(default_factory=list)
     reasons: list[str] = field(default_factory=list)
     metric: str = "euclidean"
-    advice: str | None = None
     kind: str = "values"
     genes_in_rows: bool = False
     logged: int | None = None

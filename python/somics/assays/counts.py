@@ -6,13 +6,18 @@ import numpy as np
 
 from somics.assays.base import Plan, Proposal, Request
 from somics.assays.evidence import Evidence
-from somics.assays.expression import KEPT_GENES, Expression, most_variable, size_factors
+from somics.assays.expression import (
+    KEPT_GENES,
+    OFFSET,
+    Expression,
+    most_variable,
+    offset_log,
+    size_factors,
+)
 from somics.data import Table
-from somics.steps import ExpressedFeatures, ExpressedRows, LibrarySize, Log2, PrincipalComponents
+from somics.steps import ExpressedFeatures, ExpressedRows, LibrarySize, PrincipalComponents
 
 _LOW = 10  # reads, below which a count says little
-# Added before the logarithm, this holds the Poisson noise of any gene below 0.17.
-_OFFSET = 20
 _MOST_UNIT = 10  # so that a failed library cannot flatten the others
 _COMPONENTS = 50
 
@@ -34,7 +39,7 @@ class Counts(Expression):
         return super().plan(sample, request)
 
     def levelled(self, sample: Table, request: Request) -> Plan:
-        log, axis = _log(1), str(sample.samples)
+        log, axis = offset_log(1), str(sample.samples)
         if _are_shallow(sample):
             what = f"scale each {axis[:-1]} to the median library size"
             first = [Proposal("library_size", LibrarySize(axis), what)]
@@ -42,7 +47,7 @@ class Counts(Expression):
         first, unit = [size_factors(sample)], _shallow_read(sample)
         if not request.overrides.names_transform:
             first.append(_expressed(axis, round(_LOW * unit)))
-        return Plan("read counts", first, transform=_log(round(_OFFSET * unit)), log=log)
+        return Plan("read counts", first, transform=offset_log(round(OFFSET * unit)), log=log)
 
     def between_samples(self, sample: Table, plan: Plan) -> Plan:
         if not _are_shallow(sample):
@@ -77,10 +82,6 @@ def _expressed(samples: str, least: int) -> Proposal:
         return Proposal("expressed_rows", ExpressedRows(least), what)
     what = f"keep the features that reach {least} in two rows"
     return Proposal("expressed", ExpressedFeatures(least, 2), what)
-
-
-def _log(offset: int) -> Proposal:
-    return Proposal("log2", Log2(floor=0.0, offset=float(offset)), f"log2(x + {offset})")
 
 
 def _are_shallow(sample: Table) -> bool:

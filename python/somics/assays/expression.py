@@ -16,6 +16,10 @@ from somics.steps import Log2, MostVariable, SizeFactors, VariableRows
 # Samples are compared on this share of the genes, within these bounds. A panel stays whole.
 _SHARE = 0.25
 KEPT_GENES = (200, 2000)
+#: Added to counts before the logarithm, this holds the Poisson noise of any gene below 0.17.
+OFFSET = 20
+# A table with more zeros has no background: it derives from counts, as TPM does.
+_DROPOUTS = 0.001
 
 
 class Expression(Assay):
@@ -62,11 +66,14 @@ class Intensities(Expression):
         plan = Plan("unlogged abundances", transform=log, log=log)
         if not wants_recipe(request):
             return plan
-        if sample.samples == "rows" and (values > 0).any():
+        positive = values[values > 0]
+        if positive.size and np.mean(values == 0) > _DROPOUTS:
+            offset = min(OFFSET, float(f"{np.median(positive):.2g}"))
+            plan = replace(plan, transform=offset_log(offset))
+        elif positive.size and sample.samples == "rows":
             # A plain logarithm magnifies the background noise of the dim genes, which are most.
-            offset = float(np.quantile(values[values > 0], 0.9, method="nearest"))
-            what = f"log2(x + {offset:g}), the 90th percentile"
-            plan = replace(plan, transform=Proposal("log2", Log2(0.0, offset), what))
+            offset = float(np.quantile(positive, 0.9, method="nearest"))
+            plan = replace(plan, transform=offset_log(offset, ", the 90th percentile"))
         return replace(plan, first=[size_factors(sample)])
 
 
@@ -98,6 +105,11 @@ def most_variable(sample: Table, count: int) -> Proposal | None:
     """Propose to keep this many features, if there are more."""
     what = f"keep the {count:,} most variable features"
     return Proposal("most_variable", MostVariable(count), what) if count < sample.shape[1] else None
+
+
+def offset_log(offset: float, why: str = "") -> Proposal:
+    """Propose a logarithm that damps the values below `offset`."""
+    return Proposal("log2", Log2(floor=0.0, offset=float(offset)), f"log2(x + {offset:g}){why}")
 
 
 def plain_log(values: np.ndarray) -> Proposal:

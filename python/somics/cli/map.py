@@ -18,24 +18,13 @@ def _parse_shape(_: click.Context, __: click.Parameter, text: str | None) -> Any
     return (int(match[1]), int(match[2])) if match[2] else int(match[1])
 
 
-def _parse_count(_: click.Context, __: click.Parameter, text: str | None) -> Any:
-    if text is None or text == "auto":
-        return text
-    if not (match := re.fullmatch(r"\s*(\d+)\s*(?:[-\u2013:]\s*(\d{1,4})\s*)?", text)):
-        raise click.BadParameter(f"{text!r} is not a number, a range such as 5-20, or auto")
-    first, last = int(match[1]), int(match[2] or match[1])
-    if not 1 <= first <= last:
-        raise click.BadParameter(f"{text!r} must be 1 or more, or a rising range of such counts")
-    return first if first == last else range(first, last + 1)
-
-
 clusters = options.together(
     click.option(
         "-k",
         "--clusters",
         "k",
         metavar="N|N-M|auto",
-        callback=_parse_count,
+        callback=options.counts,
         help="Group the nodes into N clusters; without it, each is one. A range, or auto, lets "
         "the data choose, and may find that there is one cluster.",
     ),

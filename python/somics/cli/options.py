@@ -1,5 +1,6 @@
 """The options that several commands share, as decorators."""
 
+import re
 from collections.abc import Callable
 from functools import reduce
 from pathlib import Path
@@ -50,6 +51,19 @@ seed = click.option(
     default=0,
     help="The seed of random draws.",
 )
+
+
+def counts(_: click.Context, __: click.Parameter, text: str | None) -> Any:
+    """Read a number of clusters, a range of them, or auto."""
+    if text is None or text == "auto":
+        return text
+    if not (match := re.fullmatch(r"\s*(\d+)\s*(?:[-\u2013:]\s*(\d{1,4})\s*)?", text)):
+        raise click.BadParameter(f"{text!r} is not a number, a range such as 5-20, or auto")
+    first, last = int(match[1]), int(match[2] or match[1])
+    if not 1 <= first <= last:
+        raise click.BadParameter(f"{text!r} must be 1 or more, or a rising range of such counts")
+    return first if first == last else range(first, last + 1)
+
 
 missing_above = click.option(
     "--missing-above",

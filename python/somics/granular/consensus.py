@@ -46,9 +46,9 @@ def choose_count(
     """Choose a number of clusters by consensus over resamples, against a null.
 
     The null is a Gaussian cloud with the table's own covariance, so that a mere gradient is no
-    cluster. For fewer than 10 rows it is the table with each feature shuffled. Of the counts whose
-    clusters are tighter than the null's, and which do more than split off outliers, the best has
-    the highest `score`. If there is none, the table is one cluster.
+    cluster. For fewer than 10 rows it is the table with each feature shuffled. A count is `sound`
+    if its clusters are tighter than the null's, and its last split does more than part outliers
+    from the rest. Of those, the best has the highest `score`. With none, the table is one cluster.
 
     Parameters
     ----------
@@ -99,9 +99,9 @@ def choose_count(
             level = values.mean(axis=1, keepdims=True) if metric == "correlation" else 0
             table["p"] = table["p"].clip(lower=_least_p(values - level, most, nulls, random))
 
-    sound = divides & (table["p"] <= SIGNIFICANT)
-    ranked = table.assign(sound=sound).sort_values(["sound", "score"], ascending=False)
-    best = ranked.index[ranked.index.isin(asked)][0] if sound.any() else 1
+    table["sound"] = divides & (table["p"] <= SIGNIFICANT)
+    ranked = table.sort_values(["sound", "score"], ascending=False).index
+    best = ranked[ranked.isin(asked)][0] if table["sound"].any() else 1
     return CountChoice(table[table.index.isin(asked)], int(best), rows)
 
 

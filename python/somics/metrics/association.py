@@ -27,7 +27,7 @@ def associations(annotations: pd.DataFrame, clusters: ArrayLike) -> pd.DataFrame
     Returns
     -------
     DataFrame
-        A row per annotation, the strongest first. `strength` is Cramér's V for categories, and the
+        A row per annotation, the surest first. `strength` is Cramér's V for categories, and the
         correlation ratio of the ranks for numbers, each less what chance gives: 0 is none, and 1 is
         full. `p` is from 999 permutations. A column that is constant, or has another category for
         each row, is left out.
@@ -47,7 +47,7 @@ def associations(annotations: pd.DataFrame, clusters: ArrayLike) -> pd.DataFrame
         if measures := _measure(column[known], codes[rows][known], random):
             found.append((str(name), *measures, int(known.sum())))
     table = pd.DataFrame(found, columns=["annotation", "strength", "p", "rows"])
-    return table.set_index("annotation").sort_values("strength", ascending=False, kind="stable")
+    return table.set_index("annotation").sort_values(["p", "strength"], ascending=[True, False])
 
 
 def as_numbers(column: "pd.Series[Any]") -> np.ndarray | None:

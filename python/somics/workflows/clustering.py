@@ -25,6 +25,8 @@ from somics.workflows.progress import progress_bar
 from somics.workflows.running import naming, options_for, workflow
 from somics.workflows.samples import with_sample_tables
 
+_MOST_COUNTS = 100
+
 
 @workflow("cluster", Reading, Overrides)
 def cluster_table(
@@ -98,7 +100,7 @@ def cluster_table(
         if len(rows) > DUNN_ROWS:
             quality["dunn_rows"] = DUNN_ROWS
         kept = dict(findings.kept)
-        if som.n_clusters > 1 and len(rows) <= COMPARED_ROWS:
+        if som.n_clusters > 1 and (len(rows) <= COMPARED_ROWS or not fixed):
             kept["consensus"] = consensus_matrix(som, rows)
 
     sizes = [f"{size:,}" for size in np.bincount(som.labels_[som.labels_ >= 0])]
@@ -121,7 +123,10 @@ def _counts(k: int | str | Iterable[int]) -> list[int] | None:
     if isinstance(k, str):
         check_choice("k", k, ("auto",))
         return None
-    return [check_integer("k", count, 2) for count in (k if isinstance(k, Iterable) else [k])]
+    counts = [check_integer("k", count, 2) for count in (k if isinstance(k, Iterable) else [k])]
+    if not 1 <= len(counts) <= _MOST_COUNTS:
+        raise ValueError(f"`k` must be a rising range of at most {_MOST_COUNTS} counts")
+    return counts
 
 
 def _with_indices(found: CountChoice, som: GranularSOM, rows: Table) -> pd.DataFrame:

@@ -38,18 +38,23 @@ function selectCluster(cluster) {
   });
 }
 
-const heatLegend = [
-  ...legendEntries({ ...data.heatmap.scale, unit: "SD" }, data.heatmap.codes),
-  ...data.colorings.slice(1).flatMap(({ scale }) => legendEntries(scale)),
-];
+const valueLegend = legendEntries({ ...data.heatmap.scale, unit: "SD" }, data.heatmap.codes);
+const heatLegend = [...valueLegend];
+for (const { title, scale, codes, telling } of data.colorings.slice(1)) {
+  if (!telling) continue; // Its values are in the tooltip.
+  const [entries, line] = [legendEntries(scale, codes), element("dd", { className: "legend" })];
+  showLegend(line, entries);
+  $("track-legends").append(element("dt", {}, title), line);
+  heatLegend.push(...entries.map((entry) => ({ ...entry, label: `${entry.label} (${title})` })));
+}
 $("projection-caption").textContent = data.projection.caption;
-showLegend($("legend"), heatLegend);
+showLegend($("legend"), valueLegend);
 data.colorings.forEach(({ title }, i) => $("color-by").add(new Option(title, i)));
 $("color-by").onchange = () => drawProjection();
 $("color-by").parentElement.hidden = data.colorings.length < 2;
 $("save").onclick = () =>
   savePicture("Heat map", heatLegend, heatMap.width, heatMap.height, (c) => heatMap.paint(c));
-const marker = ([name, raised, dependency]) => [`${raised ? "▲" : "▼"} ${name}`, dependency];
+const marker = ([name, raised, figure]) => [`${raised ? "▲" : "▼"} ${name}`, figure];
 showClusterCards(data.clusters, selectCluster, (c) => figureList(data.markers[c].map(marker)));
 onSearch(list, selectCluster);
 selectCluster();

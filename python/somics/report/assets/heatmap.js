@@ -7,6 +7,9 @@ class HeatMap {
     addTooltip(canvas, (x, y) => {
       const column = this.columnAt(x);
       if (column < 0) return null;
+      const title = data.colorings[Math.floor((y - 40) / this.stripHeight)]?.title;
+      const known = rows.columns.find(({ name }) => name === title);
+      if (known) return [rows.names[order[column]], `${title}: ${cellText(known, order[column])}`];
       const line = Math.floor((y - this.top) / this.lineHeight);
       const value = formatNumber(rampValue(scale, codes[line * order.length + column]));
       return [...describeRow(order[column]), line in names && `${names[line]}: about ${value} SD`];
@@ -26,7 +29,7 @@ class HeatMap {
     const { rows: order, names } = data.heatmap;
     this.width = widthFor(this.canvas);
     this.labels = names.map((name) => shorten(name, this.width < 500 ? 12 : 26));
-    this.strips = data.colorings.map((coloring) => shorten(coloring.title, 12));
+    this.strips = data.colorings.map((coloring) => shorten(coloring.title, this.width < 500 ? 12 : 22));
     const context = prepareCanvas(this.canvas, 1, 1);
     this.right = this.width - widest(context, [...this.labels, ...this.strips, "Certainty"]) - 8;
     let gaps = 0;
@@ -36,13 +39,18 @@ class HeatMap {
     const gap = Math.min(5, this.right / (5 * gaps));
     this.columnWidth = (this.right - gap * gaps) / order.length;
     this.lefts = gapsBefore.map((count, i) => i * this.columnWidth + count * gap);
-    this.top = 44 + 18 * data.colorings.length;
+    this.stripHeight = data.colorings.length > 6 ? 13 : 18;
+    this.top = 44 + this.stripHeight * data.colorings.length;
     this.lineHeight = clamp(Math.floor(630 / names.length), 11, 100);
-    this.height = this.top + names.length * this.lineHeight;
+    this.bottom = this.top + names.length * this.lineHeight;
+    const fit = this.columnWidth >= 7;
+    this.rowNames = fit ? Array.from(order, (row) => shorten(rows.names[row], 30)) : [];
+    context.font = this.nameFont = `${Math.min(11, Math.floor(this.columnWidth + 1))}px ${FONT}`;
+    this.height = this.bottom + (fit ? 12 + widest(context, this.rowNames) : 0);
     const screen = prepareCanvas(this.canvas, this.width, this.height + 10);
     this.paint(screen);
     const wanted = new Set(marked);
-    this.band(screen, this.height + 3, (row) => (wanted.has(row) ? [INK, 0, 5] : null));
+    this.band(screen, this.bottom + 3, (row) => (wanted.has(row) ? [INK, 0, 5] : null));
   }
 
   /** Fill each column with the [color, offset, height] that `bar(row, column)` gives, if any. */
@@ -65,8 +73,9 @@ class HeatMap {
     label("Certainty", 18);
     data.colorings.forEach((coloring, i) => {
       const color = (row) => colorOf(coloring.scale, coloring.codes[row]);
-      this.band(context, 40 + 18 * i, (row) => [color(row), 0, 15]);
-      label(this.strips[i], 48 + 18 * i);
+      const [top, height] = [40 + this.stripHeight * i, this.stripHeight - 2];
+      this.band(context, top, (row) => [color(row), 0, height]);
+      label(this.strips[i], top + height / 2);
     });
     this.labels.forEach((name, line) => {
       const top = this.top + line * this.lineHeight;
@@ -80,7 +89,12 @@ class HeatMap {
       if (lefts.length * this.columnWidth < 14) continue;
       const ink = inkOn(colors[cluster % colors.length]);
       const middle = (lefts[0] + lefts.at(-1) + this.columnWidth) / 2;
-      drawText(context, cluster, middle, 48, "center", ink);
+      drawText(context, cluster, middle, 40 + this.stripHeight / 2, "center", ink);
     }
+    context.font = this.nameFont;
+    this.rowNames.forEach((name, column) => {
+      const x = this.lefts[column] + this.columnWidth / 2;
+      drawTurnedText(context, name, x, this.bottom + 11, -Math.PI / 2, "right");
+    });
   }
 }

@@ -43,6 +43,9 @@ class Projection {
       context.fillStyle = colorOf(scale, codes[point.row]);
       context.fill(dot);
       if (radius > 2.5) stroke(context, dot, "#1d243080", 0.6);
+      if (shown.length > 16) continue;
+      const [shift, align] = point.x > width / 2 ? [-7, "right"] : [7, "left"];
+      drawText(context, shorten(rows.names[point.row], 16), point.x + shift, point.y, align);
     }
   }
 }
