@@ -67,7 +67,9 @@ def score(truth, bins):
 
 def ours(work, contigs, depth, truth):
     options = ["--depth", depth] if depth else []
-    seconds = cpu_seconds(sys.executable, "-m", "somics", "bin", contigs, *options, "-o", work / "out")
+    seconds = cpu_seconds(
+        sys.executable, "-m", "somics", "bin", contigs, *options, "-o", work / "out"
+    )
     bins = pd.read_csv(work / "out" / "bins.tsv", sep="\t", index_col="record")["bin"]
     return *score(truth, bins[bins >= 0]), f"{seconds:.1f}"
 

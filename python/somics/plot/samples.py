@@ -83,10 +83,11 @@ def stability(result: Findings, *, ax: Axes | None = None) -> Axes:
     ax.plot(table["stability"], "o-", color="#24619c", label="Stability")
     ax.plot(table["null_stability"], "o--", color="#8a94a3", label="Stability without clusters")
     ax.plot(table["score"], "o-", color="#d55e00", label="Score")
+    ax.plot(table["score"][~table["sound"]], "o", color="#d55e00", mfc="white", label="Not sound")
     if (chosen := result.assignments["cluster"].max() + 1) in table.index:
         ax.axvspan(chosen - 0.2, chosen + 0.2, color="#e8f0f8", zorder=0)
     ax.set_xlabel("Clusters")
     ax.locator_params(axis="x", integer=True)
-    ax.legend(frameon=False, fontsize="small", loc="lower center", bbox_to_anchor=(0.5, 1), ncols=3)
+    ax.legend(frameon=False, fontsize="small", loc="lower center", bbox_to_anchor=(0.5, 1), ncols=2)
     ax.spines[["top", "right"]].set_visible(False)
     return ax
