@@ -71,18 +71,20 @@ ValuesFound read(const Rows& rows, const Window& window, double* out, Index stri
 
 // Each rank keeps the greater of two magnitudes, and hands the other down unless they are equal.
 template <int L>
-void enter_magnitude(Vector<double, L> value, double* largest, Index ranks, Index features) {
+void enter_magnitude(Vector<double, L> value, double* largest, Index ranks, Index stride) {
   const Vector<double, L> zero{};
   auto size = max(max(value, -value), zero);  // 0 where missing
-  for (Index rank = 0; rank < ranks; ++rank, largest += features) {
+  for (Index rank = 0; rank < ranks; ++rank, largest += stride) {
     const auto held = load<L>(largest);
     store(largest, max(size, held));
     size = size == held ? zero : min(size, held);
   }
 }
 
-void widen(const Batch& shared, double* low, double* high, double* largest, Index ranks) {
+void widen(const Batch& shared, double* low, double* high, MatrixView<double> held) {
   const Batch batch = shared;
+  double* const largest = held.data;
+  const Index ranks = held.rows, stride = held.columns;
   sweep<width>(batch.features, [&]<int L>(Index j) {
     auto lowest = Vector<double, L>{} + __builtin_inf(), highest = -lowest;
     for (Index i = 0; i < batch.rows; ++i) {
@@ -92,11 +94,10 @@ void widen(const Batch& shared, double* low, double* high, double* largest, Inde
     }
     store(low + j, min(lowest, load<L>(low + j)));
     store(high + j, max(highest, load<L>(high + j)));
-    const auto excess = max(highest, -lowest) - load<L>(largest + (ranks - 1) * batch.features + j);
+    const auto excess = max(highest, -lowest) - load<L>(largest + (ranks - 1) * stride + j);
     if (fold<double, L>(excess, [](auto a, auto b) { return max(a, b); }) <= 0) return;
     for (Index i = 0; i < batch.rows; ++i) {
-      enter_magnitude<L>(load<L>(batch.values + i * batch.stride + j), largest + j, ranks,
-                         batch.features);
+      enter_magnitude<L>(load<L>(batch.values + i * batch.stride + j), largest + j, ranks, stride);
     }
   });
 }

@@ -28,9 +28,9 @@ struct RowMoments {
 struct RowKernels {
   ValuesFound (*read)(const Rows&, const Window&, double* out, Index stride);
 
-  // Widens low and high to hold the batch. `largest` has `ranks` rows of a value per feature: its
+  // Widens low and high to hold the batch. `largest` has a column per feature: its
   // greatest different magnitudes so far, descending, then zeros. The batch's are entered.
-  void (*widen)(const Batch&, double* low, double* high, double* largest, Index ranks);
+  void (*widen)(const Batch&, double* low, double* high, MatrixView<double> largest);
 
   // value = (value - centre) * scale, or 0 where missing.
   void (*standardize)(const Batch&, const double* centre, const double* scale);

@@ -2,6 +2,7 @@
 
 #include <cmath>
 #include <limits>
+#include <numeric>
 
 #include "core/batches.hpp"
 #include "core/dispatch.hpp"
@@ -24,25 +25,36 @@ std::int64_t weight_of(const simd::Batch& batch, Index row) {
   return batch.weights ? static_cast<std::int64_t>(batch.weights[row]) : 1;
 }
 
-void widen(Extent& extent, const simd::Batch& batch) {
-  simd::kernels<simd::RowKernels>().widen(batch, extent.low.data(), extent.high.data(),
-                                          extent.largest.values.data(), extent.largest.rows);
+void widen(Extent& extent, const simd::Batch& batch, Index first_feature = 0) {
+  auto& largest = extent.largest;
+  simd::kernels<simd::RowKernels>().widen(
+      batch, &extent.low[first_feature], &extent.high[first_feature],
+      {&largest(0, first_feature), largest.rows, largest.columns});
 }
 
-void include(Extent& extent, const simd::Batch& batch, bool missing) {
-  if (!batch.weights) widen(extent, batch);
-  if (!batch.weights && !missing) {
-    extent.observed_rows += batch.rows;
-    return;
-  }
+// Takes in rows [begin, end), a slice of their features at a time so that its extent stays cached.
+void include(Extent& extent, const Rows& rows, Index begin, Index end) {
+  constexpr Index slice = 256;
   const auto is_missing = [](double value) { return std::isnan(value); };
-  for (Index i = 0; i < batch.rows; ++i) {
-    if (weight_of(batch, i) == 0) continue;
-    double *row = batch.values + i * batch.stride, *end = row + batch.features;
-    if (batch.weights) widen(extent, {row, 1, batch.features, batch.stride});
-    if (!std::all_of(row, end, is_missing)) extent.observed_rows += weight_of(batch, i);
-    if (missing && !extent.missing) extent.missing = std::any_of(row, end, is_missing);
+  std::vector<std::int64_t> counts(end - begin);  // a row's weight, once it has shown a value
+  for (Index first = 0; first < rows.features; first += slice) {
+    const auto visit = [&](const simd::Batch& batch, Index first_row, bool missing) {
+      for (Index i = 0; i < batch.rows; ++i) {
+        const std::span row(batch.values + i * batch.stride, batch.features);
+        const std::int64_t weight = weight_of(batch, i);
+        if (weight == 0) {
+          std::ranges::fill(row, std::numeric_limits<double>::quiet_NaN());
+          continue;
+        }
+        if (!missing || !std::ranges::all_of(row, is_missing))
+          counts[first_row + i - begin] = weight;
+        if (missing && !extent.missing) extent.missing = std::ranges::any_of(row, is_missing);
+      }
+      widen(extent, batch, first);
+    };
+    for_batches(rows, {begin, end - begin, first, std::min(slice, rows.features - first)}, visit);
   }
+  extent.observed_rows += std::reduce(counts.begin(), counts.end());
 }
 
 // Each row times the root of its weight, so that a product of two values holds the weight.
@@ -63,13 +75,9 @@ Extent measure_extent(const Rows& rows, Index ranks, Team& team) {
                std::vector(rows.features, -infinity),
                {ranks, rows.features}};
   std::vector<Extent> parts(team.size(), total);
-  team.for_ranges(rows.count, std::max<Index>(16, rows_per_task(rows.features)),
-                  [&](Index begin, Index end, int worker) {
-                    for_batches(rows, {begin, end - begin, 0, rows.features},
-                                [&](const simd::Batch& batch, Index, bool missing) {
-                                  include(parts[worker], batch, missing);
-                                });
-                  });
+  team.for_ranges(
+      rows.count, std::max<Index>(32, rows_per_task(rows.features)),
+      [&](Index begin, Index end, int worker) { include(parts[worker], rows, begin, end); });
   Extent magnitudes = total;  // of which only `largest` has a meaning
   for (Extent& part : parts) {
     widen(magnitudes, {part.largest.values.data(), ranks, rows.features, rows.features});

@@ -21,7 +21,9 @@ def in_pieces(X, pieces=7):
     return Blocks(np.array_split(X, pieces), X.shape)
 
 
-@given(seed=st.integers(0, 1000), features=st.sampled_from([1, 7, 19]), pieces=st.integers(1, 5))
+@given(
+    seed=st.integers(0, 1000), features=st.sampled_from([1, 7, 19, 300]), pieces=st.integers(1, 5)
+)
 def test_the_largest_magnitudes(instruction_set, seed, features, pieces):
     random = np.random.default_rng(seed)
     X = np.round(random.normal(size=(400, features)) * random.uniform(0, 9, features))
