@@ -15,6 +15,7 @@ from somics.plot.maps import (
     u_matrix,
 )
 from somics.plot.rows import heatmap, profiles
+from somics.plot.samples import consensus, projection, stability
 from somics.plot.study import (
     abundance,
     differences,
@@ -32,6 +33,7 @@ __all__ = [
     "clusters",
     "comparison",
     "component_plane",
+    "consensus",
     "counts",
     "differences",
     "distributions",
@@ -41,8 +43,10 @@ __all__ = [
     "populations",
     "predicted",
     "profiles",
+    "projection",
     "roc",
     "scatter",
     "spanning_tree",
+    "stability",
     "u_matrix",
 ]
