@@ -9,7 +9,6 @@ import pandas as pd
 import pytest
 from sklearn.decomposition import PCA
 from sklearn.exceptions import NotFittedError
-from sklearn.linear_model import LinearRegression
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
@@ -41,8 +40,8 @@ def test_the_same_result_gives_the_same_file(som, genes, tmp_path):
 
 def test_other_models_and_misfit_arguments_are_refused(som, genes):
     X, phases = genes
-    with pytest.raises(ValueError, match="LinearRegression is none of these"):
-        make_report(LinearRegression().fit([[0], [1]], [0, 1]), X)
+    with pytest.raises(ValueError, match="PCA is none of these"):
+        make_report(PCA().fit([[0], [1]], [0, 1]), X)
     with pytest.raises(ValueError, match="must be a fitted estimator; got DataFrame"):
         make_report(X, som)
     with pytest.raises(NotFittedError):
@@ -67,7 +66,7 @@ def test_labels_and_annotations_are_joined_by_index(som, genes):
 def test_unassigned_rows_are_reported(som, genes):
     X = genes[0].copy()
     X.iloc[:2] = np.nan
-    assert "2 rows had too few values" in make_report(som, X).html
+    assert "2 rows with too few values" in make_report(som, X).html
 
 
 @pytest.mark.parametrize("metric", ["euclidean", "correlation"])

@@ -104,6 +104,14 @@ som = options.together(
 @som
 @options.preprocessing
 @click.option(
+    "--by",
+    metavar="COLUMN",
+    multiple=True,
+    callback=lambda _, __, names: list(names) or None,
+    help="For genes: group the samples by this column of the sheet; repeatable.  "
+    "[default: where the sheet leaves no doubt]",
+)
+@click.option(
     "--simplesom",
     is_flag=True,
     help="Use the paper's rule and no preprocessing, and also write SimpleSOM's four files.",

@@ -114,7 +114,8 @@ def factors(sheet: pd.DataFrame) -> list[str]:
 def evident_columns(sheet: pd.DataFrame) -> list[str]:
     """Return the columns that make the groups, or none if the sheet leaves a doubt.
 
-    There is none if all the conditions together leave replicates, or make a few time courses.
+    There is no doubt if all the conditions together leave replicates, make a few time courses, or
+    are two that cross in full, as in a paired design.
     """
     kept = [name for name in factors(sheet) if not _INCIDENTAL.search(str(name))]
 
@@ -133,7 +134,9 @@ def evident_columns(sheet: pd.DataFrame) -> list[str]:
         return []
     untimed = [name for name in kept if not is_time(sheet[name])]
     courses = len(untimed) == len(kept) - 1 and (not untimed or len(sizes(untimed)) <= MAX_SERIES)
-    return kept if courses or sizes(kept).median() >= 2 else []
+    counts = sheet[kept].nunique()
+    paired = len(kept) == 2 and counts.prod() == len(sizes(kept)) and counts.min() <= MAX_SERIES
+    return kept if courses or paired or sizes(kept).median() >= 2 else []
 
 
 def is_time(column: "pd.Series[Any]") -> bool:

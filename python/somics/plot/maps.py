@@ -14,6 +14,7 @@ from somics.report import colors, mapped
 from somics.report.mapped import Mapped, View
 from somics.report.shown import feature_names
 from somics.results.findings import Findings
+from somics.som.lattice import Lattice
 
 MAX_NUMBERED_COLUMNS = 30
 
@@ -50,11 +51,7 @@ def clusters(model: Source, *, ax: Axes | None = None) -> Axes:
     if som.n_clusters is None:
         raise ValueError("this map has no clusters of nodes; fit it with n_clusters")
     ax = _draw(model, mapped.clusters_view(som), True, ax)
-    lattice = som.lattice
-    anchors = mapped.cluster_anchors(lattice, som.node_clusters_.ravel())
-    badge = {"boxstyle": "circle", "facecolor": "white", "linewidth": 0.5}
-    for cluster, (x, y) in enumerate(lattice.positions()[anchors]):
-        ax.text(x, y, str(cluster), size="small", ha="center", va="center", bbox=badge)
+    number_regions(ax, som.lattice, som.node_clusters_.ravel())
     return ax
 
 
@@ -142,28 +139,50 @@ def _states(
 
 def _draw(model: Source, view: View, outlines: bool, ax: Axes | None) -> Axes:
     som = som_of(model)
-    lattice = som.lattice
-    centers, corners = lattice.positions(), mapped.cell_corners(lattice)
-    cells = centers[:, None] + corners
-    low, high = cells.min(axis=(0, 1)) - 0.05, cells.max(axis=(0, 1)) + 0.05
-    width, height = 5 * (high - low) / max(high - low)
+    outlined = outlines and som.n_clusters is not None
+    return draw_view(som.lattice, view, som.node_clusters_.ravel() if outlined else None, ax)
+
+
+def draw_view(lattice: Lattice, view: View, regions: np.ndarray | None, ax: Axes | None) -> Axes:
+    """Draw a view with its legend, and outline some `regions`: a number for each node."""
+    span = np.ptp(lattice.positions(), axis=0) + 1
+    width, height = 5 * span / max(span)
     labels = view.scale.labels or [""]
     legend_width, legend_height = 1 + 0.075 * max(map(len, labels)), 0.2 * len(labels)
     ax = axes(ax, (max(width, 2) + legend_width, max(height, legend_height, 1.5) + 0.6))
+    draw_cells(ax, lattice, view, regions, seams=max(lattice.rows, lattice.columns) <= 60)
+    add_legend(ax, view.scale, view.codes)
+    return ax
+
+
+def draw_cells(
+    ax: Axes, lattice: Lattice, view: View, regions: np.ndarray | None, *, seams: bool
+) -> None:
+    """Do as `draw_view` does, with no legend. `seams` are darker edges, which part white cells."""
+    centers, corners = lattice.positions(), mapped.cell_corners(lattice)
+    cells = centers[:, None] + corners
+    low, high = cells.min(axis=(0, 1)) - 0.05, cells.max(axis=(0, 1)) + 0.05
     faces = paint(view.codes, view.scale)
-    # A slightly darker edge parts white cells, and leaves no seams between small ones.
-    edges = faces[:, :3] * (0.88 if max(lattice.rows, lattice.columns) <= 60 else 1)
+    edges = faces[:, :3] * (0.88 if seams else 1)
     ax.add_collection(PolyCollection(cells, facecolors=faces, edgecolors=edges, linewidths=0.3))
-    if outlines and som.n_clusters is not None:
-        pairs, groups = lattice.edges(), som.node_clusters_.ravel()
-        ends = centers[pairs[groups[pairs[:, 0]] != groups[pairs[:, 1]]]]
+    if regions is not None:
+        pairs = lattice.edges()
+        ends = centers[pairs[regions[pairs[:, 0]] != regions[pairs[:, 1]]]]
         steps = ends[:, 1] - ends[:, 0]
         half_sides = steps[:, ::-1] * (1, -1) * np.linalg.norm(corners[1] - corners[0]) / 2
         sides = ends.mean(axis=1)[:, None] + half_sides[:, None] * [[-1], [1]]
         adjacent = np.linalg.norm(steps, axis=1) < 1.1  # Not around a torus.
-        ax.add_collection(LineCollection(sides[adjacent], colors=INK, lw=1, capstyle="round"))
+        lines = LineCollection(
+            sides[adjacent], colors=INK, lw=1 if seams else 0.4, capstyle="round"
+        )
+        ax.add_collection(lines)
     ax.set(xlim=(low[0], high[0]), ylim=(high[1], low[1]), aspect="equal")
     ax.set_title(literal(view.title))
     ax.set_axis_off()
-    add_legend(ax, view.scale, view.codes)
-    return ax
+
+
+def number_regions(ax: Axes, lattice: Lattice, regions: np.ndarray) -> None:
+    """Write each region's number in its middle."""
+    badge = {"boxstyle": "circle", "facecolor": "white", "linewidth": 0.5}
+    for number, (x, y) in enumerate(lattice.positions()[mapped.cluster_anchors(lattice, regions)]):
+        ax.text(x, y, str(number), size="small", ha="center", va="center", bbox=badge)

@@ -32,11 +32,15 @@ def paint(codes: Codes, scale: Scale) -> NDArray[np.float64]:
     return to_rgba_array([*scale.colors, *unused])[codes]
 
 
+def ramp_of(scale: Scale) -> ScalarMappable:
+    """Return a ramp as matplotlib takes it."""
+    return ScalarMappable(Normalize(scale.low, scale.high), ListedColormap(list(scale.colors)))
+
+
 def add_color_bar(
     ax: Axes, scale: Scale, bounds: tuple[float, float, float, float], label: str = ""
 ) -> None:
-    ramp = ScalarMappable(Normalize(scale.low, scale.high), ListedColormap(list(scale.colors)))
-    bar = ax.figure.colorbar(ramp, cax=ax.inset_axes(bounds), label=label)
+    bar = ax.figure.colorbar(ramp_of(scale), cax=ax.inset_axes(bounds), label=label)
     bar.ax.tick_params(labelsize="small")
     bar.ax.spines[:].set_visible(False)
 
@@ -44,7 +48,7 @@ def add_color_bar(
 def add_legend(ax: Axes, scale: Scale, codes: Codes) -> None:
     """Explain a scale to the right of the Axes."""
     if scale.labels is None:
-        add_color_bar(ax, scale, (1.03, 0.15, 0.025, 0.7))
+        add_color_bar(ax, scale, (1.03, 0.15, 0.025, 0.7), scale.unit)
     elif scale.labels:
         entries = dict(zip(map(literal, scale.labels), scale.colors, strict=True))
         if (codes == NO_VALUE).any():

@@ -8,23 +8,26 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
-from sklearn.base import BaseEstimator, is_classifier
+from sklearn.base import BaseEstimator, is_classifier, is_regressor
 
-from somics.data import TableLike
 from somics.data.metric import normalized
 from somics.granular import GranularSOM
 from somics.io.clsom import read_clsom
 from somics.io.files import PathLike
 from somics.metrics import internal_indices
-from somics.report.classifier_page import classifier_page
 from somics.report.cluster_page import cluster_page
 from somics.report.map_page import map_page
 from somics.report.page import Report, with_enrichment
+from somics.report.portraits import portraits_section
+from somics.report.predictor_page import predictor_page
 from somics.report.sections import SECTIONS
 from somics.report.shown import Shown, findings_of, fitted_estimator
+from somics.report.supervised_map import supervised_section
+from somics.report.validation import validation_section
 from somics.results.findings import Findings
 from somics.som.base import BaseSOM
 from somics.som.lattice import Lattice
+from somics.som.layers import Layered
 from somics.steps import MissingAbove
 
 __all__ = ["Report", "clsom_report", "draw", "make_report", "with_enrichment"]
@@ -35,18 +38,21 @@ def draw(findings: Findings) -> Report | None:
     shown = Shown(findings)
     match shown.estimator:
         case BaseSOM() as som:
-            sections = [section for make in SECTIONS if (section := make(shown, som))]
+            makers = (portraits_section, supervised_section, *SECTIONS)
+            sections = [section for make in makers if (section := make(shown, som))]
+            if shown.predictor is not None:
+                sections.append(validation_section(findings))
             return map_page(shown, som.lattice, som, sections)
         case GranularSOM() as model:
             return cluster_page(shown, model)
-        case model if is_classifier(model):
-            return classifier_page(shown, model)
+        case model if is_classifier(model) or is_regressor(model):
+            return predictor_page(shown, model)
     return None
 
 
 def make_report(
     model: BaseEstimator,
-    X: TableLike,
+    X: Layered,
     *,
     annotations: pd.DataFrame | None = None,
     labels: ArrayLike | None = None,
@@ -54,12 +60,12 @@ def make_report(
     quality: Mapping[str, Any] | None = None,
     title: str | None = None,
 ) -> Report:
-    """Make the viewer for a map, a `GranularSOM` or a classifier.
+    """Make the viewer for a map, a `GranularSOM`, a classifier or a regressor.
 
     Parameters
     ----------
     model : fitted estimator, or a Pipeline that ends in one
-    X : array or DataFrame of shape (rows, features)
+    X : array or DataFrame of shape (rows, features), or a dict of layers
         The rows to show, as the model takes them. A DataFrame's index and columns name them.
     annotations : DataFrame, optional
         Anything known of the rows: to search, to list and to colour by.
@@ -86,9 +92,10 @@ def make_report(
     >>> make_report(BatchSOM().fit(X), X, labels=species).save("iris.html")  # doctest: +SKIP
     """
     estimator = fitted_estimator(model)
-    if not (isinstance(estimator, BaseSOM | GranularSOM) or is_classifier(estimator)):
+    predicts = is_classifier(estimator) or is_regressor(estimator)
+    if not (predicts or isinstance(estimator, BaseSOM | GranularSOM)):
         raise ValueError(
-            "a report shows a map, a GranularSOM or a classifier; "
+            "a report shows a map, a GranularSOM, a classifier or a regressor; "
             f"{type(estimator).__name__} is none of these"
         )
     findings = findings_of(model, X, annotations, labels)

@@ -28,6 +28,7 @@ class Scale:
     labels: Sequence[str] | None = None
     low: float = 0.0
     high: float = 1.0
+    unit: str = ""
 
 
 def _blend(stops: str, count: int = NO_VALUE) -> list[str]:
@@ -51,8 +52,14 @@ def _palette(hues: list[str]) -> list[str]:
 # Classes and clusters start with different hues, so that no match is implied between the two.
 _FIRST = ["#88ccee", "#cc6677", "#ddcc77", "#117733", "#332288", "#aa4499"]
 _SECOND = ["#0072b2", "#e69f00", "#44aa99", "#882255", "#999933", "#d55e00"]
-CATEGORIES = _palette(_FIRST + _SECOND)
-CLUSTERS = _palette(_SECOND + _FIRST)
+# Each of these is as far as can be, in Oklab, from all the colours before it.
+_FURTHER = [
+    *["#224422", "#770000", "#44ffaa", "#775500", "#8888ff", "#ee77dd", "#660066", "#006677"],
+    *["#bb3300", "#33cc66", "#7755cc", "#006600", "#00bbff", "#997700", "#aadd44", "#553344"],
+]
+CATEGORIES = _palette(_FIRST + _SECOND) + _FURTHER
+CLUSTERS = _palette(_SECOND + _FIRST) + _FURTHER
+SERIES = ["#2f7ab8", "#d55e00", "#009e73", "#aa4499", "#b8930b", "#332288"]  # For thin lines.
 OTHER_COLOR = "#7d838c"
 
 RED, PINK, MIXED, SKY_BLUE, BLUE = range(5)
@@ -115,10 +122,10 @@ def category_codes(numbers: NDArray[np.integer]) -> Codes:
     return np.where(numbers < 0, NO_VALUE, np.minimum(numbers, len(CATEGORIES))).astype(np.uint8)
 
 
-def cluster_scale(count: int) -> Scale:
+def cluster_scale(count: int, names: Sequence[str] | None = None) -> Scale:
     """Colour clusters by their number, starting over when the palette ends; see `cluster_codes`."""
-    labels = [f"Cluster {cluster}" for cluster in range(count)] if count <= len(CLUSTERS) else []
-    return Scale(CLUSTERS[:count], labels)
+    labels = [f"{n}: {names[n]}" if names else f"Cluster {n}" for n in range(count)]
+    return Scale(CLUSTERS[:count], labels if count <= len(CLUSTERS) else [])
 
 
 def cluster_codes(clusters: NDArray[np.integer]) -> Codes:

@@ -10,6 +10,8 @@ from numpy.typing import NDArray
 from somics.data.table import as_text
 from somics.report import colors
 from somics.report.shown import Shown
+from somics.results.expression import GeneMap, centered
+from somics.steps import StandardizeRows, steps_of
 
 Column: TypeAlias = tuple[str, Any]  # A name, and a value per row.
 
@@ -82,9 +84,28 @@ def list_rows(
 
 
 def profile_features(shown: Shown) -> NDArray[np.intp]:
-    """Return the features that a profile shows: all, or of a wide table the most variable."""
-    wide = len(shown.features) > MAX_WHOLE_PROFILE
+    """Return the features that a profile shows: all, or of a wide table the most variable.
+
+    The samples of a map of genes are all kept, since their groups are averaged.
+    """
+    wide = len(shown.features) > MAX_WHOLE_PROFILE and GeneMap.of(shown.findings) is None
     return shown.most_variable(SHORT_PROFILE) if wide else np.arange(len(shown.features))
+
+
+def profile_values(
+    shown: Shown, rows: NDArray[np.intp], features: NDArray[np.intp]
+) -> tuple[NDArray[np.floating], str]:
+    """Return the profiles of some shown rows, and their unit if it is known."""
+    values = shown.values
+    if (len(rows), len(features)) != values.shape:
+        values = values[np.ix_(rows, features)]
+    if genes := GeneMap.of(shown.findings):
+        return centered(values, genes.scales[shown.positions[rows]]), genes.unit
+    if shown.layers:  # The features keep their own units, which share no axis.
+        mean, deviation = (moment[features] for moment in shown.moments)
+        return (values - mean) / np.where(deviation > 0, deviation, 1), "z-score of the feature"
+    steps = [] if shown.findings.model is None else steps_of(shown.findings.model)
+    return values, "z-score" if steps and isinstance(steps[-1][1], StandardizeRows) else ""
 
 
 def encode_profiles(
@@ -92,17 +113,17 @@ def encode_profiles(
 ) -> dict[str, Any]:
     """Round each profile to a byte a value, between its own extremes: finer than a chart shows."""
     features = profile_features(shown)
-    kept = sample(groups[listed], MAX_PROFILE_BYTES // (len(features) + 16))
-    if len(kept) < len(listed):
+    valued = np.flatnonzero(~np.isnan(np.fmax.reduce(shown.values, axis=1))[listed])
+    kept = valued[sample(groups[listed[valued]], MAX_PROFILE_BYTES // (len(features) + 16))]
+    if len(kept) < len(valued):
         shown.notes.append(f"Profiles are drawn from a sample of {len(kept):,} rows.")
-    values = shown.values
-    if (len(kept), len(features)) != values.shape:
-        values = values[np.ix_(listed[kept], features)]
+    values, unit = profile_values(shown, listed[kept], features)
     low, high = np.fmin.reduce(values, axis=1), np.fmax.reduce(values, axis=1)
     slots = np.full(len(listed), -1)
     slots[kept] = np.arange(len(kept))
     return {
-        "names": [shown.features[feature] for feature in features],
+        "names": [shown.captions[feature] for feature in features],
+        "unit": unit,
         "slots": slots,
         "low": low,
         "high": high,

@@ -21,6 +21,8 @@ from somics.report.mapped import (
 )
 from somics.report.page import Report, Section, render, to_script
 from somics.report.shown import Shown
+from somics.results.expression import GeneMap
+from somics.results.names import cluster_names
 from somics.som.base import BaseSOM
 from somics.som.lattice import Lattice
 
@@ -28,6 +30,7 @@ PAGE_BYTES = 19_500_000  # The features' maps get what the rest of the page leav
 MIN_FEATURE_BYTES = 1_500_000
 MAX_ANNOTATION_CELLS = 300_000  # Nodes times annotations; each takes five bytes.
 MAX_PORTRAITS = 300
+_ANSWERS = ("prediction", "probability", "spot")
 _SCRIPTS = ("cards", "lattice", "views", "profiles", "gallery", "selection", "map")
 
 
@@ -53,12 +56,17 @@ def map_page(
         cluster_data |= {
             "scale": views["clusters"].scale,
             "anchors": cluster_anchors(lattice, of_node),
+            "names": cluster_names(som),
         }
 
-    names = ["cluster"] * grouped + ["row", "column"] + ["distance"] * (som is not None)
-    results: list[Column] = [(name, shown.assignments[name]) for name in names]
+    names = [*_ANSWERS, *["cluster", "name"] * grouped, "row", "column", "distance"]
+    results: list[Column] = [(n, shown.assignments[n]) for n in names if n in shown.assignments]
     listed, listing = list_rows(shown, mapped.winners, results)
     profiles = encode_profiles(shown, listed, mapped.winners)
+    noun = "row" if GeneMap.of(shown.findings) is None else "gene"
+    if noun == "gene":  # Those that change most come first.
+        swings = np.append(profiles["high"] - profiles["low"], 0)[profiles["slots"]]
+        listing |= {"noun": noun, "order": np.argsort(-swings, kind="stable")}
     data = {
         "lattice": {
             "rows": lattice.rows,
@@ -77,12 +85,12 @@ def map_page(
     }
     data |= {section.name: section.data for section in sections}
     room = max(PAGE_BYTES - len(to_script(data).encode()), MIN_FEATURE_BYTES)
-    data["features"] = features = _features(mapped, som, room)
+    data["features"] = _features(mapped, som, room)
 
     kind = ("toroidal " if lattice.toroidal else "") + ("hexagonal " if lattice.hexagonal else "")
     facts = [
-        count_of(shown.total, "row"),
-        count_of(len(shown.features), "feature"),
+        count_of(shown.total, noun),
+        count_of(len(shown.features), "feature" if noun == "row" else "column"),
         f"{lattice.rows} \N{MULTIPLICATION SIGN} {lattice.columns} {kind}map",
         *([count_of(int(of_node.max()) + 1, "cluster")] if grouped else []),
         *figures.model_facts(shown),
@@ -94,7 +102,6 @@ def map_page(
         facts,
         data,
         sections=sections,
-        gallery=_some_features(len(features["listed"]), shown, "; the search box finds others"),
         profile_features=_some_features(len(profiles["names"]), shown),
         confusion=figures.cluster_confusion(shown) if grouped else None,
     )
@@ -107,16 +114,24 @@ def _some_features(count: int, shown: Shown, advice: str = "") -> str:
 
 def _note_absent_rows(mapped: Mapped) -> None:
     shown = mapped.shown
-    if unassigned := shown.total - int(mapped.hits.sum()):
-        shown.notes.append(
-            f"{count_of(unassigned, 'row')} had too few values, or too little variation, "
-            "to be placed on the map."
-        )
-    if len(shown.names) < shown.total:
+    counted = len(shown.names) if shown.predictor else shown.total
+    if unassigned := counted - int(mapped.hits.sum()):
+        shown.notes.append(f"Not on the map: {_absent(shown, unassigned)}.")
+    if counted < shown.total:
+        shown.notes.append(f"The map shows a sample of {counted:,} of the {shown.total:,} rows.")
+    elif len(shown.names) < shown.total:
         shown.notes.append(
             f"The counts are those of all {shown.total:,} rows. Feature maps, annotations and "
             f"profiles come from a sample of {len(shown.names):,}."
         )
+
+
+def _absent(shown: Shown, count: int) -> str:
+    if shown.findings.summary.get("command") == "bin":
+        return f"{count_of(count, 'contig')}, too short or mostly unknown bases"
+    if GeneMap.of(shown.findings):
+        return f"{count_of(count, 'gene')}, silent, flat or mostly missing"
+    return f"{count_of(count, 'row')} with too few values or too little variation"
 
 
 def _annotations(mapped: Mapped) -> list[View]:
@@ -158,9 +173,16 @@ def _features(mapped: Mapped, som: BaseSOM | None, room: int) -> dict[str, Any]:
         weights = som.weights_.reshape(mapped.lattice.nodes, -1)[:, kept]
     planes, low, high = colors.plane_codes(weights)
     mean, deviation = shown.moments
+    listed = np.isin(kept, shown.most_variable(MAX_PORTRAITS))
+    layers = shown.layers if len(shown.layers) > 1 else {"": kept}
     return {
-        "names": [shown.features[feature] for feature in kept.tolist()],
-        "listed": np.flatnonzero(np.isin(kept, shown.most_variable(MAX_PORTRAITS))),
+        "names": [shown.captions[feature] for feature in kept.tolist()],
+        "shelves": [
+            {"heading": name, "listed": np.flatnonzero(listed & np.isin(kept, layer)).tolist()}
+            for name, layer in layers.items()
+        ],
+        "hint": _some_features(int(listed.sum()), shown, "; the search box finds others")
+        or "The map of each feature.",
         "mean": mean[kept].astype(np.float32),
         "deviation": deviation[kept].astype(np.float32),
         "states": mapped.feature_states(kept).T,

@@ -11,6 +11,7 @@ from somics.report import colors
 from somics.report.colors import Codes, Scale
 from somics.report.shown import Shown
 from somics.results.examine import winners_of
+from somics.results.names import cluster_names
 from somics.som.base import BaseSOM
 from somics.som.lattice import Lattice
 
@@ -26,12 +27,16 @@ def cell_corners(lattice: Lattice) -> NDArray[np.float64]:
 
 
 class Mapped:
-    """The shown rows and their nodes, with -1 for an unassigned row. `hits` counts all rows."""
+    """The shown rows and their nodes, with -1 for an unassigned row.
+
+    `hits` counts all rows, but that a supervised map has only placed the shown ones.
+    """
 
     def __init__(self, shown: Shown, lattice: Lattice) -> None:
         self.shown, self.lattice = shown, lattice
         self.winners = winners_of(shown.assignments, lattice.columns)
-        everyone = winners_of(shown.findings.assignments, lattice.columns)
+        placed = shown.assignments if shown.predictor else shown.findings.assignments
+        everyone = winners_of(placed, lattice.columns)
         counts = np.zeros(lattice.nodes + 1, np.int64)
         np.add.at(counts, everyone, 1)  # The unassigned land in the last place.
         self.hits = counts[:-1]
@@ -64,9 +69,12 @@ class View:
     values: NDArray[np.float32] | None = None
 
 
-def _ramp_view(title: str, caption: str, values: NDArray[Any]) -> View:
+def ramp_view(
+    title: str, caption: str, values: NDArray[Any], ends: tuple[float, float] | None = None
+) -> View:
+    """Colour by a number per node, from the lowest to the highest unless the `ends` are given."""
     known = values[np.isfinite(values)]
-    low, high = (float(known.min()), float(known.max())) if known.size else (0.0, 0.0)
+    low, high = ends or ((float(known.min()), float(known.max())) if known.size else (0.0, 0.0))
     scale = Scale(colors.SEQUENTIAL, low=low, high=high)
     codes = colors.ramp_codes(values, low, high)
     return View(title, caption, codes, scale, values.astype(np.float32))
@@ -74,17 +82,17 @@ def _ramp_view(title: str, caption: str, values: NDArray[Any]) -> View:
 
 def counts_view(hits: NDArray[np.integer]) -> View:
     caption = "Rows with similar profiles share a node, and neighbouring nodes are alike."
-    return _ramp_view("Rows per node", caption, np.where(hits > 0, hits, np.nan).ravel())
+    return ramp_view("Rows per node", caption, np.where(hits > 0, hits, np.nan).ravel())
 
 
 def u_matrix_view(som: BaseSOM) -> View:
     caption = "Light areas are groups of similar nodes, and dark ridges part them."
-    return _ramp_view("Distance to neighbours", caption, som.u_matrix().ravel())
+    return ramp_view("Distance to neighbours", caption, som.u_matrix().ravel())
 
 
 def clusters_view(som: BaseSOM) -> View:
     clusters = som.node_clusters_.ravel()
-    scale = colors.cluster_scale(int(clusters.max()) + 1)
+    scale = colors.cluster_scale(int(clusters.max()) + 1, cluster_names(som))
     caption = "Neighbouring nodes with similar profiles, grouped."
     return View("Clusters", caption, colors.cluster_codes(clusters), scale)
 
@@ -93,7 +101,8 @@ def cluster_anchors(lattice: Lattice, clusters: NDArray[np.integer]) -> list[int
     """Return the node of each cluster that is nearest to its middle, where its number goes."""
     positions = pd.DataFrame(lattice.positions())
     offsets = positions - positions.groupby(clusters).transform("mean")
-    return [int(node) for node in (offsets**2).sum(axis=1).groupby(clusters).idxmin()]
+    nearest = (offsets**2).sum(axis=1).groupby(clusters).idxmin()
+    return [int(node) for node in nearest.drop(-1, errors="ignore")]
 
 
 def annotation_view(
@@ -104,7 +113,7 @@ def annotation_view(
     amounts = None if classes or len(distinct) <= MAX_NUMBERED_CLASSES else as_numbers(distinct)
     if amounts is not None:
         mean = mapped.per_node(np.concatenate([amounts, [np.nan]])[positions], "mean")
-        return _ramp_view(name, "The mean over each node's members.", mean[:, 0])
+        return ramp_view(name, "The mean over each node's members.", mean[:, 0])
     numbers, levels = colors.categories(column)
     scale = colors.category_scale(levels)
     known = (numbers >= 0) & (mapped.winners >= 0)

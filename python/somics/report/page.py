@@ -18,6 +18,8 @@ from somics.io.output import write_file
 from somics.report.colors import NO_VALUE, NO_VALUE_COLOR, NO_VALUE_LABEL
 from somics.report.figures import quality_figures
 from somics.report.shown import Shown
+from somics.results.findings import Findings
+from somics.steps import steps_of
 
 ASSETS = Path(__file__).parent / "assets"
 
@@ -99,6 +101,7 @@ def render(
         page.render(
             title=shown.findings.title or f"somics {kind}",
             facts=facts,
+            choices=_choices(shown.findings),
             notes=shown.notes,
             style=(ASSETS / "style.css").read_text("utf-8"),
             script="\n".join(code),
@@ -110,18 +113,29 @@ def render(
     )
 
 
-def _terms(table: pd.DataFrame | None) -> str:
-    """Encode each cluster's best terms, from the table of `somics.enrich.enrich`."""
+def _choices(findings: Findings) -> list[str]:
+    """Say what a workflow chose, or of a user's own Pipeline what its steps are called."""
+    steps = [] if findings.model is None else steps_of(findings.model)
+    said = findings.summary.get("choices") or [name.replace("_", " ") for name, _ in steps]
+    return [choice[:1].upper() + choice[1:].replace("`", "") for choice in said]
+
+
+def significant_terms(table: pd.DataFrame | None, of: str) -> list[tuple[int, Any]] | None:
+    """List the best terms of each cluster or spot, from a table of `somics.enrich.enrich`."""
     if table is None:
-        return "null"
+        return None
     significant = table[table["fdr"] <= SIGNIFICANT_FDR].sort_values("p_value", kind="stable")
     columns = ["term", "overlap", "size", "fdr"]
-    clusters = [
-        (int(str(cluster)), terms[columns].head(MAX_TERMS_PER_CLUSTER).to_numpy(object).tolist())
-        for cluster, terms in significant.groupby("cluster", observed=True)
-        if str(cluster).isdecimal()
+    return [
+        (int(str(number)), terms[columns].head(MAX_TERMS_PER_CLUSTER).to_numpy(object).tolist())
+        for number, terms in significant.groupby(of, observed=True)
+        if str(number).isdecimal()
     ]
-    return to_script({"fdr": SIGNIFICANT_FDR, "clusters": clusters})
+
+
+def _terms(table: pd.DataFrame | None) -> str:
+    clusters = significant_terms(table, "cluster")
+    return to_script(None if clusters is None else {"fdr": SIGNIFICANT_FDR, "clusters": clusters})
 
 
 def with_enrichment(html: str, table: pd.DataFrame) -> str:

@@ -14,6 +14,8 @@ from somics.assignment import assign
 from somics.data import align, as_table, column_moments, row_names
 from somics.results.examine import examine
 from somics.results.findings import Findings
+from somics.som.layers import as_fitted
+from somics.som.supervised import SupervisedSOM, SupervisedSOMRegressor
 from somics.steps import final_step, steps_of
 
 
@@ -54,6 +56,8 @@ def findings_of(
 ) -> Findings:
     """Apply a fitted model to rows as it takes them, and keep all their values for drawing."""
     estimator = fitted_estimator(model)
+    if not steps_of(model):
+        X = as_fitted(estimator, X)  # A dict of layers becomes one table.
     names, prepared = row_names(X), X
     for _, step in steps_of(model):
         prepared = step.transform(prepared)
@@ -75,7 +79,8 @@ def findings_of(
 class Shown:
     """The rows whose values some Findings hold: all of them, or of a large table a sample.
 
-    `notes` gathers what a page has to leave out.
+    `notes` gathers what a page has to leave out. Of a supervised map, `estimator` is the map and
+    `predictor` the whole, and the shown rows' `assignments` gain their nodes.
     """
 
     def __init__(self, findings: Findings) -> None:
@@ -85,14 +90,20 @@ class Shown:
         self.estimator = None if findings.model is None else final_step(findings.model)
         self.values: NDArray[np.floating] = np.ascontiguousarray(findings.shown.to_numpy())
         self.features: list[str] = findings.shown.columns.tolist()
-        self._positions = findings.shown.index.to_numpy()
-        self.assignments = findings.assignments.iloc[self._positions]
+        self.positions = findings.shown.index.to_numpy()
+        self.assignments = findings.assignments.iloc[self.positions]
         self.names = self.assignments.index
         self.labels = None if findings.labels is None else self._of_rows(findings.labels)
         self.notes: list[str] = []
+        self.predictor = None
+        if isinstance(self.estimator, SupervisedSOM | SupervisedSOMRegressor):
+            self.predictor, self.estimator = self.estimator, self.estimator.map_
+            named = "feature_names_in_" in vars(self.estimator)
+            nodes = self.estimator.assign(findings.shown if named else self.values)
+            self.assignments = self.assignments.assign(**nodes.columns())
 
     def _of_rows(self, column: "pd.Series[Any]") -> "pd.Series[Any]":
-        return column.iloc[self._positions].reset_index(drop=True)
+        return column.iloc[self.positions].reset_index(drop=True)
 
     def known(self, values: ArrayLike | None) -> "pd.Series[Any] | None":
         """Return the shown rows' part of a value per row; without any, their known classes."""
@@ -126,6 +137,24 @@ class Shown:
         _, mean, variance = column_moments(self.values)
         return mean, np.sqrt(variance)
 
+    @cached_property
+    def captions(self) -> list[str]:
+        """The features' names for a reader: a cytometer's channels have short ones."""
+        known = self.findings.feature_annotations
+        short = known["display"].dropna().to_dict() if "display" in known else {}
+        return [str(short.get(name, name)) for name in self.features]
+
+    @property
+    def layers(self) -> dict[str, NDArray[np.intp]]:
+        """The positions of each layer's features, if the estimator scales them by layer."""
+        return {} if self.estimator is None else vars(self.estimator).get("layers_", {})
+
     def most_variable(self, limit: int) -> NDArray[np.intp]:
-        """Return the positions of at most `limit` features, in their own order."""
-        return np.sort(np.argsort(-self.moments[1], kind="stable")[:limit])
+        """Return the positions of at most `limit` features, in their own order.
+
+        Layers have units of their own, so they take turns.
+        """
+        ranks = np.zeros(len(self.features), np.intp)
+        for layer in self.layers.values() or [np.arange(len(ranks))]:
+            ranks[layer[np.argsort(-self.moments[1][layer], kind="stable")]] = range(len(layer))
+        return np.sort(np.argsort(ranks, kind="stable")[:limit])

@@ -48,5 +48,9 @@ def choose_design(sheet: pd.DataFrame, by: By, batch: str | None = None) -> Desi
 def design_of(findings: Findings, by: By = None) -> Design:
     """Group the features of a result as `by` says, or else as its workflow did."""
     options = findings.summary.get("options", {})
-    by = options.get("by") or options.get("average") if by is None else by
+    if by is None:
+        of_samples = (
+            GeneMap.of(findings) or findings.summary.get("input", {}).get("samples") == "columns"
+        )
+        by = (options.get("by") or options.get("average")) if of_samples else []
     return choose_design(findings.feature_annotations, by, options.get("batch"))

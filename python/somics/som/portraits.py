@@ -9,11 +9,12 @@ from scipy.sparse.csgraph import connected_components
 
 from somics.som.lattice import Lattice
 
-MAX_SPOTS = 24
+MAX_SPOTS = 15
 MIN_GENES = 10
 _NEIGHBOR_WEIGHT = 0.25  # steadies a node with few genes, and fills an empty one
-_LOWEST_PEAK = 0.25  # as a share of the highest
-_LOWEST_SLOPE = 0.5  # a spot ends at this share of its peak
+_LOWEST_PEAK = 0.3  # as a share of the highest
+# As shares of a peak: how low a dip must go, and where its spot ends.
+_DIP, _EDGE = 0.7, 0.5
 _LEAST_CORRELATION = 0.7
 
 
@@ -34,34 +35,41 @@ def portraits(centered: np.ndarray, winners: np.ndarray, lattice: Lattice) -> np
 
 
 def find_spots(levels: np.ndarray, hits: np.ndarray, lattice: Lattice) -> np.ndarray:
-    """Return each node's spot, or -1. Spots are numbered from the highest peak down.
+    """Return each node's spot, or -1. Spots are numbered from the one that holds most variance.
 
-    `levels` are portraits, as (nodes, groups), and `hits` the number of genes on each node. A peak
-    is a node that no neighbour exceeds in the portrait in which it is highest. Its spot is the
-    connected region of free nodes that have half its height there, and a profile like its own.
+    `levels` are portraits, as (nodes, groups), and `hits` the number of genes on each node. A node
+    is a peak if, in the portrait in which it is highest, a dip parts it from any higher node. Its
+    spot is the connected region of free nodes that are high there and have a profile like its own.
     """
     levels, adjacency = np.nan_to_num(levels), _adjacency(lattice)
     tops, heights = levels.argmax(axis=1), levels.max(axis=1)
     shapes = levels - levels.mean(axis=1, keepdims=True)
-    shapes /= np.maximum(np.linalg.norm(shapes, axis=1, keepdims=True), np.finfo(float).tiny)
+    swings = np.linalg.norm(shapes, axis=1)
+    shapes /= np.maximum(swings, np.finfo(float).tiny)[:, None]
+
+    def region(peak: int, allowed: np.ndarray) -> np.ndarray:
+        nodes = np.union1d(np.flatnonzero(allowed), [peak])
+        parts = connected_components(adjacency[nodes][:, nodes], directed=False)[1]
+        return np.asarray(nodes[parts == parts[nodes.searchsorted(peak)]])
 
     node, neighbor = adjacency.nonzero()
     peaks = (hits > 0) & (heights > _LOWEST_PEAK * heights.max())
     peaks[node[levels[neighbor, tops[node]] > heights[node]]] = False
 
     spots, count = np.full(lattice.nodes, -1), 0
-    for peak in sorted(np.flatnonzero(peaks), key=lambda peak: -heights[peak]):
-        if spots[peak] >= 0:
-            continue
-        high = levels[:, tops[peak]] >= _LOWEST_SLOPE * heights[peak]
+    for peak in sorted(np.flatnonzero(peaks).tolist(), key=lambda peak: -heights[peak]):
+        shares = levels[:, tops[peak]] / heights[peak]
         alike = shapes @ shapes[peak] >= _LEAST_CORRELATION
-        free = np.union1d(np.flatnonzero(high & alike & (spots < 0)), [peak])
-        regions = connected_components(adjacency[free][:, free], directed=False)[1]
-        region = free[regions == regions[free.searchsorted(peak)]]
-        if hits[region].sum() >= MIN_GENES and count < MAX_SPOTS:
-            spots[region] = count
+        if spots[peak] >= 0 or shares[region(peak, alike & (shares >= _DIP))].max() > 1:
+            continue
+        spot = region(peak, alike & (shares >= _EDGE) & (spots < 0))
+        if hits[spot].sum() >= MIN_GENES:
+            spots[spot] = count
             count += 1
-    return spots
+        if count == MAX_SPOTS:
+            break
+    variances = np.bincount(spots + 1, hits * swings**2, count + 1)[1:]
+    return np.asarray(np.append(np.argsort(-variances, kind="stable").argsort(), -1)[spots])
 
 
 def _adjacency(lattice: Lattice) -> sparse.csr_array:

@@ -16,6 +16,8 @@ from somics.som.portraits import find_spots, portraits
 from somics.steps import Log2, StandardizeRows, apply_steps, final_step, steps_of
 from somics.steps.scaling import row_moments
 
+_MOST = 0.8  # of a variance, or of a height
+
 
 def check_by(rows: Table, by: By) -> None:
     """Refuse a wrong `by` before the map is trained."""
@@ -38,23 +40,26 @@ def with_portraits(
     winners = winners_of(findings.assignments, lattice.columns)
     hits = np.bincount(winners[winners >= 0], minlength=lattice.nodes)
     values = centered(rows.values, scales)
-    design = choose_design(rows.column_info, by or vars(overrides).get("average"), overrides.batch)
+    design = choose_design(rows.column_info, by or overrides.average, overrides.batch)
     of_samples = portraits(values, winners, lattice)
     spots = find_spots(design.means(of_samples), hits, lattice)
 
     of_gene = np.where(winners >= 0, spots[winners], -1)
     profiles = pd.DataFrame(values, copy=False).groupby(of_gene).mean().drop(-1, errors="ignore")
     levels = pd.DataFrame(design.means(profiles.to_numpy()), columns=design.names)
+    singles = [Design.of(rows.column_info, [name]) for name in factors(rows.column_info)]
+    simpler = [d for d in singles if not design.columns or d.columns[0] in design.columns]
+    simpler.sort(key=lambda design: len(design.groups))
     summary = pd.DataFrame(
         {
             "genes": np.bincount(of_gene[of_gene >= 0]),
             "nodes": np.bincount(spots[spots >= 0]),
-            "highest_in": levels.idxmax(axis=1),
+            "high_in": [_high_in(profile, design, simpler) for profile in profiles.to_numpy()],
             "height": levels.max(axis=1),
         }
     )
     tables = {"spots": summary.rename_axis("spot"), "spot_profiles": levels.rename_axis("spot")}
-    unit = "log2 fold change" if any(isinstance(step, Log2) for step in steps) else "difference"
+    unit = "log2 fold change" if any(isinstance(step, Log2) for step in steps) else "centred value"
     genes = GeneMap(of_samples.astype(np.float32), spots, scales.astype(np.float32), unit)
 
     choices = _grouping(design, rows.column_info)
@@ -68,6 +73,18 @@ def with_portraits(
         summary={**findings.summary, "choices": [*findings.summary["choices"], *choices]},
         kept={**findings.kept, "genes": vars(genes)},
     )
+
+
+def _high_in(profile: np.ndarray, design: Design, simpler: list[Design]) -> str:
+    """Name the groups in which a profile is high, by the first grouping that accounts for it."""
+
+    def explained(by: Design) -> float:
+        return float(np.nansum(np.bincount(by.codes[by.codes >= 0]) * by.means(profile[None]) ** 2))
+
+    chosen = next((d for d in simpler if explained(d) >= _MOST * explained(design)), design)
+    levels = pd.Series(chosen.means(profile[None])[0], chosen.names).sort_values(ascending=False)
+    high = levels.index[levels >= min(levels.max(), _MOST * levels.max())].tolist()
+    return "; ".join(high[:2]) + (f" and {len(high) - 2} more" if len(high) > 2 else "")
 
 
 def _grouping(design: Design, sheet: pd.DataFrame) -> list[str]:

@@ -14,6 +14,7 @@ from somics.data import Table
 from somics.io.checkpoint import FileCheckpoint
 from somics.io.files import PathLike
 from somics.io.kmers import WINDOW
+from somics.results.expression import By
 from somics.results.findings import Findings
 from somics.som.batch import BatchSOM
 from somics.som.rare import fit_with_rare_rows
@@ -22,6 +23,7 @@ from somics.steps import fit_steps
 from somics.workflows.counting import count_clusters
 from somics.workflows.fcs_copies import require_fcs, with_fcs
 from somics.workflows.fitting import choose, log_quality, sum_up
+from somics.workflows.genes import check_by, with_portraits
 from somics.workflows.inputs import (
     Data,
     Reading,
@@ -60,6 +62,7 @@ def map_table(
     final_radius: float | None = None,
     learning_rate: float | None = None,
     subsample: bool = True,
+    by: By = None,
     simplesom: bool = False,
     kmer: int | None = None,
     window: int | None = None,
@@ -90,6 +93,9 @@ def map_table(
         The initial weights. A map's features are matched by name.
     subsample : bool, default True
         Let a large table's epochs learn from a sample of its rows.
+    by : str or list of str, optional
+        For genes: the columns of the sample sheet that group the samples, for portraits, spots
+        and profiles. By default those that the sheet leaves in no doubt.
     simplesom : bool, default False
         Use the paper's rule and no preprocessing, and add SimpleSOM's four files.
     kmer, window, step, canonical : optional
@@ -156,6 +162,7 @@ def map_table(
         with naming(file_name(data)):
             choice = choose(table, "map", overrides, reading.transpose)
             rows = fit_steps(choice.steps, on_dask(table) if scheduler else table)
+            check_by(rows, by)
             choices, tables = [*choice.reasons], {}
             if len(counts) > 1 and isinstance(ASSAYS[choice.kind], Expression):
                 allowed = None if isinstance(k, str) else counts
@@ -185,6 +192,8 @@ def map_table(
         findings = with_count(findings, som, counts)
     if counts and choice.logged is not None:
         findings = with_sample_tables(findings, choice, table)
+    if choice.genes_in_rows and not simplesom:
+        findings = with_portraits(findings, table, rows, by, overrides)
     log_quality(findings)
     if write_fcs:
         findings = with_fcs(findings, data)

@@ -31,7 +31,7 @@ Count: TypeAlias = int | Iterable[int] | Literal["auto"]
 
 _AUTOMATIC = range(1, 41)
 # Any other table is taken to depend on the clusters.
-_LASTING_TABLES = ("portraits", "spots", "spot_enrichment")
+_LASTING_TABLES = ("spots", "spot_profiles", "spot_enrichment")
 
 
 def counts_in(k: Count) -> list[int]:

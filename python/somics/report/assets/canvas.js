@@ -77,30 +77,42 @@ function ticks([low, high]) {
   return range(Math.floor(high / step) - first + 1).map((i) => (first + i) * step);
 }
 
-/** Draw the axes for lines over named positions, and return how to place and find things. */
-function lineChart(canvas, height, names, limits) {
+/**
+ * Draw the axes for lines over named positions, and return how to place and find things.
+ * The `positions` rise, by default in steps of 1 from 0. `titles` name the two axes.
+ */
+function lineChart(canvas, height, names, limits, options = {}) {
+  const { positions = range(names.length), titles: [across, up] = [] } = options;
   const width = widthFor(canvas);
   const context = prepareCanvas(canvas, width, height);
-  const labels = names.map((name) => shorten(name, 13));
+  const labels = names.map((name) => shorten(name, 15));
   const labelWidth = widest(context, thin(labels, 50));
   const turned = labelWidth > 24 && (labelWidth + 8) * names.length > width - 50;
   const levels = ticks(limits);
-  const left = Math.max(widest(context, levels.map(formatNumber)) + 10, 0.7 * labelWidth);
+  const margin = widest(context, levels.map(formatNumber)) + (up ? 26 : 10);
+  const left = Math.max(margin, 0.7 * labelWidth);
   const right = width - (turned ? 6 : 4 + labelWidth / 2);
-  const bottom = height - (turned ? 0.72 * labelWidth + 16 : 22);
-  const x = linear([0, names.length - 1], [left, right]);
+  const bottom = height - (turned ? 0.72 * labelWidth + 16 : 22) - (across ? 14 : 0);
+  const x = linear([positions[0], positions.at(-1)], [left, right]);
   const y = linear(limits, [bottom, 8]);
   for (const level of levels) {
     context.fillStyle = GRID;
     context.fillRect(left, Math.round(y(level)), right - left, 1);
     drawText(context, formatNumber(level), left - 6, y(level), "right");
   }
-  const step = Math.ceil((names.length * (turned ? 19 : labelWidth + 10)) / (right - left));
-  for (let i = 0; i < names.length; i += step) {
-    if (turned) drawTurnedText(context, labels[i], x(i) + 2, bottom + 9, -Math.PI / 4, "right");
-    else drawText(context, labels[i], x(i), bottom + 14, "center");
-  }
-  const position = linear([left, right], [0, names.length - 1]);
-  const indexAt = (pixel) => clamp(Math.round(position(pixel)), 0, names.length - 1);
+  let free = -Infinity; // A label that would touch the last one is left out.
+  positions.map(x).forEach((at, i) => {
+    const half = turned ? 7 : widest(context, [labels[i]]) / 2 + 3;
+    if (at - half < free) return;
+    free = at + half;
+    if (turned) drawTurnedText(context, labels[i], at + 2, bottom + 9, -Math.PI / 4, "right");
+    else drawText(context, labels[i], at, bottom + 14, "center");
+  });
+  if (across) drawText(context, across, (left + right) / 2, height - 7, "center");
+  if (up) drawTurnedText(context, up, 6, bottom / 2 + 4, -Math.PI / 2, "center");
+  const indexAt = (pixel) => {
+    const gaps = positions.map((position) => Math.abs(x(position) - pixel));
+    return gaps.indexOf(extent([gaps])[0]);
+  };
   return { context, x, y, bottom, indexAt };
 }

@@ -2,6 +2,7 @@
 
 const MAX_CARDS = 100;
 const termsOf = new Map(enrichment?.clusters);
+const clusterName = (cluster) => data.clusters?.names?.[cluster] ?? `Cluster ${cluster}`;
 
 /** A list of names, each with a figure on its right. */
 function figureList(items) {
@@ -10,8 +11,7 @@ function figureList(items) {
   return element("ul", { className: "terms" }, ...items.map(item));
 }
 
-function termList(cluster, title, limit) {
-  const terms = (termsOf.get(cluster) ?? []).slice(0, limit);
+function termList(title, terms) {
   const key = element("span", { className: "hint" }, terms.length > 0 ? "genes · FDR" : "");
   const heading = element("div", { className: "bar" }, element("h3", {}, title), key);
   const none = element("p", { className: "hint" }, `No term at an FDR of ${enrichment.fdr}`);
@@ -19,30 +19,47 @@ function termList(cluster, title, limit) {
   return element("div", {}, heading, terms.length > 0 ? figureList(terms.map(figures)) : none);
 }
 
-/** Show the terms beside the members, if these are all of one cluster. */
+/** Show some terms beside the members. */
+function showTerms(title, terms) {
+  $("selection-terms").hidden = false;
+  $("selection-terms").replaceChildren(termList(title, terms));
+}
+
+/** Show the terms of the members' cluster, if they have only one. */
 function showSelectionTerms(clusters) {
-  const target = $("selection-terms");
-  target.hidden = !enrichment || clusters.size !== 1 || clusters.has(-1);
   const [cluster] = clusters;
-  if (!target.hidden) target.replaceChildren(termList(cluster, `Enriched in cluster ${cluster}`));
+  $("selection-terms").hidden = true;
+  if (!enrichment || clusters.size !== 1 || cluster < 0) return;
+  showTerms(`Enriched in cluster ${cluster}`, termsOf.get(cluster) ?? []);
+}
+
+/** The card of some rows that belong together. `color` and `terms` are optional. */
+function moduleCard({ name, color, size, select, content, terms }) {
+  const onclick = () => {
+    select();
+    scrollTo({ top: 0, behavior: "smooth" });
+  };
+  const chip = element("button", { className: "chip link", onclick }, name);
+  if (color) chip.prepend(swatch(color));
+  const count = element("span", { className: "hint" }, plural(size, rows.noun ?? "row"));
+  const card = element("li", {}, element("div", { className: "bar" }, chip, count), ...content);
+  if (terms) card.append(termList("Enriched terms", terms.slice(0, 5)));
+  return card;
 }
 
 /** Give each cluster a card with its `content`, and return them. Of many: those with terms. */
 function showClusterCards({ sizes, scale }, select, content) {
   const wanted = (cluster) => (scale && sizes.length <= MAX_CARDS) || termsOf.has(cluster);
   const clusters = range(sizes.length).filter(wanted).slice(0, MAX_CARDS);
-  const card = (cluster) => {
-    const onclick = () => {
-      select(cluster);
-      scrollTo({ top: 0, behavior: "smooth" });
-    };
-    const name = element("button", { className: "chip link", onclick }, `Cluster ${cluster}`);
-    if (scale) name.prepend(swatch(scale.colors[cluster % scale.colors.length]));
-    const size = element("span", { className: "hint" }, plural(sizes[cluster], "row"));
-    const terms = enrichment ? [termList(cluster, "Enriched terms", 5)] : [];
-    const heading = element("div", { className: "bar" }, name, size);
-    return element("li", {}, heading, content(cluster), ...terms);
-  };
+  const card = (cluster) =>
+    moduleCard({
+      name: clusterName(cluster),
+      color: scale?.colors[cluster % scale.colors.length],
+      size: sizes[cluster],
+      select: () => select(cluster),
+      content: [content(cluster)],
+      terms: enrichment && (termsOf.get(cluster) ?? []),
+    });
   $("clusters-card").hidden = clusters.length === 0;
   $("clusters").replaceChildren(...clusters.map(card));
   return clusters;

@@ -95,28 +95,31 @@ function paintCounts(context, cell, { codes, scale }) {
   }
 }
 
-function paintClusterNumbers(context, cell) {
+function paintNumbers(context, cell, anchors) {
   context.font = `600 13px ${FONT}`;
-  data.clusters.anchors.forEach((node, cluster) => {
+  anchors.forEach((node, number) => {
     const [x, y] = pixelOf(node, cell);
     const badge = new Path2D();
     badge.arc(x, y, 11, 0, 2 * Math.PI);
     context.fillStyle = "#ffffff";
     context.fill(badge);
     stroke(context, badge, INK, 1);
-    drawText(context, cluster, x, y + 0.5, "center", INK);
+    drawText(context, number, x, y + 0.5, "center", INK);
   });
 }
+
+/** What a view outlines and numbers: the clusters, unless it has regions of its own. */
+const regionsOf = (view) => view.regions ?? (data.clusters.anchors && data.clusters);
 
 function paintMap(context, cell, view, { counts, outlines }) {
   paintCells(context, cell, view);
   if (counts && countSize(cell)) paintCounts(context, cell, view);
-  if (outlines) {
-    const clusters = data.clusters.of_node;
-    const parted = (node, other) => other > node && clusters[node] !== clusters[other];
+  const { of_node: region, anchors } = regionsOf(view) ?? {};
+  if (outlines && region) {
+    const parted = (node, other) => other > node && region[node] !== region[other];
     stroke(context, borderPath(nodes, cell, parted), INK, clamp(cell / 20, 0.8, 1.5));
   }
-  if (view.numbered) paintClusterNumbers(context, cell);
+  if (view.numbered) paintNumbers(context, cell, anchors);
 }
 
 /** Paint a view with two pixels a node, for CSS to enlarge. */

@@ -15,6 +15,12 @@ function rampValue({ low, high }, code) {
   return code === NO_VALUE ? NaN : low + ((high - low) * code) / (NO_VALUE - 1);
 }
 
+/** The code of a value on a ramp, as `colors.ramp_codes` gives it. */
+function rampCode({ low, high }, value) {
+  if (Number.isNaN(value)) return NO_VALUE;
+  return Math.round(clamp(linear([low, high], [0, NO_VALUE - 1])(value), 0, NO_VALUE - 1));
+}
+
 function swatch(background, className = "swatch") {
   const node = element("span", { className });
   node.style.background = background;

@@ -1,7 +1,8 @@
 // The page of a map: it holds the view and the selection, and ties the parts together.
 
 const nodeName = (node) => `Node at row ${rowOf(node)}, column ${columnOf(node)}`;
-const rowsOn = (selected) => allRows.filter((row) => selected.has(rows.groups[row]));
+const rankedRows = rows.order ? [...rows.order] : allRows;
+const rowsOn = (selected) => rankedRows.filter((row) => selected.has(rows.groups[row]));
 const nodesOf = (cluster) => new Set(nodes.filter((n) => data.clusters.of_node[n] === cluster));
 const profileChart = new ProfileChart($("profiles"));
 
@@ -28,14 +29,20 @@ const map = {
     Object.assign(this, { key, view: tab.view() });
     for (const button of $("tabs").children) button.ariaPressed = button.value === key;
     for (const menu of MENUS) $(menu).parentElement.hidden = !tab.menus.includes(menu);
-    $("feature-label").textContent = key === "compare" ? "to" : "Feature";
+    for (const [i, menu] of tab.menus.entries()) {
+      const label = $(menu).previousSibling;
+      label.alone ??= label.textContent;
+      label.textContent = i > 0 ? "to" : label.alone;
+    }
+    $("show-outlines").parentElement.hidden = !regionsOf(this.view);
     $("view-title").textContent = this.view.title;
     $("view-caption").textContent = this.view.caption;
     showLegend($("legend"), this.legend, (code, event) => {
       const alike = nodes.filter((node) => this.view.codes[node] === code);
-      this.select(new Set([...(adds(event) ? this.selected : []), ...alike]));
+      if (adds(event)) this.select(new Set([...this.selected, ...alike]));
+      else this.select(new Set(alike), this.view.selectionTitles?.[code]);
     });
-    markPortrait(tab.menus.includes("feature") ? chosen("feature") : -1);
+    markPortrait(tab.menus);
     this.draw();
   },
 
@@ -116,14 +123,19 @@ function offerFeature(feature) {
   for (const menu of COMPARED) $(menu).add(new Option(features.names[feature], feature));
 }
 
+/** Set a menu, and bring a tab's view before the reader. */
+function showOnMap(key, menu, value) {
+  $(menu).value = value;
+  map.show(key);
+  $("map-card").scrollIntoView({ block: "nearest", behavior: "smooth" });
+}
+
 /** Put a feature on the map. The menus of a wide table gain it if they lack it. */
 function showFeature(key, feature) {
   if (![...$("feature").options].some((option) => Number(option.value) === feature)) {
     offerFeature(feature);
   }
-  $("feature").value = feature;
-  map.show(key);
-  $("map-card").scrollIntoView({ block: "nearest", behavior: "smooth" });
+  showOnMap(key, "feature", feature);
 }
 
 function showMatches(found) {
@@ -141,14 +153,20 @@ function showMatches(found) {
 }
 
 function showClusters() {
-  const select = (cluster) => map.select(nodesOf(cluster), `Cluster ${cluster}`);
+  // Without clusters, the cards would be those of single nodes, and spots say more.
+  $("clusters-card").hidden = !clusterView && Boolean(data.genes);
+  if ($("clusters-card").hidden) return;
+  const select = (cluster) => map.select(nodesOf(cluster), clusterName(cluster));
   const shown = showClusterCards(data.clusters, select, () => element("canvas", { width: 1 }));
   const members = new Map(shown.map((cluster) => [cluster, []]));
-  for (const row of allRows.filter(hasProfile)) {
+  for (const row of allRows) {
     members.get(data.clusters.of_node[rows.groups[row]])?.push(row);
   }
-  drawSparklines($("clusters").querySelectorAll("canvas"), [...members.values()].map(meanProfile));
+  drawMeanProfiles($("clusters").querySelectorAll("canvas"), [...members.values()]);
 }
+
+const CARDS = [showClusters]; // Whatever draws mean profiles.
+const showCards = () => CARDS.forEach((show) => show());
 
 function showConvergence() {
   const costs = data.convergence;
@@ -159,26 +177,20 @@ function showConvergence() {
   stroke(context, linePath(costs, x, y), ACCENT, 2);
 }
 
-const MENUS = ["annotation", ...COMPARED];
-for (const [value, { name }] of TABS) {
-  $("tabs").append(element("button", { value, onclick: () => map.show(value) }, name));
-}
 data.annotations.forEach(({ title }, i) => $("annotation").add(new Option(title, i)));
-features.listed.forEach(offerFeature);
-$("feature").selectedIndex = Math.min(1, features.listed.length - 1);
-$("show-outlines").checked = Boolean(clusterView);
-$("show-outlines").parentElement.hidden = !clusterView;
+features.shelves.flatMap(({ listed }) => listed).forEach(offerFeature);
+$("feature").selectedIndex = Math.min(1, $("feature").length - 1);
 standardized.checked = profiles.standardize;
 
-for (const id of [...MENUS, "show-outlines", "zoom"]) $(id).onchange = () => map.show();
+for (const id of ["show-outlines", "zoom"]) $(id).onchange = () => map.show();
 $("show-counts").onchange = ({ target }) => {
   TABS.get(map.key).counts = target.checked;
   map.draw();
 };
-$("gallery-view").onchange = () => showGallery(showFeature);
+$("gallery-view").onchange = showGallery;
 standardized.onchange = () => {
   map.showProfiles();
-  showClusters();
+  showCards();
 };
 $("save").onclick = () => {
   const draw = (context) => paintMap(context, map.cell, map.view, map.layers);
@@ -189,11 +201,12 @@ listenForSelection($("map"), map);
 addTooltip($("map"), (x, y) => {
   const node = map.nodeAt(x, y);
   if (node < 0) return null;
-  const cluster = clusterView ? `, in cluster ${data.clusters.of_node[node]}` : "";
+  const number = data.clusters.of_node[node];
+  const cluster = clusterView ? `, in ${data.clusters.names?.[number] ?? `cluster ${number}`}` : "";
   return [nodeName(node), plural(lattice.hits[node], "member") + cluster, map.view.describe(node)];
 });
 
-showGallery(showFeature);
+showGallery();
 map.show(data.labelled ? "annotation" : "counts");
 map.select(new Set([map.cursor]));
 showClusters();
@@ -201,6 +214,6 @@ showConvergence();
 onResize(() => {
   map.draw();
   profileChart.draw();
-  showClusters();
+  showCards();
   showConvergence();
 });

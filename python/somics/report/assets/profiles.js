@@ -38,45 +38,102 @@ function meanProfile(members) {
   return sums.map((sum, i) => sum / counts[i]);
 }
 
+// A layout puts the features in groups, by their `codes`. Each of its `series` is a line through
+// some groups, which lie at `x` on an axis with `ticks` at `positions`. At first there is one line.
+const eachFeature = range(profiles.names.length);
+profiles.layout = {
+  names: profiles.names,
+  ticks: profiles.names,
+  codes: eachFeature,
+  x: eachFeature,
+  positions: eachFeature,
+  series: [{ color: "#4b8bbf", groups: eachFeature }],
+};
+
+/** A profile's mean in each group of the layout. */
+function groupMeans(profile) {
+  const { names, codes } = profiles.layout;
+  const [sums, counts] = range(2).map(() => new Float64Array(names.length));
+  profile.forEach((value, i) => {
+    if (Number.isNaN(value) || codes[i] < 0) return;
+    sums[codes[i]] += value;
+    counts[codes[i]] += 1;
+  });
+  return sums.map((sum, group) => sum / counts[group]);
+}
+
+function seriesLegend() {
+  const { series } = profiles.layout;
+  return series.length > 1 ? series.map(({ name, color }) => ({ label: name, color })) : [];
+}
+
+/** Draw the layout's axes. The chart can `trace` the groups' values, by default in colour. */
+function profileAxes(canvas, height, limits) {
+  const { ticks, positions, axis, series, x } = profiles.layout;
+  const titles = [axis, standardized.checked ? "z-score" : profiles.unit];
+  const chart = lineChart(canvas, height, ticks, limits, { positions, titles });
+  const trace = (values, width, ink) => {
+    for (const { groups, color } of series) {
+      const path = linePath(groups.map((g) => values[g]), (i) => chart.x(x[groups[i]]), chart.y);
+      stroke(chart.context, path, ink ?? color, width);
+    }
+  };
+  return { ...chart, trace };
+}
+
 /** The chart of the selected rows' profiles and their mean. */
 class ProfileChart {
   constructor(canvas) {
     this.canvas = canvas;
-    addTooltip(canvas, (x) => {
-      const i = this.chart.indexAt(x);
-      return [profiles.names[i], `Mean: about ${formatNumber(this.mean[i])}`];
+    addTooltip(canvas, (pixel) => {
+      const { names, x, positions } = profiles.layout;
+      const position = positions[this.chart.indexAt(pixel)];
+      const lines = (group) => [names[group], `Mean: about ${formatNumber(this.mean[group])}`];
+      return range(names.length).filter((group) => x[group] === position).flatMap(lines);
     });
   }
 
   show(members, total) {
     const known = members.filter(hasProfile);
-    const limit = clamp(Math.floor(MAX_PROFILE_POINTS / profiles.names.length), 1, 200);
-    this.lines = thin(known, limit).map((row) => profileOf(row));
-    this.mean = meanProfile(known);
+    const { names, series } = profiles.layout;
+    const limit = clamp(Math.floor(MAX_PROFILE_POINTS / names.length), 1, 200 / series.length);
+    this.lines = thin(known, Math.floor(limit)).map((row) => groupMeans(profileOf(row)));
+    this.mean = groupMeans(meanProfile(known));
     const drawn = this.lines.length < total ? `${this.lines.length} of the profiles` : "Profiles";
     $("profiles-caption").textContent = `${drawn}, rounded for drawing; mean in bold.`;
+    showLegend($("series"), seriesLegend());
     this.draw();
   }
 
   /** Draw the chart, with one row's profile on top if one is given. */
   draw(row) {
-    const focused = row !== undefined && hasProfile(row) ? [profileOf(row)] : [];
-    const limits = extent([...this.lines, this.mean, ...focused]);
-    this.chart = lineChart(this.canvas, 215, profiles.names, limits);
-    const { context, x, y } = this.chart;
-    context.globalAlpha = clamp(1.3 / Math.sqrt(this.lines.length), 0.12, 0.7);
-    for (const line of this.lines) stroke(context, linePath(line, x, y), "#4b8bbf", 1);
+    const focused = row !== undefined && hasProfile(row) ? [groupMeans(profileOf(row))] : [];
+    this.chart = profileAxes(this.canvas, 215, extent([...this.lines, this.mean, ...focused]));
+    const { context, trace } = this.chart;
+    const { names, series } = profiles.layout;
+    const opacity = clamp(1.3 / Math.sqrt(this.lines.length), 0.12, 0.7);
+    context.globalAlpha = focused.length > 0 && series.length > 1 ? 0.04 : opacity;
+    for (const line of this.lines) trace(line, 1);
+    if (series.length > 1) {
+      // The lines' colours tell the series apart, so the one row takes the mean's place.
+      context.globalAlpha = 1;
+      trace(focused[0] ?? this.mean, 5, "#ffffff");
+      trace(focused[0] ?? this.mean, 2.5);
+      return;
+    }
     context.globalAlpha = 1;
-    stroke(context, linePath(this.mean, x, y), INK, profiles.names.length > 200 ? 1 : 1.8);
-    for (const line of focused) stroke(context, linePath(line, x, y), "#d55e00", 2);
+    trace(this.mean, names.length > 200 ? 1 : 1.8, INK);
+    for (const line of focused) trace(line, 2, "#d55e00");
   }
 }
 
-/** Draw some mean profiles, each on its canvas, on one scale and without axes. */
-function drawSparklines(canvases, means) {
+/** Draw the mean profile of each list of rows on its canvas, all on one scale. */
+function drawMeanProfiles(canvases, lists) {
+  const means = lists.map((members) => groupMeans(meanProfile(members.filter(hasProfile))));
   const limits = extent(means);
   const width = canvases.length > 0 ? widthFor(canvases[0]) : 0;
   canvases.forEach((canvas, i) => {
+    if (profiles.layout.title) return profileAxes(canvas, 160, limits).trace(means[i], 2);
     const context = prepareCanvas(canvas, width, 56);
     const x = linear([0, means[i].length - 1], [2, width - 2]);
     const y = linear(limits, [54, 2]);

@@ -58,13 +58,29 @@ function comparisonView(first, second) {
 
 const chosen = (menu) => Number($(menu).value);
 
-// A tab has a name, the menus that go with it, its view for what they are set to, and whether
+// A tab has a button, the menus that go with it, its view for what they are set to, and whether
 // the counts are written on the nodes.
 const TABS = new Map();
+const MENUS = new Set();
 
+/** Add a tab after the others, and return its button. */
 function addTab(key, name, menus, view, counts = false) {
-  TABS.set(key, { name, menus, view, counts });
+  const button = element("button", { value: key, onclick: () => map.show(key) }, name);
+  TABS.set(key, { button, menus, view, counts });
+  return $("tabs").appendChild(button);
 }
+
+/** Add a menu, which shows with the tabs that name it, and return it. */
+function addMenu(id, label) {
+  const menu = element("select", { id, onchange: () => map.show() });
+  $("menus").append(element("label", { hidden: true }, element("span", {}, label), menu));
+  MENUS.add(id);
+  return menu;
+}
+
+addMenu("annotation", "Annotation");
+addMenu("baseline", "From");
+addMenu("feature", "Feature");
 
 const { counts: countsView, u_matrix: distanceView, clusters: clusterView } = data.views;
 addTab("counts", "Counts", [], () => storedView(countsView), true);
