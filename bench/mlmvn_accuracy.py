@@ -1,68 +1,47 @@
-"""MLMVN beside its baselines: cross-validated on microarrays, and on Khan's fixed split."""
+"""MLMVN beside a linear SVM and k-NN on microarrays, each with the same genes and folds."""
 
 import warnings
 
 import numpy as np
-from sklearn.exceptions import ConvergenceWarning
-from sklearn.feature_selection import SelectKBest
+import pandas as pd
 from sklearn.model_selection import RepeatedStratifiedKFold
-from sklearn.neighbors import KNeighborsClassifier
-from sklearn.neural_network import MLPClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC
 
 from somics import MLMVNClassifier
+from somics.evaluation import AnovaSelector, compare, nearest_neighbors
 from timing import DATA, labelled, print_table
 
-GENES = 200
-PAPER = {"rule": "paper", "phase_range": np.pi, "n_networks": 1, "tol": None}
+DE_SOUTO = sorted(path.name.split(".")[0] for path in DATA.glob("tables/desouto_*"))
+# No setting was chosen on these studies.
+STUDIES = ("bhattacharjee", "dyrskjot", "khan", "lapointe", "shipp", "su-", "yeoh")
+SET_ASIDE = [name for name in DE_SOUTO if name.removeprefix("desouto_").startswith(STUDIES)]
+SET_ASIDE += ["multi_a", "monti_stjude", "breast_a"]
+MODELS = {
+    "MLMVN": MLMVNClassifier(),
+    "linear SVM": SVC(kernel="linear"),
+    "linear SVM on z-scores": make_pipeline(StandardScaler(), SVC(kernel="linear")),
+    **nearest_neighbors(),
+}
 
 
-def models(seed):
-    return {
-        "MLMVN": MLMVNClassifier(random_state=seed),
-        "least squares": MLMVNClassifier(solver="least_squares", random_state=seed),
-        "paper's form": MLMVNClassifier(**PAPER, output_coding="sectors", random_state=seed),
-        **{f"{k}-NN": KNeighborsClassifier(k) for k in (1, 3, 5)},
-        "linear SVM": SVC(kernel="linear"),
-        "MLP": make_pipeline(StandardScaler(), MLPClassifier(random_state=seed)),
-    }
+def accuracies(name, genes):
+    X, y = labelled(name)
+    if np.percentile(X, 99) > 100:
+        X = np.log2(np.maximum(X, 1))
+    cv = RepeatedStratifiedKFold(n_splits=5, n_repeats=3, random_state=0)
+    return compare(MODELS, X, y, steps=[("select", AnovaSelector(genes))], cv=cv).table()["correct"]
 
 
-def right_answers(X, y, X_test, y_test, seed):
-    """Choose the genes on the training rows, then count each model's right answers."""
-    genes = SelectKBest(k=GENES).fit(X, y).get_support()
-    return [
-        np.sum(model.fit(X[:, genes], y).predict(X_test[:, genes]) == y_test)
-        for model in models(seed).values()
-    ]
-
-
-def cross_validation():
-    desouto = sorted(path.name.split(".")[0] for path in DATA.glob("tables/desouto_*"))
-    accuracies = []
-    for name in ["multi_a", *desouto]:
-        X, y = labelled(name)
-        if (classes := len(set(y))) < 3:
-            continue
-        if np.percentile(X, 99) > 100:
-            X = np.log2(np.maximum(X, 1))
-        folds = RepeatedStratifiedKFold(n_splits=5, n_repeats=3, random_state=0).split(X, y)
-        right = [right_answers(X[a], y[a], X[b], y[b], i) for i, (a, b) in enumerate(folds)]
-        accuracies.append(np.sum(right, axis=0) / (3 * len(y)))
-        yield [name.removeprefix("desouto_"), classes, *(f"{a:.3f}" for a in accuracies[-1])]
-    yield ["**mean**", "", *(f"**{a:.3f}**" for a in np.mean(accuracies, axis=0))]
-
-
-def khan():
-    split = (*labelled("khan_train"), *labelled("khan_test"))
-    right = [right_answers(*split, seed) for seed in range(10)]
-    yield ["mean of 10 seeds", *(f"{count:.1f}" for count in np.mean(right, axis=0))]
-    yield ["worst seed", *np.min(right, axis=0)]
+def lines():
+    others = [name for name in DE_SOUTO if name not in SET_ASIDE]
+    for title, names in {"set aside": SET_ASIDE, "used in development": others}.items():
+        for genes in (1000, 200):
+            means = pd.DataFrame([accuracies(name, genes) for name in names]).mean()
+            yield [f"{len(names)} {title}", f"{genes:,}", *(f"{mean:.3f}" for mean in means)]
 
 
 if __name__ == "__main__":
-    warnings.simplefilter("ignore", ConvergenceWarning)
-    print_table(["Set", "Classes", *models(0)], cross_validation())
-    print_table(["Right, of Khan's 20", *models(0)], khan())
+    warnings.filterwarnings("ignore", "The least populated class")
+    print_table(["Tables", "Genes", *MODELS], lines())

@@ -1,4 +1,4 @@
-"""A default MLMVN fit beside scikit-learn's MLPClassifier: time and accuracy.
+"""A default MLMVN fit beside scikit-learn's MLPClassifier, which also stops early.
 
 Name tables as arguments to run only those.
 """
@@ -10,7 +10,6 @@ from functools import partial
 import numpy as np
 from sklearn import datasets
 from sklearn.exceptions import ConvergenceWarning
-from sklearn.feature_selection import SelectKBest
 from sklearn.impute import SimpleImputer
 from sklearn.metrics import log_loss
 from sklearn.model_selection import StratifiedKFold
@@ -29,11 +28,9 @@ def simulated(rows, features):
 
 
 TABLES = {
-    "wine": partial(datasets.load_wine, return_X_y=True),
     "breast_cancer": partial(datasets.load_breast_cancer, return_X_y=True),
     "digits": partial(datasets.load_digits, return_X_y=True),
     **{name: partial(labelled, name) for name in ("ilpd", "dili_mold2", "pbmc68k_reduced")},
-    "multi_a": lambda: (np.log2((table := labelled("multi_a"))[0]), table[1]),
     "flowsom_68983": partial(labelled, "flowsom_68983"),
     "simulated_tall": partial(simulated, 100_000, 20),
     "simulated_square": partial(simulated, 6000, 300),
@@ -47,18 +44,19 @@ def compare(name):
     folds = list(StratifiedKFold(shuffle=True, random_state=0).split(X, y))
     if X.size > 1e6 or len(X) > 10_000:
         folds = folds[:1]
-    mlp = make_pipeline(SimpleImputer(), StandardScaler(), MLPClassifier(random_state=0))
+    mlp = make_pipeline(
+        SimpleImputer(), StandardScaler(), MLPClassifier(early_stopping=True, random_state=0)
+    )
     figures = []
     for train, test in folds:
-        Z = SelectKBest(k=200).fit(X[train], y[train]).transform(X) if name == "multi_a" else X
         for model in (MLMVNClassifier(), mlp):
-            fit = partial(model.fit, Z[train], y[train])
+            fit = partial(model.fit, X[train], y[train])
             seconds, _ = best_of(fit, 3 if len(folds) > 1 else 1)
-            loss = log_loss(y[test], model.predict_proba(Z[test]))
-            figures.append([seconds, model.score(Z[test], y[test]), loss])
+            loss = log_loss(y[test], model.predict_proba(X[test]))
+            figures.append([seconds, model.score(X[test], y[test]), loss])
     ours, theirs = np.mean(figures[::2], axis=0), np.mean(figures[1::2], axis=0)
     pairs = [f"{a:.3f} / {b:.3f}" for a, b in zip(ours, theirs, strict=True)]
-    return [name, f"{len(Z):,} x {Z.shape[1]:,}", f"{theirs[0] / ours[0]:.1f}x", *pairs]
+    return [name, f"{len(X):,} x {X.shape[1]:,}", f"{theirs[0] / ours[0]:.1f}x", *pairs]
 
 
 if __name__ == "__main__":

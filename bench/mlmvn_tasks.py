@@ -8,11 +8,11 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.metrics import root_mean_squared_error
 from sklearn.model_selection import GridSearchCV, RepeatedStratifiedKFold, TimeSeriesSplit
 
-from mlmvn_accuracy import PAPER
 from somics import MLMVNClassifier, MLMVNRegressor
 from timing import labelled, print_table
 
 SEEDS = range(10)
+PAPER = {"rule": "paper", "phase_range": np.pi, "n_networks": 1, "tol": None}
 TO_THE_END = {"phase_range": np.pi, "n_networks": 1, "tol": None, "init_scale": 1.0}
 
 

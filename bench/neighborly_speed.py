@@ -59,7 +59,7 @@ def search() -> None:
 
 def fit_rows() -> Iterator[list[str]]:
     X, y = make_classification(426, 7, n_informative=5, flip_y=0.1, random_state=0)
-    for networks in (15, 1):
+    for networks in (40, 1):
         model = NeighborlySOM(0.4, n_networks=networks, n_jobs=THREADS)
         seconds, _ = best_of(partial(cross_val_predict, model, X, y, cv=LeaveOneOut()))
         yield [f"Leave-one-out, 426 x 7, radius 0.4, n_networks={networks}", f"{seconds:.2f}", ""]

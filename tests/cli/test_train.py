@@ -73,7 +73,9 @@ def test_train_and_then_predict(wine, train, run, summary, assignments, model, r
 
 @pytest.mark.parametrize("model", MODELS)
 def test_shuffled_labels_score_at_chance(intensities, train, summary, model):
-    assert "200 best features" in train(intensities, f"--model {model}")
+    assert f"{200 if model == 'neighborly' else 1000:,} best features" in train(
+        intensities, f"--model {model}"
+    )
     assert summary("out")["quality"]["accuracy"] > 0.85
 
     intensities["kind"] = np.random.default_rng(1).permutation(intensities["kind"])

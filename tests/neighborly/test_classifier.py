@@ -72,7 +72,7 @@ def test_rules_describe_their_members_in_the_users_units(model, wine):
     X, y = wine[0][::2], wine[1][::2]
     for _, rule in model.rules().iterrows():
         members = X.iloc[rule["members"]]
-        assert rule["size"] == len(members) >= 2
+        assert rule["size"] == len(members)
         assert rule["dilution"] == np.mean(y[rule["members"]] == rule["class"]) >= 0.7
         assert rule["ranges"]
         for name, (low, high) in rule["ranges"].items():

@@ -13,7 +13,7 @@ settings = options.together(
         "--networks",
         metavar="N",
         type=click.IntRange(1),
-        help="The networks that vote; 1 gives the shortest list of rules.  [default: 15, or 8]",
+        help="The networks that vote.  [default: by the number of rows]",
     ),
     click.option(
         "--radius",
@@ -25,7 +25,7 @@ settings = options.together(
         "--max-attributes",
         metavar="N",
         type=click.IntRange(1),
-        help="neighborly: the most features in a rule.  [default: 12]",
+        help="neighborly: the most features in a region.  [default: 24]",
     ),
     click.option(
         "--hidden",
@@ -64,7 +64,7 @@ settings = options.together(
     metavar="N",
     type=click.IntRange(0),
     help="Keep the N features that go best with the class or target; 0 keeps all.  "
-    "[default: 200 if features outnumber objects]",
+    "[default: 200, or 1000 for mlmvn, if features outnumber rows]",
 )
 @click.option(
     "--protocol",

@@ -16,9 +16,9 @@ from somics.steps.scored import ScoreSelector
 _GENES = 200
 
 
-def default_selection(rows: int, features: int) -> int | None:
-    """Return how many features to select: 200 if they outnumber the rows, and otherwise None."""
-    return _GENES if features > max(rows, _GENES) else None
+def default_selection(rows: int, features: int, count: int = _GENES) -> int | None:
+    """Return `count` if the features outnumber both that and the rows; else None, to keep all."""
+    return count if features > max(rows, count) else None
 
 
 class _TargetSelector(ScoreSelector):

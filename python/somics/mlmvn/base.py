@@ -43,7 +43,7 @@ class BaseMLMVN(BaseEstimator):
     hidden_sectors: int | None
     phase_range: float | None
     n_networks: int | None
-    init_scale: float
+    init_scale: float | None
     learning_rate: float | None
     alpha: float
     max_iter: int
@@ -102,7 +102,10 @@ class BaseMLMVN(BaseEstimator):
         rate = self.learning_rate
         if rate is None:
             rate = 1.0 if paper or least_squares else 0.3
-        init_scale = check_real("init_scale", self.init_scale, 0, 1e6, above=True)
+        init_scale = self.init_scale
+        if init_scale is None:  # only many rows to a feature can show how a border bends
+            init_scale = min(max(len(X) / X.shape[1] / 4, 0.1), 1.0)
+        init_scale = check_real("init_scale", init_scale, 0, 1e6, above=True)
         return _core.mlmvn.TrainOptions(
             hidden_sizes=hidden,
             hidden_sectors=self._hidden_sectors(),

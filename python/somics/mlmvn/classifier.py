@@ -49,9 +49,10 @@ class MLMVNClassifier(BaseClassifier, BaseMLMVN):
         Networks to train in parallel and average. If there are several, each leaves out a
         different eighth of the rows, and those rows calibrate `predict_proba`. The default is 8,
         4 from 3,000 rows, and 2 from 10,000.
-    init_scale : float
+    init_scale : float, optional
         The size of the first layer's starting weights. Small values start from a nearly linear
-        model, which suits noisy data; 1 or more suits intricate borders in few features.
+        model, which suits noisy data; 1 or more suits intricate borders in few features. The
+        default is a quarter of the rows per feature, but from 0.1 to 1.
     learning_rate : float, optional
         The share of an error that a step corrects: 0.3 for the default solver and rule, else 1.
     alpha : float
@@ -98,7 +99,7 @@ class MLMVNClassifier(BaseClassifier, BaseMLMVN):
         phase_range: float | None = None,
         margin: float | None = None,
         n_networks: int | None = None,
-        init_scale: float = 0.3,
+        init_scale: float | None = None,
         learning_rate: float | None = None,
         alpha: float = 1.0,
         max_iter: int = 300,

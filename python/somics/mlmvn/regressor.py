@@ -26,6 +26,7 @@ class MLMVNRegressor(RegressorMixin, BaseMLMVN):
     ----------
     margin : float
         A row teaches nothing once its output is within this angle of its target.
+    init_scale : float, default 0.3
 
     Attributes
     ----------

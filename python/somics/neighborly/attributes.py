@@ -5,6 +5,8 @@ from numpy.typing import NDArray
 
 from somics import _core
 
+_ROWS = 9000  # of a larger table, a sample shows as well which attributes matter
+
 
 def choose_attributes(
     values: NDArray[np.float64],
@@ -21,11 +23,14 @@ def choose_attributes(
     if most is None:
         return observed, [list(range(len(observed)))] * networks
 
+    if networks > 1 and len(values) > _ROWS:
+        drawn = np.random.default_rng(seed).choice(len(values), _ROWS, replace=False)
+        values, classes = values[drawn], classes[drawn]
     rows, candidates, least = len(values), len(observed), 1
     if networks > 1:  # networks that see different evidence make different mistakes
         if candidates > rows:  # a wide table has two attributes that part its rows by chance
             least = 8
-        rows, candidates = min(rows - rows // 3, 10_000), max(candidates // 2, 6)
+        rows, candidates = rows - rows // 3, max(candidates // 2, 6)
     objects = values.take(observed, axis=1), classes, int(classes.max()) + 1
     subsets = _core.neighborly.reduce(
         *objects, networks, least, most, rows, candidates, seed, threads

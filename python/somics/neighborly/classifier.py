@@ -53,8 +53,8 @@ class NeighborlySOM(BaseClassifier):
     scaling : "rank" or None
         "rank" measures gaps in quartiles of the training rows, so an attribute runs from 0 to 4.
         None keeps the units of the data.
-    n_networks : int
-        The networks that vote. With 1, the model is one short list of rules.
+    n_networks : int, optional
+        The networks that vote. By default 40, and from 5,000 rows on fewer, down to 15.
     max_attributes : int or None
         The most attributes that a network takes. None skips the reduction, and uses them all.
     balance : bool
@@ -108,8 +108,8 @@ class NeighborlySOM(BaseClassifier):
         firing: Literal["mean", "differing", "every"] = "mean",
         matching: Literal["nearest", "degree"] = "nearest",
         scaling: Literal["rank"] | None = "rank",
-        n_networks: int = 15,
-        max_attributes: int | None = 12,
+        n_networks: int | None = None,
+        max_attributes: int | None = 24,
         balance: bool = True,
         deduplicate: bool = False,
         cardinality: Literal["recent", "past"] = "recent",
@@ -117,7 +117,7 @@ class NeighborlySOM(BaseClassifier):
         learning_rate: float = 0.3,
         decay: float = 0.7,
         min_dilution: float = 0.7,
-        min_size: int = 2,
+        min_size: int = 1,
         random_state: RandomStateLike = 0,
         n_jobs: int | None = None,
     ) -> None:
@@ -145,8 +145,10 @@ class NeighborlySOM(BaseClassifier):
         values = validate_array(self, X, reset=True, dtype=np.float64)
         classes = self._learn_classes(X, y, len(values)).astype(np.int32)
 
+        # Few rows gain most from many votes, and a vote costs more with more regions.
+        count = self.n_networks or min(max(200_000 // len(values), 15), 40)
         self.attributes_, subsets = choose_attributes(
-            values, classes, self.n_networks, self.max_attributes, seed + 1, threads
+            values, classes, count, self.max_attributes, seed + 1, threads
         )
         values = values.take(self.attributes_, axis=1)
         self.quantiles_ = column_quantiles(values)
@@ -156,8 +158,8 @@ class NeighborlySOM(BaseClassifier):
             objects = scaled[rows], classes[rows], len(self.classes_)
             return _core.neighborly.train(*objects, subsets, radius * TOLERANCE, **options)
 
-        def trial(held: Any, subsets: list[list[int]], radius: float) -> NDArray[np.float64]:
-            networks = train(~held, subsets, radius)
+        def trial(seen: Any, held: Any, subsets: list[list[int]], radius: float) -> np.ndarray:
+            networks = train(seen, subsets, radius)
             return self._ask(networks, scaled[held], radius, threads).probabilities
 
         if self.radius == "auto":
@@ -250,7 +252,8 @@ class NeighborlySOM(BaseClassifier):
             check_real("radius", self.radius, 0, 1e30)
         if self.max_attributes is not None:
             check_integer("max_attributes", self.max_attributes, 1, 10**9)
-        check_integer("n_networks", self.n_networks, 1, 10_000)
+        if self.n_networks is not None:
+            check_integer("n_networks", self.n_networks, 1, 10_000)
         check_choice("firing", self.firing, _FIRING)
         check_choice("matching", self.matching, ["nearest", "degree"])
         check_choice("scaling", self.scaling, ["rank", None])

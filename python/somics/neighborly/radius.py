@@ -7,13 +7,15 @@ from numpy.typing import NDArray
 
 from somics.neighborly.networks import TOLERANCE
 
-Trial = Callable[[NDArray[np.bool_], list[list[int]], float], NDArray[np.float64]]
+Trial = Callable[[NDArray[np.intp], NDArray[np.intp], list[list[int]], float], NDArray[np.float64]]
 
 # The share of pairs of rows that each candidate makes neighbours. Unlike a list of radii, this
 # suits any number of attributes, and bounds the number of regions however many rows there are.
-_SHARES = (0.2, 0.08, 0.03, 0.01, 0.003)
+# Larger shares can win a trial of few networks, but give the whole vote less to rank rows by.
+_SHARES = (0.03, 0.01, 0.003)
 _PAIRS = 6000
 _FOLDS = 3
+_ROWS = 9000
 
 
 def choose_radius(
@@ -26,23 +28,24 @@ def choose_radius(
 ) -> float:
     """Return the candidate with the best class-balanced Brier score in cross-validation.
 
-    `trial(held, subsets, radius)` trains on the other rows, and gives the held rows' probabilities.
+    `trial(seen, held, subsets, radius)` trains on some rows, and gives others' probabilities.
     Each fold tries its own third of the subsets, so a candidate costs less than one fit.
+    Of more than 9,000 rows, a sample is used.
     """
     random = np.random.default_rng(seed)
     radii = _candidates(scaled, subsets, firing, random)
     if len(radii) == 1 or len(classes) < _FOLDS:
         return radii[0]
 
-    folds = np.empty(len(classes), int)
-    folds[np.argsort(classes + random.random(len(classes)))] = np.arange(len(classes)) % _FOLDS
+    by_class = np.argsort(classes + random.random(len(classes)))
+    rows = by_class[:: -(-len(classes) // _ROWS)]
     weights = 1 / np.bincount(classes)[classes]
 
     def loss(radius: float) -> float:
         total = 0.0
         for fold in range(_FOLDS):
-            held = folds == fold
-            errors = trial(held, subsets[fold::_FOLDS] or subsets, radius)
+            seen, held = (np.delete(rows, np.s_[fold::_FOLDS]), rows[fold::_FOLDS])
+            errors = trial(np.sort(seen), held, subsets[fold::_FOLDS] or subsets, radius)
             errors[np.arange(len(errors)), classes[held]] -= 1
             total += np.sum(weights[held, None] * errors**2)
         return total

@@ -16,11 +16,13 @@ from somics.data.blocks import Block
 from somics.neighborly.networks import Network
 
 MAX_RULES, MAX_CONDITIONS = 30, 4
-_ROWS, _REGIONS = 3000, 300
+_ROWS, _REGIONS = 3000, 600
 # What a row of another class costs a candidate, against one of its own: broad rules, and pure ones.
-_COSTS = (1, 3, 9)
+_COSTS = (1, 2, 4, 8)
 # A rule, or a condition, has to gain this share of the rows' weight, and that of a few rows.
-_LEAST_GAIN, _LEAST_ROWS = 0.003, 2
+_LEAST_GAIN, _LEAST_ROWS = 0.004, 3
+# Each rule counts as having so many more rows right and wrong, so that a small one is not sure.
+_DOUBT = 10
 
 
 class Rule(TypedDict):
@@ -125,11 +127,10 @@ def _shortened(
 def _cover(
     candidates: list[_Candidate], codes: NDArray[np.intp], weights: np.ndarray, least: float
 ) -> list[_Candidate]:
-    """Add the candidate that gains most, while one does. A row goes to the surest rule of its."""
+    """Add the candidate that gains most, while one does. Of a row's rules, the surest answers."""
     holds = np.array([candidate.holds for candidate in candidates])
     right = np.array([candidate.choice for candidate in candidates])[:, None] == codes
-    # As if each rule had a few more rows, half of them wrong, so that a small one is not sure.
-    doubt = 2 / len(codes)
+    doubt = _DOUBT / len(codes)
     sureness = ((holds & right) @ weights + doubt) / (holds @ weights + 2 * doubt)
     # A wrong answer costs less than a right one earns, so that few rows are left with none.
     earns = weights * np.where(right, np.float32(1), np.float32(-0.5))

@@ -40,7 +40,7 @@ def predictor_page(shown: Shown, model: BaseEstimator) -> Report:
         (n, shown.assignments[n]) for n in ("probability", "short_rule") if n in shown.assignments
     ]
     _, listing = list_rows(shown, groups, results)
-    rules = _rules(model, shown.notes) if isinstance(model, NeighborlySOM) else None
+    rules = _rules(model, shown) if isinstance(model, NeighborlySOM) else None
     return render(
         "predictor",
         ("predictor",),
@@ -62,19 +62,20 @@ def _short_rules(table: pd.DataFrame | None) -> list[tuple[Any, ...]]:
     return [(number, name, *texts, rule.split("; ")) for number, name, texts, rule in lines]
 
 
-def _rules(model: NeighborlySOM, notes: list[str]) -> dict[str, Any]:
-    rules = model.rules().sort_values("size", ascending=False, kind="stable")
-    shown = rules[rules["rule"].str.len().cumsum() <= MAX_RULE_BYTES]
-    if len(shown) < len(rules):
-        notes.append(
-            f"The page has the largest {len(shown):,} of {len(rules):,} rules; "
+def _rules(model: NeighborlySOM, shown: Shown) -> dict[str, Any]:
+    rules = shown.findings.tables["rules"] if "rules" in shown.findings.tables else model.rules()
+    rules = rules.sort_values("size", ascending=False, kind="stable")
+    largest = rules[rules["rule"].str.len().cumsum() <= MAX_RULE_BYTES]
+    if len(largest) < len(rules):
+        shown.notes.append(
+            f"The page has the largest {len(largest):,} of {len(rules):,} rules; "
             "the model's rules() gives all."
         )
     columns = {
-        "region": shown.index,
-        "class": shown["class"].astype(str),
-        "size": shown["size"],
-        "purity": shown["dilution"],
-        "rule": shown["rule"],
+        "region": largest.index,
+        "class": largest["class"].astype(str),
+        "size": largest["size"],
+        "purity": largest["dilution"],
+        "rule": largest["rule"],
     }
-    return {"count": len(shown), "columns": [encode_column(*item) for item in columns.items()]}
+    return {"count": len(largest), "columns": [encode_column(*item) for item in columns.items()]}

@@ -13,6 +13,7 @@ from somics.assays import Overrides, Preprocessing
 from somics.assignment import ClassAssignment, assign
 from somics.evaluation.calibration import fit_calibration
 from somics.evaluation.comparison import probabilities_of
+from somics.mlmvn.base import BaseMLMVN
 from somics.workflows.fitting import choose
 from somics.workflows.study import Study
 
@@ -47,7 +48,10 @@ class Learner:
         """Return how many features to select, if not all."""
         if self.select is not None:
             return self.select
-        return evaluation.default_selection(len(study), len(study.X.chosen or study.X.features))
+        # A network can add up many weak genes, where a distance between rows drowns in them.
+        count = 1000 if isinstance(self.estimator, BaseMLMVN) else 200
+        features = len(study.table.chosen or study.table.features)
+        return evaluation.default_selection(len(study), features, count)
 
     def fit_with_trials(self, study: Study) -> tuple[Pipeline, Study, list[Trial]]:
         """Return a model, the rows that it learnt from, and trials on folds within `study`."""

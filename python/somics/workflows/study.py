@@ -19,12 +19,12 @@ _FRACTIONS, _WHOLE_NUMBERS = 10, 20
 class Study:
     """Rows with a known class or number, `y`. Those of one of the `groups` always share a fold."""
 
-    X: Table
+    table: Table
+    #: Where these rows stand in the `table`, which is the whole input.
+    positions: np.ndarray
     y: np.ndarray
     groups: np.ndarray
     regression: bool
-    #: Where these rows stand in the input.
-    positions: np.ndarray
 
     @classmethod
     def of(cls, table: Table, groups: Any, regression: bool) -> Self:
@@ -45,15 +45,20 @@ class Study:
             log.info(f"Keeping each of {count:,} groups in one fold{rest}")
         elif count < len(X):
             log.info(f"Identical rows share a fold: {count:,} of the {len(X):,} rows are distinct")
-        return cls(X, np.asarray(table.labels.iloc[known]), related, regression, known)
+        return cls(table, known, np.asarray(table.labels.iloc[known]), related, regression)
 
     def __len__(self) -> int:
         return len(self.y)
 
+    @property
+    def X(self) -> Table:
+        """The rows' values. They are copied only while in use, so nested folds hold one copy."""
+        return self.table if len(self) == len(self.table) else self.table.take(self.positions)
+
     def take(self, rows: np.ndarray) -> Self:
         """Return the rows at these positions, which are ascending."""
-        parts = {"y": self.y[rows], "groups": self.groups[rows], "positions": self.positions[rows]}
-        return replace(self, X=self.X.take(rows), **parts)
+        positions = self.positions[rows]
+        return replace(self, positions=positions, y=self.y[rows], groups=self.groups[rows])
 
 
 def used_features(table: Table) -> Table:

@@ -101,7 +101,7 @@ def train(
         Parameters of `NeighborlySOM` or `MLMVNClassifier`, which have the defaults.
     select : int, optional
         Keep this many features, by ANOVA or by correlation with the target; 0 keeps all. By
-        default 200 if they outnumber the rows.
+        default 200, or 1,000 for "mlmvn", if they outnumber the rows.
     protocol : {"stratified", "subsampling", "leave-one-out"}, default "stratified"
     folds : int, optional
         By default 5, or 10 for subsampling.
@@ -251,8 +251,10 @@ def _validate(
     learner: Learner, name: str, study: Study, splits: Splits, telltale: list[str]
 ) -> tuple[list[validating.Fold], Comparison, pd.DataFrame]:
     """Test the model, the model without the `telltale` features, and the baselines."""
-    others = [feature for feature in study.X.chosen or study.X.features if feature not in telltale]
-    without = replace(study, X=replace(study.X, chosen=others))
+    others = [
+        feature for feature in study.table.chosen or study.table.features if feature not in telltale
+    ]
+    without = replace(study, table=replace(study.table, chosen=others))
     folds, tested, rises = [], [], []
     with progress_bar("Cross-validating", "fold") as progress:
         for train, test in splits:
