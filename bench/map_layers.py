@@ -18,8 +18,7 @@ import pandas as pd
 from sklearn.model_selection import RepeatedStratifiedKFold
 from sklearn.preprocessing import StandardScaler
 
-from somics import _core
-from somics.som.supervised import SupervisedSOM
+from somics import SupervisedSOM, _core
 from timing import DATA, best_of, print_table
 
 LAYERS = ("mirna", "mrna", "protein")

@@ -106,6 +106,20 @@ def test_a_feature_that_few_rows_have_is_learnt():
     assert_allclose(som.weights_[..., 0], 7)
 
 
+def test_an_epoch_takes_all_rows_where_too_small_a_sample_can_be_held(monkeypatch):
+    monkeypatch.setattr("somics.som.sampling._MOST_VALUES", 6 * 1500)
+    survey = Survey(as_blocks(table()), 100)
+    assert len(survey.for_epoch(100, 0.7, last=False).blocks) == pytest.approx(1500, rel=0.3)
+    assert survey.for_epoch(100, 0.5, last=False) is survey
+    assert survey.for_epoch(10, 0.5, last=True) is survey
+
+
+def test_dask_gives_the_same_bytes():
+    X, array = table(), pytest.importorskip("dask.array")
+    weights = BatchSOM((4, 5)).fit(array.from_array(X, chunks=(7000, 4))).weights_
+    assert_array_equal(weights, BatchSOM((4, 5)).fit(X).weights_)
+
+
 class Memory(dict):
     """Keeps the state after the third epoch."""
 

@@ -8,7 +8,8 @@ from sklearn.datasets import load_wine
 from sklearn.model_selection import StratifiedKFold, cross_val_predict
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
-from somics.som.supervised import SupervisedSOM, SupervisedSOMRegressor
+import somics
+from somics import SupervisedSOM, SupervisedSOMRegressor
 
 X, y = load_wine(return_X_y=True)
 
@@ -57,6 +58,21 @@ def test_rows_with_no_value_and_an_extreme_cell():
     assert model.predict(damaged)[0] is None
     assert model.score(X, y) > 0.95
     assert np.isnan(SupervisedSOMRegressor().fit(X[:, 1:], X[:, 0]).predict(damaged[:1, 1:]))
+
+
+def test_an_extreme_target_reaches_no_node():
+    with pytest.warns(UserWarning, match="no part in the fit"):
+        model = SupervisedSOMRegressor().fit(X[:, 1:], np.append(3.4e38, X[1:, 0]))
+    assert model.node_targets_.max() <= X[:, 0].max()
+
+
+def test_a_saved_model_answers_alike(tmp_path):
+    tables = {"first": X[:, :4], "second": X[:, 4:]}
+    model = SupervisedSOM().fit(tables, y)
+    somics.save(model, tmp_path / "model")
+    assert_array_equal(
+        somics.load(tmp_path / "model").predict_proba(tables), model.predict_proba(tables)
+    )
 
 
 def test_the_three_layers_of_breast_tumours(data):

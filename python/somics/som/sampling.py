@@ -24,6 +24,7 @@ _ROWS_PER_NODE = 256  # in the last epoch
 _ROWS_PER_AREA = 16  # before that: rows per node, times the square of the width
 _LEAST_SAMPLE = 1024
 _MOST_VALUES = 1 << 24  # of the sample, which is held in memory
+_MOST_SHORTFALL = 3  # an epoch before the last makes do with a third of what it wants
 _PILOT_ROWS = 512
 _CENTRES = 16
 _MOST_IMPORTANCE = 256
@@ -72,7 +73,7 @@ class Survey(Ranges):
         self._tally = blocks.reduce(tally, _merge_tallies)
         super().__init__(blocks, self._tally.extent)
         self._rows = _counted_rows(blocks)
-        self._room = max(_LEAST_SAMPLE, _MOST_VALUES // blocks.shape[1], 4 * nodes)
+        self._room = max(_LEAST_SAMPLE, _MOST_VALUES // blocks.shape[1])
         self._size = min(_rows_wanted(nodes, 0, last=True), self._rows / 2, self._room)
 
     @property
@@ -83,8 +84,9 @@ class Survey(Ranges):
     def for_epoch(self, nodes: int, radius: float, last: bool) -> Ranges:
         """Return the rows that an epoch learns from: a sample, or all if that saves little."""
         wanted = _rows_wanted(nodes, radius, last)
-        # The last epoch has to see a feature that only a few rows have.
-        if wanted > self._rows / 2 or (last and (self.missing or wanted > self._room)):
+        if wanted > min(self._rows / 2, self._room * (1 if last else _MOST_SHORTFALL)):
+            return self
+        if last and self.missing:  # a feature that only a few rows have must be seen
             return self
         return self._sample(wanted)
 

@@ -11,7 +11,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from somics._options import check_real
 from somics.assignment import ClassAssignment, ValueAssignment
-from somics.data import TableLike, column_moments, validate_array, validate_blocks
+from somics.data import TableLike, column_moments, extreme_cells, validate_array, validate_blocks
 from somics.data.labels import validate_labels
 from somics.som.batch import BatchSOM
 from somics.som.layers import (
@@ -76,7 +76,10 @@ class _TargetMap(BaseEstimator):
         target_scale = np.sqrt(self.target_weight / (column_moments(targets)[2].sum() or 1))
 
         shared = {name: vars(self)[name] for name in _MAP_OPTIONS}
-        joint = BatchSOM(**shared).fit(np.hstack([values * scales, targets * target_scale]))
+        both = np.hstack([values, targets], dtype=np.float64)
+        both *= np.append(scales, np.full(targets.shape[1], target_scale))
+        joint, left_out = BatchSOM(**shared).fit(both), extreme_cells(both).rows
+        del both
         weights, expected = np.split(joint.weights_, [len(scales)], axis=2)
 
         # The same nodes without the targets, and the rows that they win so.
@@ -89,6 +92,7 @@ class _TargetMap(BaseEstimator):
 
         # A node's own weights count as one row more, so that an empty node has an answer too.
         totals, won = expected.reshape(som.hits_.size, -1) / target_scale, som.winners_ >= 0
+        won[left_out] = False
         np.add.at(totals, som.winners_[won], targets[won])
         totals /= np.bincount(som.winners_[won], minlength=len(totals))[:, None] + 1
         self.node_targets_ = totals.reshape(expected.shape)
