@@ -20,6 +20,7 @@ from .neighborly import NeighborlySOM as NeighborlySOM
 from .report import make_report as make_report
 from .results.model_file import load as load
 from .results.model_file import save as save
+from .simulated import simulate as simulate
 from .som.batch import BatchSOM as BatchSOM
 from .som.online import OnlineSOM as OnlineSOM
 from .som.supervised import SupervisedSOM as SupervisedSOM

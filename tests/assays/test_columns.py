@@ -165,3 +165,13 @@ def test_the_columns_used_are_told(run, summary, tmp_path):
     assert "Set aside (unlike the samples): length" in said
     assert summary("out")["input"]["columns"] == SAMPLES
     assert used in (tmp_path / "out" / "report.html").read_text()
+
+
+def test_a_lone_column_of_bits_among_large_values_is_a_feature_and_keeps_its_bits():
+    rng = np.random.default_rng(0)
+    table = pd.DataFrame(rng.lognormal(5, 1, (200, 6))).add_prefix("d")
+    table["basic"] = rng.integers(2, size=200)
+    chosen = load_table(table, Reading(), supervised=True)
+    assert "basic" in chosen.features
+    steps = somics.assays.choose_preprocessing(chosen)
+    assert steps.fit_transform(table)["basic"].nunique() == 2

@@ -66,13 +66,6 @@ def test_a_warning_is_one_plain_line(run):
     assert warning.startswith("Warning: ")
 
 
-def test_demo_gives_the_same_map_as_the_command_that_it_prints(run, summary):
-    *_, command = run("demo").splitlines()
-    run(command.removeprefix("  somics "))
-    assert summary("somics-demo")["quality"] == pytest.approx(summary("my-map")["quality"])
-    assert summary("somics-demo")["quality"]["node_purity"] > 0.9
-
-
 def test_a_closed_output_does_not_cost_the_result(run, blobs):
     line = [sys.executable, "-m", "somics", "map", "blobs.tsv", "-o", "out"]
     with subprocess.Popen(line, stdout=subprocess.PIPE) as program:

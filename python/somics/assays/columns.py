@@ -33,6 +33,7 @@ def select_features(
     annotations: Collection[str] = (),
     missing: Patterns = (),
     missing_above: float | None = None,
+    labelled: bool = False,
 ) -> tuple[Table, dict[str, list[str]]]:
     """Orient a table, set aside the columns that are no measurements, and tell what the rest are.
 
@@ -53,6 +54,9 @@ def select_features(
         unless this holds "none".
     missing_above : float, optional
         Larger values are missing.
+    labelled : bool, default False
+        Whether the table's rows have known classes or a target, so that its columns may be of any
+        kind. An annotation among `annotations` says the same.
 
     Returns
     -------
@@ -68,9 +72,8 @@ def select_features(
     >>> select_features(as_table(load_iris(as_frame=True).data), features="petal*")[0].features
     ['petal length (cm)', 'petal width (cm)']
     """
-    table = select_columns(
-        table, transpose, features, ignore, keep, metadata, annotations, missing, missing_above
-    )
+    options = features, ignore, keep, metadata, annotations, missing, missing_above
+    table = select_columns(table, transpose, *options, labelled=labelled)
     table = _with_distinct_columns(table)
     if table.named:  # a model knows unnamed features by their places
         table = _without_empty_columns(table, [*as_list(keep), *(table.chosen or ())])
@@ -88,6 +91,7 @@ def select_columns(
     missing: Patterns,
     missing_above: float | None,
     known: Collection[str] | None = None,
+    labelled: bool = False,
 ) -> Table:
     """Choose among the columns and orient the table. `known` are the features of a fitted model."""
     table = table.set_aside(annotations)
@@ -118,7 +122,7 @@ def select_columns(
         refuse_long_format(table)
     # A sheet, or the user, has the last word on which columns are samples.
     settled = table.features if table.metadata and table.samples == "columns" else wanted
-    labelled = bool(table.row_info.columns.isin(list(annotations)).any())
+    labelled |= bool(table.row_info.columns.isin(list(annotations)).any())
     table = _examined(table, settled, labelled, guess="none" not in missing and known is None)
     if transpose:
         table = table.transposed().set_aside(annotations).set_aside(ignored.rows, "ignored")

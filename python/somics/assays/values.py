@@ -31,6 +31,9 @@ class OtherValues(Assay):
         if is_bounded(values):
             return Plan("all features share one range")
         if are_intensities(values):
+            low, high = values.ends
+            if ((low < high) & (high <= 1)).any():  # the floor would leave nothing of these
+                return Plan("some features are bits or shares, and others large", scale="features")
             log = Proposal("log2", Log2(1.0), "log2 after a floor at 1")
             return Plan("large values with a long tail", transform=log, log=log)
         return Plan("the features are on one scale")

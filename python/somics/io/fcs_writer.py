@@ -1,4 +1,4 @@
-"""Copies of FCS files with more channels, such as each event's cluster."""
+"""Write FCS 3.1: new files, and copies with more channels, such as each event's cluster."""
 
 import re
 from collections.abc import Iterable, Mapping
@@ -15,6 +15,17 @@ from somics.io.output import Content
 
 _LAST_IN_HEADER = 99_999_999
 _NO_SEGMENTS = ("$BEGINSTEXT", "$ENDSTEXT", "$BEGINANALYSIS", "$ENDANALYSIS", "$NEXTDATA")
+_NO_CHECKSUM = b"00000000"
+
+
+def write_fcs(events: np.ndarray, markers: Mapping[str, str], path: Path) -> None:
+    """Write events x channels as floats. `markers` has each channel's name, and its marker's."""
+    values = np.ascontiguousarray(events, "<f4")
+    keywords = _layout("F", *values.shape)
+    for number, (channel, marker) in enumerate(markers.items(), 1):
+        own = {"N": channel, "S": marker, "B": "32", "E": "0,0", "R": f"{values.max() + 1:.0f}"}
+        keywords |= {f"$P{number}{letter}": value for letter, value in own.items()}
+    path.write_bytes(_head({}, keywords, values.nbytes) + values.tobytes() + _NO_CHECKSUM)
 
 
 def fcs_copies(paths: Iterable[PathLike], channels: Mapping[str, np.ndarray]) -> dict[str, Content]:
@@ -53,8 +64,7 @@ def _write(
     kind, dtype = _common_type(file)
     # Readers take floats as linear, so a logarithmic channel among floats is made so.
     logarithmic = {} if kind == "I" else amplifiers(file)
-    changes = dict.fromkeys(_NO_SEGMENTS, "0") | {"$BYTEORD": "1,2,3,4", "$MODE": "L"}
-    changes |= {"$DATATYPE": kind, "$PAR": str(len(names)), "$TOT": str(file.events)}
+    changes = _layout(kind, file.events, len(names))
     for at, name in enumerate(names):
         own = {"B": str(8 * dtype.itemsize)}
         if name in channels:
@@ -67,7 +77,7 @@ def _write(
         changes |= {f"$P{at + 1}{letters}": value for letters, value in own.items()}
 
     with path.open("wb") as copy:
-        copy.write(_head(file, changes, file.events * len(names) * dtype.itemsize))
+        copy.write(_head(file.stored_keywords, changes, file.events * len(names) * dtype.itemsize))
         for span in row_spans(file.events, len(names), BLOCK_VALUES):
             values = np.empty((span.stop - span.start, len(names)), dtype)
             values[:, : file.channels] = file.stored(span, dtype)
@@ -77,7 +87,13 @@ def _write(
                 # Integers have no sign, so there -1 becomes the top of the range.
                 values[:, names.index(name)] = new % ranges[name] if kind == "I" else new
             copy.write(values.data)
-        copy.write(b"00000000")  # no checksum
+        copy.write(_NO_CHECKSUM)
+
+
+def _layout(kind: str, events: int, channels: int) -> dict[str, str]:
+    """Return the keywords that say how the file is laid out."""
+    fixed = dict.fromkeys(_NO_SEGMENTS, "0") | {"$BYTEORD": "1,2,3,4", "$MODE": "L"}
+    return fixed | {"$DATATYPE": kind, "$PAR": str(channels), "$TOT": str(events)}
 
 
 def _common_type(file: FcsFile) -> tuple[str, np.dtype]:
@@ -89,11 +105,11 @@ def _common_type(file: FcsFile) -> tuple[str, np.dtype]:
     return "D", np.dtype("<f8")
 
 
-def _head(file: FcsFile, changes: dict[str, str], data_bytes: int) -> bytes:
+def _head(stored: Mapping[bytes, bytes], changes: dict[str, str], data_bytes: int) -> bytes:
     """Return the header and the TEXT segment."""
     keywords = {
         name: value or b" "  # the standard allows no empty value
-        for name, value in file.stored_keywords.items()
+        for name, value in stored.items()
         if name.decode(errors="replace").strip().upper() not in {*changes, "$BEGINDATA", "$ENDDATA"}
     } | {name.encode(): value.encode() for name, value in changes.items()}
     fields = [field for pair in keywords.items() for field in pair]

@@ -118,17 +118,22 @@ def load_table(
     reading: Reading,
     signature: Mapping[str, Any] | None = None,
     annotations: Collection[str] = (),
+    supervised: bool = False,
 ) -> Table:
     """Take the input of a workflow that fits a model, and say what it holds.
 
     `annotations` are further names that are never features. Those that the table or its sample
-    sheet has end up in `row_info`.
+    sheet has end up in `row_info`. The rows of a `supervised` workflow have known answers.
     """
     annotations = [*reading.label_column, *annotations]
     table = _open(data, reading, signature or {}, annotations)
     with naming(file_name(data)):
         table, _ = select_features(
-            table, transpose=reading.transpose, annotations=annotations, **reading.of_columns
+            table,
+            transpose=reading.transpose,
+            annotations=annotations,
+            labelled=supervised and not reading.transpose,
+            **reading.of_columns,
         )
         labels = reading.labels
         if labels is None and len(paths_in(data)) > 1:
