@@ -45,7 +45,9 @@ def command(context: click.Context, job: str | None, output: Path, threads: int 
     if job is not None:
         somics.simulate(job, output / "input")
         _run(context, _JOBS[job], output, threads)
-        log.info(f"\nOpen {output / 'result' / 'report.html'} in a browser. The input is simulated.")
+        log.info(
+            f"\nOpen {output / 'result' / 'report.html'} in a browser. The input is simulated."
+        )
         return
     from somics.workflows.demo import TABLE, demo
 

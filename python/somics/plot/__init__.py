@@ -2,9 +2,11 @@
 
 Each function takes a `Result`, or a fitted model (an estimator, or a Pipeline that ends in one)
 and its rows `X`. It draws on `ax` or on a new figure, and returns the Axes. A feature is given by
-its name or its position.
+its name or its position. Those with several panels, such as `modules`, return the Figure.
 """
 
+from somics.plot.genes import portrait_difference, portraits, spots, terms
+from somics.plot.lines import modules, profiles
 from somics.plot.maps import (
     annotation,
     clusters,
@@ -14,7 +16,7 @@ from somics.plot.maps import (
     feature_map,
     u_matrix,
 )
-from somics.plot.rows import heatmap, profiles
+from somics.plot.rows import heatmap
 from somics.plot.samples import consensus, projection, stability
 from somics.plot.study import (
     abundance,
@@ -40,13 +42,18 @@ __all__ = [
     "feature_map",
     "heatmap",
     "importance",
+    "modules",
     "populations",
+    "portrait_difference",
+    "portraits",
     "predicted",
     "profiles",
     "projection",
     "roc",
     "scatter",
     "spanning_tree",
+    "spots",
     "stability",
+    "terms",
     "u_matrix",
 ]

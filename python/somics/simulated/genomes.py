@@ -11,7 +11,9 @@ _CODONS = np.array(["".join(letters) for letters in product("ACGT", repeat=3)], 
 _SAMPLES = ["day_1", "day_2"]
 
 
-def assembly(random: np.random.Generator, genomes: int = 8, contigs: int = 120) -> dict[str, Content]:
+def assembly(
+    random: np.random.Generator, genomes: int = 8, contigs: int = 120
+) -> dict[str, Content]:
     """Contigs of about 8,000 bases, their depths in two samples, and the genome of each."""
     records = []
     for genome in range(genomes):
