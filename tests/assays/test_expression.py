@@ -173,3 +173,18 @@ def test_dropouts_of_normalised_counts_are_no_shape(rng):
     means[300:350, 4:] *= 3
     result = somics.cluster_table(genes_by_samples(1.01 * rng.poisson(means), "intensities"), 2)
     assert np.flatnonzero(result.assignments["cluster"] >= 0).tolist() == list(range(300, 350))
+
+
+@pytest.mark.parametrize("kind", ["counts", "intensities", "log_values"])
+@pytest.mark.parametrize("shape", [(200, 1), (2, 2), (5, 3)])
+def test_a_table_too_small_for_shapes_loses_no_row(rng, kind, shape):
+    result = somics.map_table(genes_by_samples(rng.poisson(8, shape) + 1, kind))
+    assert result.quality["unassigned"] == 0
+    assert "too few rows vary" in " ".join(result.summary["choices"])
+
+
+def test_what_is_flat_follows_a_narrow_scale(rng):
+    values = rng.uniform(0.3, 0.7, (1000, 1)) + rng.normal(0, 0.002, (1000, 6))
+    values[:100, 3:] += rng.choice([-0.1, 0.1], (100, 1))
+    clusters = somics.map_table(genes_by_samples(values, "log_values")).assignments["cluster"]
+    assert_array_equal(clusters >= 0, np.arange(1000) < 100)

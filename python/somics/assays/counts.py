@@ -16,6 +16,7 @@ from somics.assays.expression import (
 )
 from somics.data import Table
 from somics.steps import ExpressedFeatures, ExpressedRows, LibrarySize, PrincipalComponents
+from somics.steps.row_filters import FEW
 
 _LOW = 10  # reads, below which a count says little
 _MOST_UNIT = 10  # so that a failed library cannot flatten the others
@@ -45,8 +46,9 @@ class Counts(Expression):
             first = [Proposal("library_size", LibrarySize(axis), what)]
             return Plan("sparse counts, as of single cells", first, transform=log, log=log)
         first, unit = [size_factors(sample)], _shallow_read(sample)
-        if not request.overrides.names_transform:
-            first.append(_expressed(axis, round(_LOW * unit)))
+        least = round(_LOW * unit)
+        if not request.overrides.names_transform and _count_expressed(sample, least) >= FEW:
+            first.append(_expressed(axis, least))
         return Plan("read counts", first, transform=offset_log(round(OFFSET * unit)), log=log)
 
     def between_samples(self, sample: Table, plan: Plan) -> Plan:
@@ -61,7 +63,13 @@ class Counts(Expression):
         )
 
     def expressed_genes(self, sample: Table) -> int:
-        return int(np.count_nonzero((sample.array() >= _LOW).sum(axis=0) >= 2))
+        return _count_expressed(sample, _LOW)
+
+
+def _count_expressed(sample: Table, least: int) -> int:
+    """Count the genes that reach `least` in two samples."""
+    reach = (sample.array() >= least).sum(axis=0 if sample.samples == "rows" else 1)
+    return int(np.count_nonzero(reach >= 2))
 
 
 def _shallow_read(sample: Table) -> float:

@@ -12,6 +12,7 @@ from somics.assays.base import Assay, Plan, Proposal, Request
 from somics.assays.evidence import BRIGHT
 from somics.data import Table
 from somics.steps import Log2, MostVariable, SizeFactors, VariableRows
+from somics.steps.row_filters import FEW, row_deviations
 
 # Samples are compared on this share of the genes, within these bounds. A panel stays whole.
 _SHARE = 0.25
@@ -25,9 +26,6 @@ _DROPOUTS = 0.001
 class Expression(Assay):
     """Subclasses say how their values come to a logarithmic scale on which samples are level."""
 
-    #: A gene whose standard deviation is below this, after the transform, is flat.
-    flat = 0.2
-
     def plan(self, sample: Table, request: Request) -> Plan:
         rows, features = sample.shape
         samples = sample.samples or ("rows" if features > rows else "columns")
@@ -35,11 +33,15 @@ class Expression(Assay):
         plan = replace(self.levelled(sample, request), genes_in_rows=samples == "columns")
         if not wants_recipe(request):
             return plan
-        if plan.genes_in_rows:
-            what = f"leave out rows with a standard deviation below {self.flat:g}"
-            varying = Proposal("variable_rows", VariableRows(self.flat), what)
-            return replace(plan, selection=varying, scale="rows")
-        return self.between_samples(sample, plan)
+        if not plan.genes_in_rows:
+            return self.between_samples(sample, plan)
+        if not has_shapes(sample):
+            return replace(plan, why=f"{plan.why}; too few rows vary to group them by shape")
+        least = self.flat(sample)
+        what = f"leave out rows with a standard deviation below {least:g}"
+        return replace(
+            plan, selection=Proposal("variable_rows", VariableRows(least), what), scale="rows"
+        )
 
     @abstractmethod
     def levelled(self, sample: Table, request: Request) -> Plan:
@@ -49,6 +51,10 @@ class Expression(Assay):
         """Add the steps that make distances between samples mean something."""
         count = int(np.clip(_SHARE * self.expressed_genes(sample), *KEPT_GENES))
         return replace(plan, selection=most_variable(sample, count), scale="rows")
+
+    def flat(self, sample: Table) -> float:
+        """Return the standard deviation, after the transform, below which a gene is flat."""
+        return 0.2
 
     def expressed_genes(self, sample: Table) -> int:
         """Estimate how many features `levelled` leaves."""
@@ -81,7 +87,10 @@ class LogValues(Expression):
     """Logged abundances, or log ratios."""
 
     kind = "log_values"
-    flat = 0.1  # the base may be 10
+
+    def flat(self, sample: Table) -> float:
+        # The base may be 10, or the values on a narrower scale still.
+        return min(0.1, float(f"{np.quantile(row_deviations(sample.array()), 0.995) / 4:.1g}"))
 
     def levelled(self, sample: Table, request: Request) -> Plan:
         # Between genes, a sample's level is common to all, and such tables come normalised.
@@ -92,6 +101,11 @@ class LogValues(Expression):
 def wants_recipe(request: Request) -> bool:
     """Say whether to add the usual steps. A classifier selects for itself, and so may a user."""
     return request.purpose != "train" and not request.overrides.names_transform
+
+
+def has_shapes(sample: Table) -> bool:
+    """Say whether enough genes vary for the others to be left out. In one sample none does."""
+    return bool(np.count_nonzero(row_deviations(sample.array())) >= FEW)
 
 
 def size_factors(sample: Table, logged: bool = False) -> Proposal:

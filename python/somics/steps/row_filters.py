@@ -12,7 +12,7 @@ from somics.data import Table, Values, as_blocks
 from somics.steps.base import Step
 from somics.steps.scaling import row_moments
 
-_FEW = 10  # rows, too few to group
+FEW = 10  # rows, too few to group
 
 
 class _RowFilter(Step):
@@ -89,18 +89,24 @@ class VariableRows(_RowFilter):
 
     def _fit(self, X: Values) -> None:
         least = check_real("least", self.least, 0)
-        falling = -np.sort(-as_blocks(X).stack(lambda block: _deviations(block.rows.values)))
+        falling = -np.sort(-as_blocks(X).stack(lambda block: row_deviations(block.rows.values)))
         if self.top is not None:
             self.threshold_ = float(falling[: check_integer("top", self.top, 1)][-1])
         else:
-            self.threshold_ = least if np.count_nonzero(falling >= least) >= _FEW else 0.0
+            self.threshold_ = least if np.count_nonzero(falling >= least) >= FEW else 0.0
+
+    def _describe(self, table: Table, result: Values) -> Table:
+        if self.top is None and self.threshold_ < self.least:
+            said = f"Next to no row varies by {self.least:g}, so only constant ones count as flat"
+            table = replace(table, history=(*table.history, said))
+        return super()._describe(table, result)
 
     def _passes(self, X: np.ndarray) -> np.ndarray:
-        deviations = _deviations(X)
+        deviations = row_deviations(X)
         return np.asarray((deviations >= self.threshold_) & (deviations > 0))
 
 
-def _deviations(X: np.ndarray) -> np.ndarray:
+def row_deviations(X: np.ndarray) -> np.ndarray:
     """Return each row's standard deviation; exactly 0 for a row that is constant or empty."""
     varies = np.fmax.reduce(X, axis=1) > np.fmin.reduce(X, axis=1)
     return np.where(varies, np.sqrt(row_moments(X)[1].ravel()), 0)

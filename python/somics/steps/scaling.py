@@ -54,8 +54,11 @@ class LibrarySize(Step):
         return np.asarray(X * self._factors(X))
 
     def _transform_stored(self, X: sparse.csr_array) -> np.ndarray:
-        sample = X.indices if self.samples == "columns" else X.tocoo().row
-        return np.asarray(X.data * self._factors(X).ravel()[sample])
+        factors = self._factors(X).ravel()
+        each = (
+            factors[X.indices] if self.samples == "columns" else factors.repeat(np.diff(X.indptr))
+        )
+        return np.asarray(X.data * each)
 
 
 class CenterFeatures(Step):
@@ -118,13 +121,14 @@ def row_totals(X: Values) -> np.ndarray:
         spans = row_spans(len(X), X.shape[1], 1 << 17)
         sums = [np.nancumsum(X[span], axis=1, dtype=np.float64)[:, -1].copy() for span in spans]
     else:
-        parts = (X[span].astype(np.float64) for span in sparse_spans(X))
-        sums = [_without_gaps(part) @ np.ones(X.shape[1]) for part in parts]
+        sums = [_without_gaps(X[span]) @ np.ones(X.shape[1]) for span in sparse_spans(X)]
     return np.concatenate(sums)[:, None]
 
 
 def _without_gaps(X: sparse.csr_array) -> sparse.csr_array:
-    return sparse.csr_array((np.nan_to_num(X.data), X.indices, X.indptr), X.shape)
+    stored = X.data.astype(np.float64)
+    stored[np.isnan(stored)] = 0
+    return sparse.csr_array((stored, X.indices, X.indptr), X.shape)
 
 
 def _row_sums(X: np.ndarray) -> np.ndarray:

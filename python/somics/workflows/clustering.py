@@ -94,11 +94,13 @@ def cluster_table(
             )
             tables["counts"], choices = _with_indices(found, som, rows), [*choices, *said]
         assignment = som.set_params(n_clusters=fixed or found.best).fit_assign(rows)
+        if len(rows) > DUNN_ROWS and som.n_clusters > 1:
+            choices.append(f"Dunn's index is from about {DUNN_ROWS:,} of the rows")
+            log.info(choices[-1])
         details = {"choices": choices, "clusters": {"count": som.n_clusters, "metric": som.metric}}
         findings = sum_up(choice.pipeline(som), table, rows, assignment, **details)
-        quality = {**internal_indices(som, rows, assignment), **findings.quality}
-        if len(rows) > DUNN_ROWS:
-            quality["dunn_rows"] = DUNN_ROWS
+        indices = internal_indices(som, rows, assignment) if som.n_clusters > 1 else {}
+        quality = {**indices, **findings.quality}
         kept = dict(findings.kept)
         if som.n_clusters > 1 and (len(rows) <= COMPARED_ROWS or not fixed):
             kept["consensus"] = consensus_matrix(som, rows)
