@@ -199,7 +199,7 @@ def test_several_fcs_files_give_an_abundance_table(run, summary):
 @pytest.mark.parametrize(
     ("name", "features", "steps"),
     [
-        ("yeast/spellman-combined.txt.gz", 77, []),
+        ("yeast/spellman-combined.txt.gz", 77, ["variable_rows", "zscore_rows"]),
         ("tables/flowsom_68983.tsv.gz", 10, ["arcsinh"]),
         (
             "formats/counts/featurecounts_airway_subset.txt",

@@ -9,8 +9,8 @@ def merge(points, sizes, count):
     points, shares = points - points.min(axis=0), sizes / sizes.sum()
     points = points / np.maximum(np.linalg.norm(points, axis=1, keepdims=True), 1e-300) ** 0.4
     squares = np.square(points[:, None] - points).sum(axis=2)
-    reach = np.sqrt(np.sort(squares)[:, 1:6].mean(axis=1))
-    near = np.exp(-2 * squares / np.outer(reach, reach))
+    reach = np.sort(squares)[:, 1:6].mean(axis=1)
+    near = np.exp(-2 * squares / np.minimum.outer(reach, reach))
     links = shares[:, None] * near / near.sum(axis=1, keepdims=True)
     links += links.T
     groups = [[point] for point in range(len(points))]

@@ -234,3 +234,9 @@ def test_bcr_xl_raises_ps6_in_b_cells_and_shuffled_conditions_raise_nothing(data
     shuffled = (sheet.assign(condition=rng.permutation(sheet["condition"])) for _ in range(20))
     tables = (result.compare("condition", metadata=s).tables["comparison"] for s in shuffled)
     assert sum(table["fdr"].min() <= 0.05 for table in tables) <= 1
+
+
+def test_many_unnamed_intensities_are_grouped_as_cells_are():
+    values = np.random.default_rng(0).lognormal(4, 1.5, (12_000, 6))
+    assert somics.map_table(values, k=3).model[-1].grouping == "density"
+    assert somics.map_table(np.log(values), k=3).model[-1].grouping == "connected"

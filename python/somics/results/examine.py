@@ -44,8 +44,9 @@ def examine(
     positions = np.arange(len(rows)) if show_all else _shown_rows(assignments, rows.shape[1])
     if len(positions) < len(rows):  # a measurement of each of millions of rows is no annotation
         annotations = annotations.select_dtypes(exclude=[np.float32, np.float64])
-    # A classifier's page shows no values.
-    source = rows.select([]) if isinstance(assignment, ClassAssignment) else rows
+    # A classifier's page shows no values, unless it has a map.
+    plain = isinstance(assignment, ClassAssignment) and "map_" not in vars(estimator)
+    source = rows.select([]) if plain else rows
     return Findings(
         model,
         assignments,

@@ -68,7 +68,8 @@ def _compressed(centres: np.ndarray) -> np.ndarray:
 def _links(centres: np.ndarray, shares: np.ndarray) -> np.ndarray:
     """Spread each point's share over the points within its reach, and add both directions."""
     squares = cdist(centres, centres, "sqeuclidean")
-    reach = np.sqrt(np.sort(squares)[:, 1 : _NEIGHBOURS + 1].mean(axis=1)) + np.finfo(float).eps
-    nearness = np.exp(-2 * squares / np.outer(reach, reach))
+    reach = np.sort(squares)[:, 1 : _NEIGHBOURS + 1].mean(axis=1) + np.finfo(float).eps
+    # The shorter reach counts, or a lone point would touch all, just for being far from them.
+    nearness = np.exp(-2 * squares / np.minimum.outer(reach, reach))
     spread = nearness * (shares / nearness.sum(axis=1))[:, None]
     return np.asarray(spread + spread.T)

@@ -13,7 +13,6 @@ from somics.som.trainable import Progress
 ROWS_PER_NODE = 500  # The epochs see a sample of at most so many.
 _WORST_FITTED = 2000  # Rare kinds are looked for among so many rows.
 _CLUMP = 10  # The fewest rows that get a node.
-_GAIN = 2.0  # Their squared distances must fall by this factor.
 _MOST_MOVED = 0.03  # of the nodes
 
 
@@ -61,7 +60,7 @@ def _with_nodes_for_clumps(som: BatchSOM, rows: Table) -> np.ndarray:
     spare, places = som.hits_.ravel().astype(np.float64), som.lattice.positions()
     for _ in range(int(_MOST_MOVED * len(nodes))):
         to_nodes = cdist(centres, nodes, "sqeuclidean")
-        gains = to_nodes.min(axis=1) - _GAIN * scatter
+        gains = to_nodes.min(axis=1) - scatter
         if gains[best := gains.argmax()] <= 0:
             break
         # The node that is least missed, among those around the nearest, keeps the map in order.

@@ -8,8 +8,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from somics._text import count_of, log
-from somics.assays import ASSAYS, Overrides
+from somics.assays import ASSAYS, Overrides, Preprocessing
 from somics.assays.expression import Expression
+from somics.assays.populations import are_like_cells, population_settings
 from somics.data import Table
 from somics.io.checkpoint import FileCheckpoint
 from somics.io.files import PathLike
@@ -24,6 +25,7 @@ from somics.workflows.counting import count_clusters
 from somics.workflows.fcs_copies import require_fcs, with_fcs
 from somics.workflows.fitting import choose, log_quality, sum_up
 from somics.workflows.genes import check_by, with_portraits
+from somics.workflows.genomes import with_genomes
 from somics.workflows.inputs import (
     Data,
     Reading,
@@ -135,7 +137,7 @@ def map_table(
     if neighborhood == "square" and final_radius is not None:
         raise ValueError("`final_radius` is the Gaussian's; the square neighbourhood ends at 0")
     if bins:
-        require_sequences(data)
+        require_sequences(data, grouped=k is not None)
     if write_fcs:
         require_fcs(data)
     start, counts = load_start(init), [] if k is None else counts_in(k)
@@ -170,7 +172,7 @@ def map_table(
                     choice, table, rows, allowed, metric=metric or "euclidean", seed=seed
                 )
                 counts, choices, tables = [found.best], choices + said, {"counts": found.table}
-            settings = {} if simplesom else _assay_settings(rows, start, max(counts, default=0))
+            settings = {} if simplesom else _assay_settings(choice, rows, start, counts)
             settings |= {name: value for name, value in given.items() if value is not None}
             som.set_params(
                 **settings, n_clusters=min(counts, default=None), init=weights_for(start, rows)
@@ -183,6 +185,7 @@ def map_table(
             findings = replace(findings, tables={**findings.tables, **tables})
             if simplesom:
                 findings = replace(findings, files=files_of(som, rows, assignment))
+    findings = with_genomes(findings, table, data, signature)
     if are_sequences(data):
         model.reading_ = {"window": WINDOW, **signature}  # for `predict` to cut the same
     clusters = f" in {count_of(counts[0], 'cluster')}" if len(counts) == 1 else ""
@@ -204,11 +207,14 @@ def _log_resuming(epoch: int) -> None:
     log.info("Resuming after epoch %d", epoch)
 
 
-def _assay_settings(rows: Table, start: Any, count: int) -> dict[str, Any]:
-    """Return the assay's settings, less a shape that the start overrules or `count` outgrows."""
-    settings = ASSAYS[rows.kind].map_settings(rows)
+def _assay_settings(
+    choice: Preprocessing, rows: Table, start: Any, counts: list[int]
+) -> dict[str, Any]:
+    """Return the assay's settings, less a shape that the start overrules or a count outgrows."""
+    like_cells = are_like_cells(rows, choice.steps)
+    settings = population_settings(rows) if like_cells else ASSAYS[rows.kind].map_settings(rows)
     nodes = np.prod(settings.get("shape") or 0)
-    if not isinstance(start, str) or nodes < _NODES_PER_CLUSTER * count:
+    if not isinstance(start, str) or nodes < _NODES_PER_CLUSTER * max(counts, default=0):
         settings.pop("shape", None)
     return settings
 

@@ -31,7 +31,7 @@ Count: TypeAlias = int | Iterable[int] | Literal["auto"]
 
 _AUTOMATIC = range(1, 41)
 # Any other table is taken to depend on the clusters.
-_LASTING_TABLES = ("spots", "spot_profiles", "spot_enrichment")
+_LASTING_TABLES = ("spots", "spot_profiles", "spot_enrichment", "foreignness")
 
 
 def counts_in(k: Count) -> list[int]:
@@ -51,6 +51,8 @@ def regrouped(
     som = None if findings.model is None else final_step(findings.model)
     if not isinstance(som, BaseSOM) or not findings.fitted:
         raise ValueError("only the result of a map can be regrouped")
+    if findings.summary.get("command") == "bin":
+        raise ValueError("bins are no groups of nodes; run somics bin again")
     if (k is None) == (names is None):
         raise ValueError("give either `k` or `names`")
     if k is None and grouping is not None:
