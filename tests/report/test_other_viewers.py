@@ -44,7 +44,7 @@ def test_a_classifier_shows_its_scores_and_filters_its_rules(view, complete):
     conditions = viewer.page.locator("#rules .rule").first.locator("span").all_text_contents()
     assert "; ".join(conditions) == rules["rule"][rules["size"].idxmax()]
     viewer.page.fill("#rule-filter", "Late")
-    assert viewer.text("#rule-count").startswith(f"{(rules['class'] == 'late').sum()} region")
+    assert viewer.text("#rule-count").startswith(f"{(rules['class'] == 'late').sum():,} region")
     viewer.page.fill("#rule-filter", "no such feature")
     assert viewer.text("#rule-count") == "0 regions"
     assert list(viewer.downloaded_members()["prediction"]) == list(model.predict(X))

@@ -42,7 +42,9 @@ def test_the_rules_are_short_and_the_first_that_holds_is_cited(options, tmp_path
     assert cited["short_rule"].tolist() == first.tolist()
     assert np.mean(cited["short_rule_class"] == truth) > 0.85
     precision = (table & (truth[:, None] == rules["class"].to_numpy())).sum(axis=0) / table.sum(0)
-    assert abs(rules["coverage"] - table.mean(axis=0)).mean() < 0.03
+    assert (
+        abs(rules["coverage"] - table.mean(axis=0)).mean() < 0.05
+    )  # 500 rows: two standard errors
     assert abs(rules["precision"] - precision).mean() < 0.08
 
 

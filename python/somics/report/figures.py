@@ -8,7 +8,6 @@ import pandas as pd
 
 from somics.metrics import matched_confusion
 from somics.report.shown import Shown
-from somics.steps import steps_of
 
 MAX_CONFUSION_SIDE = 40
 
@@ -26,6 +25,7 @@ _FIGURES = {
     "beta": ("Beta", "Total over within-cluster scatter; higher is better"),
     "davies_bouldin": ("Davies-Bouldin", "Spread over separation; lower is better"),
     "dunn": ("Dunn", "Smallest gap over largest diameter; higher is better"),
+    "dunn_rows": ("Rows for Dunn", "Dunn's index is from a sample of about this many"),
     "accuracy": ("Accuracy", "Share of rows given their known class"),
     "false_negative": ("False negative", "Positives called negative, as a share of all rows"),
     "false_positive": ("False positive", "Negatives called positive, as a share of all rows"),
@@ -58,16 +58,11 @@ def _text(value: Any) -> str:
 
 
 def model_facts(shown: Shown) -> list[str]:
-    """Say how the rows were prepared and compared."""
+    """Say how the rows were compared."""
     if shown.findings.model is None or shown.estimator is None:
         return []
     metric = shown.estimator.get_params().get("metric")
-    facts = [f"{str(metric).capitalize()} distance"] if metric else []
-    reasons = shown.findings.summary.get("choices")
-    steps = [name.replace("_", " ") for name, _ in steps_of(shown.findings.model)]
-    if steps:
-        facts.append(f"Preprocessing: {'; '.join(reasons) if reasons else ', '.join(steps)}")
-    return facts
+    return [f"{str(metric).capitalize()} distance"] if metric else []
 
 
 def quality_figures(quality: Mapping[str, Any]) -> list[tuple[str, str, str]]:
@@ -96,7 +91,9 @@ def comparison_table(table: pd.DataFrame | None, current: object) -> dict[str, A
     if table is None:
         return None
     shares = pd.DataFrame(float("nan"), table.index, table.columns)
-    for name in table.columns.intersection(["accuracy", "balanced_accuracy", "adjusted_rand"]):
+    for name in table.columns.intersection(
+        ["accuracy", "balanced_accuracy", "adjusted_rand", "strength"]
+    ):
         shares[name] = table[name].clip(0, 1)
     header = [_name(name) for name in table.columns]
     return _table(table, _name(table.index.name or ""), header, shares, str(current))

@@ -14,8 +14,8 @@ from somics.assignment import ClassAssignment, assign
 from somics.evaluation.calibration import fit_calibration
 from somics.evaluation.comparison import probabilities_of
 from somics.mlmvn.base import BaseMLMVN
+from somics.workflows.examples import Examples
 from somics.workflows.fitting import choose
-from somics.workflows.study import Study
 
 _INNER_FOLDS = 3
 # From so many rows on, a tenth of them is enough to calibrate on, and the model can spare it.
@@ -36,44 +36,46 @@ class Learner:
     decision: str
     seed: int
 
-    def steps(self, study: Study, quiet: bool = True) -> Preprocessing:
+    def steps(self, examples: Examples, quiet: bool = True) -> Preprocessing:
         """Choose the preprocessing and the selection from these rows alone."""
-        choice = choose(study.X, "train", self.overrides, self.transposed, quiet=quiet)
-        if count := self.selected(study):
-            kind = evaluation.CorrelationSelector if study.regression else evaluation.AnovaSelector
+        choice = choose(examples.X, "train", self.overrides, self.transposed, quiet=quiet)
+        if count := self.selected(examples):
+            kind = (
+                evaluation.CorrelationSelector if examples.regression else evaluation.AnovaSelector
+            )
             choice.steps.append(("select", kind(count).set_output(transform="pandas")))
         return choice
 
-    def selected(self, study: Study) -> int | None:
+    def selected(self, examples: Examples) -> int | None:
         """Return how many features to select, if not all."""
         if self.select is not None:
             return self.select
         # A network can add up many weak genes, where a distance between rows drowns in them.
         count = 1000 if isinstance(self.estimator, BaseMLMVN) else 200
-        features = len(study.table.chosen or study.table.features)
-        return evaluation.default_selection(len(study), features, count)
+        features = len(examples.table.chosen or examples.table.features)
+        return evaluation.default_selection(len(examples), features, count)
 
-    def fit_with_trials(self, study: Study) -> tuple[Pipeline, Study, list[Trial]]:
-        """Return a model, the rows that it learnt from, and trials on folds within `study`."""
-        model = self.steps(study).pipeline(self.estimator)
+    def fit_with_trials(self, examples: Examples) -> tuple[Pipeline, Examples, list[Trial]]:
+        """Return a model, the rows that it learnt from, and trials on folds within `examples`."""
+        model = self.steps(examples).pipeline(self.estimator)
 
-        def fit(rows: Study) -> Pipeline:
+        def fit(rows: Examples) -> Pipeline:
             return clone(model).fit(rows.X, rows.y)
 
-        groups, ample = len(np.unique(study.groups)), len(study) >= _AMPLE_ROWS
-        if study.regression or groups < 2:
-            return fit(study), study, []
+        groups, ample = len(np.unique(examples.groups)), len(examples) >= _AMPLE_ROWS
+        if examples.regression or groups < 2:
+            return fit(examples), examples, []
         trials = []
         folds = evaluation.GroupedFolds(min(10 if ample else _INNER_FOLDS, groups), True, self.seed)
-        for train, test in folds.split(study.y, study.y, study.groups):
-            if (classes := len(np.unique(study.y[train]))) < 2:
+        for train, test in folds.split(examples.y, examples.y, examples.groups):
+            if (classes := len(np.unique(examples.y[train]))) < 2:
                 continue
-            seen = study.take(train)
+            seen = examples.take(train)
             fitted = fit(seen)
-            trials.append((try_out(fitted, study.take(test)), study.y[test]))
-            if ample and len(test) <= len(study) / 8 and classes == len(np.unique(study.y)):
+            trials.append((try_out(fitted, examples.take(test)), examples.y[test]))
+            if ample and len(test) <= len(examples) / 8 and classes == len(np.unique(examples.y)):
                 return fitted, seen, trials
-        return fit(study), study, trials
+        return fit(examples), examples, trials
 
     def calibrate(self, model: Pipeline, trials: Sequence[Trial], y: np.ndarray) -> None:
         """Store in the classifier what makes its probabilities true of rows such as `y`."""
@@ -92,8 +94,8 @@ class Learner:
         )
 
 
-def try_out(model: Pipeline, study: Study) -> ClassAssignment:
+def try_out(model: Pipeline, examples: Examples) -> ClassAssignment:
     """Return what a classifier says of some rows."""
-    found = assign(model, study.X)
+    found = assign(model, examples.X)
     assert isinstance(found, ClassAssignment)
     return found

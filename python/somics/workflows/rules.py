@@ -16,7 +16,7 @@ from somics.neighborly.rules import rule_text
 from somics.neighborly.short_rules import draw_rules, first_holding, holding
 from somics.steps import MissingAbove, apply_steps, final_step, steps_of
 from somics.steps.pipeline import needed_features
-from somics.workflows.study import Study
+from somics.workflows.examples import Examples
 
 _COUNTS = ["rows", "size", "right"]
 _PEERS = 3  # from each fold, on average
@@ -35,11 +35,11 @@ def _stated(model: BaseEstimator, table: Table) -> Table:
     return table if needed is None else table.select(needed)
 
 
-def add_short_rules(model: Pipeline, study: Study) -> None:
+def add_short_rules(model: Pipeline, examples: Examples) -> None:
     """Give the Neighborly SOM that ends `model` its short rules, from its training rows."""
     som = model[-1]
-    codes = som.classes_.searchsorted(study.y)
-    som.short_rules_ = draw_rules(som.networks_, som.attributes_, _stated(model, study.X), codes)
+    codes = som.classes_.searchsorted(examples.y)
+    som.short_rules_ = draw_rules(som.networks_, som.attributes_, _stated(model, examples.X), codes)
 
 
 def answer_by_rules(model: BaseEstimator, table: Table) -> tuple[np.ndarray, ClassAssignment]:
@@ -60,18 +60,18 @@ def cite_rules(model: BaseEstimator, table: Table) -> dict[str, np.ndarray]:
 
 
 def short_rule_table(
-    model: Pipeline, study: Study, folds: Sequence[tuple[Pipeline, np.ndarray]]
+    model: Pipeline, examples: Examples, folds: Sequence[tuple[Pipeline, np.ndarray]]
 ) -> pd.DataFrame:
     """List the short rules, with figures from `folds`: each a model, and its test rows.
 
     These rules have seen every row, so their own figures flatter them. Each is corrected by what
     the folds' rules of the same class, and of like coverage and precision, lost on test rows.
     """
-    own = _tally(model, study)
+    own = _tally(model, examples)
     seen, unseen = [], []
     for fitted, test in folds:
-        seen.append(_tally(fitted, study, np.delete(np.arange(len(study)), test)))
-        unseen.append(_tally(fitted, study, test))
+        seen.append(_tally(fitted, examples, np.delete(np.arange(len(examples)), test)))
+        unseen.append(_tally(fitted, examples, test))
     trained, tested = pd.concat(seen, ignore_index=True), pd.concat(unseen, ignore_index=True)
 
     def corrected(rule: "pd.Series[Any]") -> tuple[float, float]:
@@ -84,7 +84,7 @@ def short_rule_table(
 
     with np.errstate(invalid="ignore"):  # a rule with no peer that was tested gets no figures
         figures = np.clip([corrected(rule) for _, rule in own.iterrows()], 0, 1).reshape(-1, 2)
-    rules, stated = model[-1].short_rules_, _stated(model, study.X)
+    rules, stated = model[-1].short_rules_, _stated(model, examples.X)
     names = stated.features if stated.named else [f"x{name}" for name in stated.features]
     ranges = [
         {names[f]: (low, high) for f, (low, high) in zip(r["features"], r["limits"], strict=True)}
@@ -100,12 +100,14 @@ def short_rule_table(
     return pd.DataFrame(table).rename_axis("short_rule")
 
 
-def _tally(model: Pipeline, study: Study, rows: np.ndarray | slice = slice(None)) -> pd.DataFrame:
+def _tally(
+    model: Pipeline, examples: Examples, rows: np.ndarray | slice = slice(None)
+) -> pd.DataFrame:
     """Count, for each short rule, the `rows` for which it holds, and those that it gets right."""
     rules = model[-1].short_rules_
-    holds = holding(rules, _stated(model, study.X))[rows]
+    holds = holding(rules, _stated(model, examples.X))[rows]
     classes = model.classes_[[rule["choice"] for rule in rules]]
-    right = holds & (study.y[rows, None] == classes)
+    right = holds & (examples.y[rows, None] == classes)
     counts = {"rows": len(holds), "size": holds.sum(axis=0), "right": right.sum(axis=0)}
     return pd.DataFrame({"class": classes, **counts})
 

@@ -26,12 +26,12 @@ from somics.results.findings import Findings
 from somics.som.supervised import SupervisedSOM, SupervisedSOMRegressor
 from somics.steps import apply_steps
 from somics.workflows import rules, validating
+from somics.workflows.examples import Examples, check_classes, used_features, with_target
 from somics.workflows.fitting import sum_up
 from somics.workflows.inputs import Data, Reading, file_name, load_table
 from somics.workflows.learning import Learner
 from somics.workflows.progress import progress_bar
 from somics.workflows.running import naming, options_for, workflow
-from somics.workflows.study import Study, check_classes, used_features, with_target
 
 _CLASSIFIERS = {"neighborly": NeighborlySOM, "mlmvn": MLMVNClassifier, "map": SupervisedSOM}
 _REGRESSORS = {"mlmvn": MLMVNRegressor, "map": SupervisedSOMRegressor}
@@ -151,20 +151,20 @@ def train(
             table = with_target(table, target)
         else:
             check_classes(table)
-        study = Study.of(table, groups, regression)
-        splits = _splits(study, protocol, folds, seed)
+        examples = Examples.of(table, groups, regression)
+        splits = _splits(examples, protocol, folds, seed)
         validation: dict[str, Any] = {"protocol": protocol, "folds": len(splits)}
-        choice = learner.steps(study, quiet=False)
-        if count := learner.selected(study):
+        choice = learner.steps(examples, quiet=False)
+        if count := learner.selected(examples):
             by = "correlation" if regression else "ANOVA"
             log.info(f"Selecting the {count:,} best features by {by}, anew inside each fold")
         if not regression:
-            positive = _positive(study.y, positive)
+            positive = _positive(examples.y, positive)
             validation |= {"positive": positive, "decision": decision}
             log.info(f"Predicting {_DECISIONS[decision]} (`decision={decision}`)")
 
-        validation["telltale_features"] = telltale = _telltale(study)
-        tested, comparison, importance = _validate(learner, name, study, splits, telltale)
+        validation["telltale_features"] = telltale = _telltale(examples)
+        tested, comparison, importance = _validate(learner, name, examples, splits, telltale)
         scores = comparison.table(positive)
         _log_scores(scores, protocol, len(splits), positive)
         if len(tested[0].train) > (limit := validating.baseline_rows(tested[0])):
@@ -173,17 +173,17 @@ def train(
         validation["models"] = scores.to_dict("index")
         tables = {"cross_validation": scores, "importance": importance}
 
-        pipeline = choice.pipeline(estimator).fit(study.X, study.y)
+        pipeline = choice.pipeline(estimator).fit(examples.X, examples.y)
         if not regression:
-            learner.calibrate(pipeline, [fold.trial for fold in tested if fold.trial], study.y)
+            learner.calibrate(pipeline, [fold.trial for fold in tested if fold.trial], examples.y)
             tables["confusion"] = comparison.confusion(name)
         if isinstance(estimator, NeighborlySOM):
-            tables |= _rule_tables(pipeline, study, tested, scores["failed"][_SHORT_RULES])
+            tables |= _rule_tables(pipeline, examples, tested, scores["failed"][_SHORT_RULES])
         rows = apply_steps(pipeline, table)
         details = {"choices": choice.reasons, "cross_validation": validation}
         findings = sum_up(pipeline, table, rows, assign(estimator, rows), **details)
 
-    held_out = _held_out(comparison, name).set_axis(study.positions).reindex(range(len(table)))
+    held_out = _held_out(comparison, name).set_axis(examples.positions).reindex(range(len(table)))
     assignments = findings.assignments.assign(
         **rules.cite_rules(pipeline, table),
         **{"target" if regression else "label": np.asarray(table.labels)},
@@ -213,16 +213,16 @@ def _estimator(model: str, regression: bool, seed: int, **settings: Any) -> Base
     return estimator
 
 
-def _splits(study: Study, protocol: str, folds: int | None, seed: int) -> Splits:
-    if not study.regression:
-        splitter = evaluation.make_splitter(study.y, protocol, folds, seed, study.groups)
+def _splits(examples: Examples, protocol: str, folds: int | None, seed: int) -> Splits:
+    if not examples.regression:
+        splitter = evaluation.make_splitter(examples.y, protocol, folds, seed, examples.groups)
     elif protocol == "stratified":
         splitter = evaluation.GroupedFolds(
-            count_folds(folds, 5, study.groups.max() + 1), False, seed
+            count_folds(folds, 5, examples.groups.max() + 1), False, seed
         )
     else:
         raise ValueError(f"`protocol={protocol}` balances classes; for `target`, set `folds`")
-    return list(splitter.split(study.y, study.y, study.groups))
+    return list(splitter.split(examples.y, examples.y, examples.groups))
 
 
 def _positive(y: np.ndarray, positive: Any) -> Any:
@@ -234,57 +234,61 @@ def _positive(y: np.ndarray, positive: Any) -> Any:
     return classes[str(positive)]
 
 
-def _telltale(study: Study) -> list[str]:
+def _telltale(examples: Examples) -> list[str]:
     """Name the features from which the answer may have been derived."""
-    names = telltale_features(used_features(study.X), study.y, study.regression)
+    names = telltale_features(used_features(examples.X), examples.y, examples.regression)
     if names:
+        answer = "target" if examples.regression else "class"
         warnings.warn(
-            f"the {'target' if study.regression else 'class'} can be read from a single feature: "
-            f"{some(names)}. If that is where it came from, or new rows will lack it, set it aside "
-            "with `ignore`",
+            f"the {answer} can be read from a single feature: {some(names)}. If that is where it "
+            "came from, or new rows will lack it, set it aside with `ignore`",
             stacklevel=2,
         )
     return names
 
 
 def _validate(
-    learner: Learner, name: str, study: Study, splits: Splits, telltale: list[str]
+    learner: Learner, name: str, examples: Examples, splits: Splits, telltale: list[str]
 ) -> tuple[list[validating.Fold], Comparison, pd.DataFrame]:
     """Test the model, the model without the `telltale` features, and the baselines."""
     others = [
-        feature for feature in study.table.chosen or study.table.features if feature not in telltale
+        feature
+        for feature in examples.table.chosen or examples.table.features
+        if feature not in telltale
     ]
-    without = replace(study, table=replace(study.table, chosen=others))
+    without = replace(examples, table=replace(examples.table, chosen=others))
     folds, tested, rises = [], [], []
     with progress_bar("Cross-validating", "fold") as progress:
         for train, test in splits:
-            folds.append(validating.run_fold(learner, study, train, test))
+            folds.append(validating.run_fold(learner, examples, train, test))
             answers = {name: folds[-1].answers}
             if isinstance(learner.estimator, NeighborlySOM):
-                answers[_SHORT_RULES] = rules.answer_by_rules(folds[-1].model, study.X.take(test))[
-                    1
-                ]
+                answers[_SHORT_RULES] = rules.answer_by_rules(
+                    folds[-1].model, examples.X.take(test)
+                )[1]
             if telltale and others:
                 fold = validating.run_fold(learner, without, train, test)
                 answers[f"{name} without {listing(telltale, 2)}"] = fold.answers
-            baselines, importance = validating.examine_fold(learner, study, folds[-1], len(splits))
+            baselines, importance = validating.examine_fold(
+                learner, examples, folds[-1], len(splits)
+            )
             tested.append((test, answers | baselines))
             rises.append(importance)
             progress(len(folds), len(splits))
-    return folds, Comparison.of(tested, study.y), validating.importance_table(rises)
+    return folds, Comparison.of(tested, examples.y), validating.importance_table(rises)
 
 
 def _rule_tables(
-    model: Pipeline, study: Study, folds: list[validating.Fold], uncovered: float
+    model: Pipeline, examples: Examples, folds: list[validating.Fold], uncovered: float
 ) -> dict[str, pd.DataFrame]:
-    rules.add_short_rules(model, study)
-    short = rules.short_rule_table(model, study, [(fold.model, fold.test) for fold in folds])
+    rules.add_short_rules(model, examples)
+    short = rules.short_rule_table(model, examples, [(fold.model, fold.test) for fold in folds])
     units = "" if rules.in_input_units(model) else ", stated in the values after preprocessing"
     log.info(
         f"Drew {count_of(len(short), 'short rule')} from the regions{units}; "
         f"in cross-validation they cover {1 - uncovered:.0%} of the rows"
     )
-    return {"short_rules": short, "rules": rules.region_table(model[-1], study.X)}
+    return {"short_rules": short, "rules": rules.region_table(model[-1], examples.X)}
 
 
 def _held_out(comparison: Comparison, name: str) -> pd.DataFrame:

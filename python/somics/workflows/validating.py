@@ -16,9 +16,9 @@ from somics.mlmvn import MLMVNClassifier
 from somics.neighborly import NeighborlySOM
 from somics.steps import apply_steps
 from somics.supervised import choose_classes
+from somics.workflows.examples import Examples
 from somics.workflows.learning import Learner, Trial, try_out
 from somics.workflows.rules import add_short_rules
-from somics.workflows.study import Study
 
 # The baselines learn from about so many values, in no fewer and no more rows than these.
 _BASELINE_VALUES, _BASELINE_ROWS = 600_000, (2000, 6000)
@@ -39,20 +39,20 @@ class Fold:
     train: np.ndarray
 
 
-def run_fold(learner: Learner, study: Study, train: np.ndarray, test: np.ndarray) -> Fold:
+def run_fold(learner: Learner, examples: Examples, train: np.ndarray, test: np.ndarray) -> Fold:
     """Fit and calibrate a model with no look at the rows at `test`, and then apply it to them."""
-    if not study.regression and len(np.unique(study.y[train])) < 2:
+    if not examples.regression and len(np.unique(examples.y[train])) < 2:
         raise ValueError(
             "a fold leaves only one class to learn from; each class needs rows in several `groups`"
         )
-    model, seen, trials = learner.fit_with_trials(study.take(train))
-    unseen, trial = study.take(test), None
-    if not study.regression:
+    model, seen, trials = learner.fit_with_trials(examples.take(train))
+    unseen, trial = examples.take(test), None
+    if not examples.regression:
         trial = try_out(model, unseen), unseen.y
-        learner.calibrate(model, trials, np.delete(study.y, test))
+        learner.calibrate(model, trials, np.delete(examples.y, test))
     if isinstance(learner.estimator, NeighborlySOM):
         add_short_rules(model, seen)
-    learnt = study.positions.searchsorted(seen.positions)
+    learnt = examples.positions.searchsorted(seen.positions)
     return Fold(model, test, assign(model, unseen.X), trial, learnt)
 
 
@@ -62,18 +62,18 @@ def baseline_rows(fold: Fold) -> int:
 
 
 def examine_fold(
-    learner: Learner, study: Study, fold: Fold, folds: int
+    learner: Learner, examples: Examples, fold: Fold, folds: int
 ) -> tuple[dict[str, Assignment], "pd.Series[float]"]:
     """Return the baselines' answers for the test rows, and the features' importance there."""
     random = np.random.default_rng(learner.seed)
-    seen, unseen = study.take(_sample(study, fold, random)), study.take(fold.test)
+    seen, unseen = examples.take(_sample(examples, fold, random)), examples.take(fold.test)
     prepared = apply_steps(fold.model, seen.X)
     X, new = prepared.array(), apply_steps(fold.model, unseen.X).array()
 
-    answers, baselines = {}, _baselines(learner, study.regression, len(seen))
+    answers, baselines = {}, _baselines(learner, examples.regression, len(seen))
     for name, baseline in baselines.items():
         answers[name] = assign(baseline.fit(X, seen.y), new)
-    for name in evaluation.forest_and_linear(study.regression):
+    for name in evaluation.forest_and_linear(examples.regression):
         # They choose a class by the same rule as our model, or its figures would mislead.
         if isinstance(found := answers[name], ClassAssignment) and found.probabilities is not None:
             weights = learner.weigh(seen.y, found.classes)[1]
@@ -91,7 +91,7 @@ def examine_fold(
             errors = found.probabilities - (known[:, None] == found.classes)
             return float(np.nansum(errors**2) / len(rows) / (2 if len(found.classes) == 2 else 1))
         return float(
-            np.nansum((found.columns()["prediction"] - known) ** 2) / len(rows) / study.y.var()
+            np.nansum((found.columns()["prediction"] - known) ** 2) / len(rows) / examples.y.var()
         )
 
     rises = permutation_losses(loss, new[rows], donors, tried)
@@ -105,10 +105,12 @@ def importance_table(by_fold: Sequence["pd.Series[float]"]) -> pd.DataFrame:
     return table.sort_values("importance", ascending=False, kind="stable").rename_axis("feature")
 
 
-def _sample(study: Study, fold: Fold, random: np.random.Generator) -> np.ndarray:
+def _sample(examples: Examples, fold: Fold, random: np.random.Generator) -> np.ndarray:
     """Return the baselines' training rows: all, or a random sample that lacks no class."""
     drawn = random.permutation(fold.train)
-    firsts = [] if study.regression else np.unique(study.y[drawn], return_index=True)[1].tolist()
+    firsts = (
+        [] if examples.regression else np.unique(examples.y[drawn], return_index=True)[1].tolist()
+    )
     return np.union1d(drawn[: baseline_rows(fold)], drawn[firsts])
 
 

@@ -16,7 +16,7 @@ _FRACTIONS, _WHOLE_NUMBERS = 10, 20
 
 
 @dataclass(frozen=True)
-class Study:
+class Examples:
     """Rows with a known class or number, `y`. Those of one of the `groups` always share a fold."""
 
     table: Table
