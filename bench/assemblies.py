@@ -5,6 +5,7 @@ assemble them and minimap2 map them, so its contigs and depths follow no model o
 """
 
 import subprocess
+from itertools import permutations
 from pathlib import Path
 from typing import NamedTuple
 
@@ -15,10 +16,6 @@ from somics.io.fasta import read_records
 
 READ, INSERT, SAMPLES = 150, 400, 3
 COMPLEMENT = bytes.maketrans(b"ACGT", b"TGCA")
-
-
-# Each exchange of letters keeps the pairs, so it makes a new genome with the same inner variety.
-ALPHABETS = ["ACGT", "CATG", "AGCT", "CTAG", "TGCA", "GTAC", "TCGA", "GATC"]
 
 
 class Genome(NamedTuple):
@@ -34,7 +31,9 @@ class Genome(NamedTuple):
         return [s.upper().translate(letters) for b in read_records(self.path) for s in b.sequences]
 
 
-def variants(genomes, alphabets=ALPHABETS):
+def variants(genomes, count):
+    """Make up to 24 genomes of each, by exchanging its letters. They keep its inner variety."""
+    alphabets = list(map("".join, permutations("ACGT")))[:count]
     return [Genome(genome.path, alphabet) for alphabet in alphabets for genome in genomes]
 
 

@@ -8,7 +8,6 @@ that are of their bin's main genome. MetaBAT2 takes contigs from 1,500 bases, it
 setting. Both write FASTA files. "megahit" needs megahit, minimap2 and samtools.
 """
 
-import json
 import os
 import subprocess
 import sys
@@ -16,13 +15,14 @@ from pathlib import Path
 
 import pandas as pd
 
-from assemblies import Genome, assemble, simulate, variants
+from assemblies import Genome, assemble, simulate
 from timing import DATA, print_table
+
+ALL = [Genome(p) for p in sorted(DATA.glob("*genomes/*.fna.gz"), key=lambda path: path.name)]
 
 
 def genomes(names):
-    paths = sorted(DATA.glob("*genomes/*.fna.gz"), key=lambda path: path.name)
-    return [Genome(path) for path in paths if path.name.startswith(tuple(names.split()))]
+    return [genome for genome in ALL if genome.name.startswith(tuple(names.split()))]
 
 
 # The method's constants were chosen on the other half of the genomes, and on "public".
@@ -43,23 +43,26 @@ CASES = {
     "community": lambda folder: simulate(folder, UNSEEN, seed=101),
     "scraps": lambda folder: simulate(folder, UNSEEN[::2], UNSEEN[1::2], seed=102),
     "relatives": lambda folder: simulate(folder, RELATIVES, seed=103, length=4000),
+    "all": lambda folder: simulate(folder, ALL, seed=105),
     "megahit": lambda folder: assemble(folder, SMALL, seed=100),
     "public": lambda folder: folder.symlink_to(DATA / "assembly"),
-    "hundreds": lambda folder: simulate(folder, variants(UNSEEN), seed=104),
 }
 
 
-def cpu_seconds(*command):
-    before = os.times()
-    one_thread = os.environ | {"OMP_NUM_THREADS": "1"}
-    subprocess.run(list(map(str, command)), check=True, capture_output=True, env=one_thread)
-    return sum(os.times()[2:4]) - sum(before[2:4])
+def cost(*command):
+    """Run a command, and return its CPU seconds and its peak memory in GB."""
+    one_thread, quiet = os.environ | {"OMP_NUM_THREADS": "1"}, subprocess.DEVNULL
+    with subprocess.Popen(map(str, command), stdout=quiet, env=one_thread) as process:
+        _, status, usage = os.wait4(process.pid, 0)
+    if status:
+        sys.exit(f"{command[0]} failed")
+    return f"{usage.ru_utime + usage.ru_stime:.1f}", f"{usage.ru_maxrss / 2**20:.1f}"
 
 
 def score(truth, bins):
     """Return the genomes recovered, and the purity. `bins` has only the binned contigs."""
     bases = truth["length"].groupby([bins.reindex(truth.index), truth["genome"]]).sum()
-    complete = bases / truth.groupby("genome")["length"].sum().reindex(bases.index, level=1)
+    complete = bases / truth.groupby("genome")["length"].sum().reindex(bases.index, level="genome")
     pure = bases / bases.groupby(level=0).transform("sum")
     purity = bases.groupby(level=0).max().sum() / bases.sum()
     return int(((complete > 0.9) & (pure > 0.95)).sum()), f"{purity:.3f}"
@@ -67,21 +70,18 @@ def score(truth, bins):
 
 def ours(work, contigs, depth, truth):
     options = ["--depth", depth] if depth else []
-    seconds = cpu_seconds(
-        sys.executable, "-m", "somics", "bin", contigs, *options, "-o", work / "out"
-    )
+    costs = cost(sys.executable, "-m", "somics", "bin", contigs, *options, "-o", work / "out")
     bins = pd.read_csv(work / "out" / "bins.tsv", sep="\t", index_col="record")["bin"]
-    return *score(truth, bins[bins >= 0]), f"{seconds:.1f}"
+    return *score(truth, bins[bins >= 0]), *costs
 
 
 def metabat(folder, contigs, depth, truth):
-    if not (kept := folder / "scores.json").exists():
+    if not (seconds := folder / "seconds").exists():
         options = ["-m", 1500, "-t", 1, "--seed", 1, "--saveCls", *(["-a", depth] if depth else [])]
-        seconds = cpu_seconds("metabat2", "-i", contigs, *options, "-o", folder / "bins")
-        bins = pd.read_csv(folder / "bins", sep="\t", header=None, index_col=0)[1]
-        bins.index = bins.index.str.split().str[0]
-        kept.write_text(json.dumps([*score(truth, bins[bins > 0]), f"{seconds:.1f}"]))
-    return json.loads(kept.read_text())
+        seconds.write_text(cost("metabat2", "-i", contigs, *options, "-o", folder / "bins")[0])
+    bins = pd.read_csv(folder / "bins", sep="\t", names=["record", "bin"], index_col=0)["bin"]
+    bins.index = bins.index.str.split().str[0]
+    return *score(truth, bins[bins > 0]), seconds.read_text()
 
 
 def rows(work, names):
@@ -92,7 +92,7 @@ def rows(work, names):
         for samples in 0, 1, 3:
             inputs = next(folder.glob("contigs.fa*")), samples and folder / f"depth{samples}.txt"
             peer = metabat(work / f"metabat-{name}-{samples}", *inputs, truth)
-            pairs = [f"{a} / {b}" for a, b in zip(ours(work, *inputs, truth), peer, strict=True)]
+            pairs = [f"{a} / {b}" for a, b in zip(ours(work, *inputs, truth), peer, strict=False)]
             yield name, truth["genome"].nunique(), samples, *pairs
 
 

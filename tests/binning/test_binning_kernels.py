@@ -41,7 +41,7 @@ def test_moments_are_weighted(size):
         np.testing.assert_allclose(means[group], mean)
         expected = ((values - mean).T * shares) @ (values - mean)
         np.testing.assert_allclose(scatters[group], expected, atol=1e-9)
-    assert not (totals[-1] or means[-1].any() or scatters[-1].any())
+    assert not any(part[-1].any() for part in (totals, means, scatters))
 
 
 def test_a_choice_must_be_a_group():

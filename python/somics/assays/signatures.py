@@ -53,7 +53,7 @@ def kmer_options(features: Collection[str]) -> dict[str, Any]:
     """Return the `k` and `canonical` of `kmer_profiles` that give these features, if any do."""
     k = len(next(iter(features)))
     word = re.compile(f"[ACGT]{{{k}}}")
-    if not all(map(word.fullmatch, features)) or 2 * len(features) < 4**k:
+    if k < 2 or not all(map(word.fullmatch, features)) or 2 * len(features) < 4**k:
         return {}
     return {"k": k, "canonical": len(features) < 4**k}
 

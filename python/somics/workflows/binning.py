@@ -151,8 +151,8 @@ def _on_the_map(found: Binning, contigs: pd.DataFrame, name: str) -> Findings:
     assignment = replace(found.som.assign(found.values), clusters=found.bins)
     findings = sum_up(Pipeline([("model", found.som)]), rows, rows, assignment)
     # A page has room for the figures of so many contigs, whatever their names.
-    placed = np.flatnonzero(assignment.winners >= 0)
-    listed = placed[:: 1 + len(placed) // _LISTED]
+    listed = np.flatnonzero((assignment.winners >= 0) | (len(contigs) < _LISTED))
+    listed = listed[:: 1 + len(listed) // _LISTED]
     shown = pd.DataFrame(found.values[listed], listed, found.features)
     annotations = contigs.filter(["gc", "depth", "length"]).rename(columns={"gc": "GC"})
     if "depth" in annotations:

@@ -10,8 +10,10 @@
   const canvas = $("contigs");
   let [points, selected, corner] = [[], [], null];
 
-  const select = (title, members) =>
-    map.list(new Set(members.map((row) => rows.groups[row])), { title, members });
+  function select(title, members) {
+    const homes = members.map((row) => rows.groups[row]).filter((node) => node >= 0);
+    map.list(new Set(homes), { title, members });
+  }
 
   function drawAxes(context, width, height) {
     const [across, up] = [extent([gc]), extent([heights])];
