@@ -1,9 +1,9 @@
 """The SOMGCL paper's comparison, on public expression tables.
 
-    python bench/clustering_accuracy.py [--seeds N] [samples] [preprocessing] [genes] [features]
+    python bench/clustering_accuracy.py [--seeds N] [samples] [genes] [features]
 
-Every method gets the table after the preprocessing that `somics cluster` chooses, normalised for
-its metric, and the known number of classes.
+Every method gets the table after the preprocessing that `somics cluster` chooses, and the known
+number of classes.
 """
 
 import argparse
@@ -96,33 +96,11 @@ def samples(seeds: int) -> None:
                 records.append({"group": group, "set": name, "method": method, **indices})
     results = pd.DataFrame(records).groupby(["group", "set", "method"], sort=False).mean()
     means = results.groupby(["group", "method"], sort=False).mean()
-    for group in GROUPS:
-        show(means.loc[group], group)
+    show(means.loc["de Souto"], "de Souto")
+    show(means["adjusted_rand"].unstack(0, sort=False), "Adjusted Rand")
     by_set = results["adjusted_rand"].droplevel("group").unstack(sort=False)
     gains = by_set.rsub(by_set["SOMGCL"], axis=0).drop(columns="SOMGCL")
     show(gains.agg(["mean", "sem"]).T, f"SOMGCL's gain in adjusted Rand, {len(gains)} sets")
-
-
-def preprocessing(seeds: int) -> None:
-    """What the preprocessing for samples gains over plain logarithms."""
-    scores: dict[str, dict[str, list[float]]] = {}
-    for group, name in SETS:
-        table, y = coded(name)
-        logged, _ = prepare(table, purpose="map")
-        centred = normalized("correlation", logged - logged.mean(axis=0))
-        ways = {
-            "log2, Euclidean": (logged, "euclidean"),
-            "log2, centred genes, correlation": (centred, "correlation"),
-            "as chosen": prepare(table),
-        }
-        for way, (X, metric) in ways.items():
-            for method, fit in [
-                ("SOMGCL", partial(granular, X, metric=metric)),
-                ("k-means", partial(k_means, rotated(X))),
-            ]:
-                found = [metrics.adjusted_rand(y, fit(y.max() + 1, seed)) for seed in range(seeds)]
-                scores.setdefault(f"{method}: {way}", {}).setdefault(group, []).extend(found)
-    show(pd.DataFrame(scores).T.map(np.mean).sort_index(), "Adjusted Rand")
 
 
 def genes(seeds: int) -> None:
@@ -134,7 +112,8 @@ def genes(seeds: int) -> None:
     counts: dict[str, dict[str, float]] = {}
     for name, (table, gene_sets) in tables.items():
         X, metric = prepare(table, samples="columns")
-        ids = table.index.str.replace(r"__\d+$", "", regex=True)
+        kept = ~np.isnan(X).all(axis=1)
+        X, ids = X[kept], table.index.str.replace(r"__\d+$", "", regex=True)[kept]
         filled = np.where(np.isnan(X), np.nanmean(X, axis=0), X)
         fits = {method: partial(fit, X) for method, fit in maps(MAPS, metric).items()}
         fits["k-means"] = partial(k_means, filled)
@@ -176,7 +155,7 @@ def features(seeds: int) -> None:
 
 
 if __name__ == "__main__":
-    studies = {study.__name__: study for study in (samples, preprocessing, genes, features)}
+    studies = {study.__name__: study for study in (samples, genes, features)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("studies", nargs="*", default=list(studies))
     parser.add_argument("--seeds", type=int, default=3)

@@ -1,4 +1,4 @@
-"""Figures of the rows themselves: their profiles, and the heat map of a clustering."""
+"""The heat map of a clustering, with its tracks."""
 
 from collections.abc import Sequence
 
@@ -10,62 +10,18 @@ from matplotlib.patches import Patch
 from numpy.typing import ArrayLike
 
 from somics._options import check_integer
-from somics._text import count_of, some
+from somics._text import some
 from somics.data import TableLike
 from somics.data.table import as_text
 from somics.plot.scales import INK, add_color_bar, axes, literal, paint
-from somics.plot.source import Source, shown_of, som_of
+from somics.plot.source import Source, shown_of
 from somics.report import colors
 from somics.report import heatmap as heat
-from somics.report.listing import profile_features, sample
 from somics.report.shown import Shown
 from somics.report.tracks import Track, annotation_tracks, cluster_track, track_of
-from somics.results.examine import winners_of
 
-MAX_LINES = 200
-MAX_TICKS = 25
 MAX_NAMES = 100
 TRACKS = 5
-
-
-def profiles(
-    model: Source,
-    X: TableLike | None = None,
-    *,
-    nodes: int | Sequence[int] | None = None,
-    cluster: int | None = None,
-    ax: Axes | None = None,
-) -> Axes:
-    """Draw the profiles of the rows on some `nodes` of a map, or in one `cluster`, and their mean.
-
-    A node is `row * columns + column`. At most 200 profiles are drawn, and the mean is of all.
-    Of more than 600 features, the 60 most variable are shown.
-    """
-    if (nodes is None) == (cluster is None):
-        raise ValueError("give either nodes or cluster")
-    shown = shown_of(model, X)
-    if nodes is None:
-        title, chosen = f"Cluster {cluster}", shown.assignments["cluster"].to_numpy() == cluster
-    else:
-        wanted = np.ravel(nodes)
-        title = f"Node {wanted[0]}" if len(wanted) == 1 else count_of(len(wanted), "node")
-        chosen = np.isin(winners_of(shown.assignments, som_of(model).lattice.columns), wanted)
-    if not chosen.any():
-        raise ValueError(f"{title}: no row of X is there")
-    features = profile_features(shown)
-    values = shown.values[np.ix_(chosen, features)]
-    lines = values[sample(np.zeros(len(values), int), MAX_LINES)]
-
-    ax = axes(ax, (6, 3))
-    ax.plot(lines.T, color="#4b8bbf", linewidth=0.6, alpha=min(0.7, 1.5 / np.sqrt(len(lines))))
-    ax.plot(pd.DataFrame(values).mean().to_numpy(), color=INK, linewidth=1.5)
-    ticks = range(0, len(features), -(-len(features) // MAX_TICKS))
-    names = [literal(shown.features[features[tick]]) for tick in ticks]
-    ax.set_xticks(ticks, names, rotation=45, rotation_mode="anchor", ha="right", size="small")
-    ax.set_title(f"{title} ({count_of(len(values), 'row')})")
-    ax.margins(x=0.01)
-    ax.spines[["top", "right"]].set_visible(False)
-    return ax
 
 
 def heatmap(
