@@ -19,7 +19,7 @@ def merge(points, sizes, count):
         a, b = pair
         first, second = (np.average(points[g], 0, shares[g]) for g in pair)
         size = 1 / (1 / shares[a].sum() + 1 / shares[b].sum())
-        scrap = 0.05 / min(len(groups), 80)
+        scrap = 0.5 / min(len(groups), 80) ** 1.5
         contact = links[np.ix_(a, b)].sum() / min(links[a].sum(), links[b].sum())
         weight = np.sqrt(size / (size + scrap)) / (contact + 0.02) ** 0.4
         return weight * np.square(first - second).sum()

@@ -173,5 +173,6 @@ def _log_found(table: pd.DataFrame) -> None:
     found = table[table["fdr"] <= FDR]
     log.info(f"{len(found):,} of {count_of(table['p'].count(), 'test')} differ at FDR {FDR}")
     for test in found.head(_LOGGED).itertuples():
-        what = f"{test.feature} in cluster {test.cluster}, {test.condition}"
+        cluster = test.cluster if isinstance(test.cluster, str) else f"cluster {test.cluster!s}"
+        what = f"{test.feature} in {cluster}, {test.condition}"
         log.info(f"  FDR {test.fdr:<8.2g} {test.effect:+6.2f}  {what}")

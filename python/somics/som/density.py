@@ -15,7 +15,7 @@ _COMPRESSION = 0.6
 _NEIGHBOURS = 5  # A node's reach is its mean squared distance to so many others.
 _CONTACT_POWER = 0.4
 _LEAST_CONTACT = 0.02
-_SCRAP = 0.05  # A group below this share of an average one merges cheaply.
+_SCRAP = 0.5  # Among g groups, one with less than this / g^1.5 of the rows merges cheaply.
 _MANY_GROUPS = 80  # Among more groups than this, a scrap is as small as among this many.
 
 
@@ -41,7 +41,7 @@ def merge_by_density(centres: np.ndarray, sizes: np.ndarray) -> Iterator[np.ndar
         contact = links[pairs] / np.minimum.outer(volumes[stale], volumes[others])
         costs[pairs] = (
             cdist(centres[stale], centres[others], "sqeuclidean")
-            * np.sqrt(size / (size + _SCRAP / min(left, _MANY_GROUPS)))
+            * np.sqrt(size / (size + _SCRAP / min(left, _MANY_GROUPS) ** 1.5))
             / (contact + _LEAST_CONTACT) ** _CONTACT_POWER
         )
         costs[:, stale] = costs[stale].T

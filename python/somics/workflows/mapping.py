@@ -8,17 +8,14 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from somics._text import count_of, log
-from somics.assays import ASSAYS, Overrides, Preprocessing
+from somics.assays import ASSAYS, Overrides
 from somics.assays.expression import Expression
-from somics.assays.populations import are_like_cells, population_settings
-from somics.data import Table
 from somics.io.checkpoint import FileCheckpoint
 from somics.io.files import PathLike
 from somics.io.kmers import WINDOW
 from somics.results.expression import By
 from somics.results.findings import Findings
 from somics.som.batch import BatchSOM
-from somics.som.rare import fit_with_rare_rows
 from somics.som.start import Shape
 from somics.steps import fit_steps
 from somics.workflows.counting import count_clusters
@@ -34,17 +31,14 @@ from somics.workflows.inputs import (
     load_table,
     signature_options,
 )
-from somics.workflows.map_start import load_start, weights_for
+from somics.workflows.map_fitting import assay_settings, fit_map, load_start, weights_for
 from somics.workflows.models import Model
-from somics.workflows.progress import progress_bar
 from somics.workflows.regrouping import Count, counts_in, with_count
 from somics.workflows.running import naming, options_for, workflow
 from somics.workflows.samples import with_sample_tables
 from somics.workflows.scheduler import connected, on_dask
 from somics.workflows.sequences import require_sequences, with_sequences
 from somics.workflows.simplesom import files_of, only_as_asked
-
-_NODES_PER_CLUSTER = 4
 
 
 @workflow("map", Reading, Overrides)
@@ -172,12 +166,12 @@ def map_table(
                     choice, table, rows, allowed, metric=metric or "euclidean", seed=seed
                 )
                 counts, choices, tables = [found.best], choices + said, {"counts": found.table}
-            settings = {} if simplesom else _assay_settings(choice, rows, start, counts)
+            settings = {} if simplesom else assay_settings(choice, rows, start, counts)
             settings |= {name: value for name, value in given.items() if value is not None}
             som.set_params(
                 **settings, n_clusters=min(counts, default=None), init=weights_for(start, rows)
             )
-            choices += _fit(som, rows, checkpoint)
+            choices += fit_map(som, rows, checkpoint)
             assignment = som.assign(rows)
             model, lattice = choice.pipeline(som), som.lattice
             size = {"rows": lattice.rows, "columns": lattice.columns}
@@ -205,29 +199,3 @@ def map_table(
 
 def _log_resuming(epoch: int) -> None:
     log.info("Resuming after epoch %d", epoch)
-
-
-def _assay_settings(
-    choice: Preprocessing, rows: Table, start: Any, counts: list[int]
-) -> dict[str, Any]:
-    """Return the assay's settings, less a shape that the start overrules or a count outgrows."""
-    like_cells = are_like_cells(rows, choice.steps)
-    settings = population_settings(rows) if like_cells else ASSAYS[rows.kind].map_settings(rows)
-    nodes = np.prod(settings.get("shape") or 0)
-    if not isinstance(start, str) or nodes < _NODES_PER_CLUSTER * max(counts, default=0):
-        settings.pop("shape", None)
-    return settings
-
-
-def _fit(som: BatchSOM, rows: Table, checkpoint: FileCheckpoint | None) -> list[str]:
-    """Train the map, and say what was chosen for it."""
-    with progress_bar("Training", "epoch") as progress:
-        if som.grouping != "density" or not som.epochs:
-            som.fit(rows, progress=progress, checkpoint=checkpoint)
-            return []
-        seen = fit_with_rare_rows(som, rows, progress, checkpoint)
-    choices = ["group by density, with nodes for rare kinds of row"]
-    if seen < len(rows):
-        choices.append(f"train on {seen:,} of the rows, and then place all")
-    log.info("Training: %s", "; ".join(choices))
-    return choices
