@@ -9,6 +9,7 @@ from sklearn.base import clone
 from threadpoolctl import threadpool_limits
 
 from somics._options import RandomStateLike, check_choice, check_integer, draw_seed
+from somics._text import count_of
 from somics.data import TableLike, validate_blocks
 from somics.data.metric import METRICS, normalized
 from somics.data.sample import distinct_positions
@@ -86,7 +87,7 @@ def choose_count(
     most = min(asked[-1], len(rows) // 2)
     if most < asked[0]:
         raise ValueError(
-            f"{len(rows)} different rows are too few to judge {asked[0]} clusters by; "
+            f"X has {count_of(len(rows), 'distinct row')}, too few to judge {asked[0]} clusters; "
             "give `k` as one number"
         )
     nulls = int(np.clip(40_000 // len(rows), *_TRIALS))
