@@ -21,9 +21,8 @@ def jobs(case: Case) -> dict[str, Callable[[], Any]]:
     holes = np.where(np.random.default_rng(0).random(X.shape) < 0.05, np.nan, X)
 
     def fit(table: np.ndarray = X, **options: Any) -> Callable[[], BatchSOM]:
-        return partial(
-            BatchSOM(**{"shape": case.shape, "epochs": case.epochs, **options}).fit, table
-        )
+        som = BatchSOM(case.shape, epochs=case.epochs, subsample=False)
+        return partial(som.set_params(**options).fit, table)
 
     som = fit()()
     return {

@@ -33,7 +33,7 @@ class Race:
     ours: dict[str, float] = field(default_factory=dict)
 
     def cells(self) -> list[str]:
-        ours = [f"{1000 * t:,.3g} (**{self.seconds / t:.1f}x**)" for t in self.ours.values()]
+        ours = [f"{1000 * t:,.4g} (**{self.seconds / t:.1f}x**)" for t in self.ours.values()]
         return [f"{self.peer} {1000 * self.seconds:,.5g}", *ours]
 
 

@@ -42,7 +42,8 @@ NodeTable::NodeTable(MatrixView<const double> weights, bool prune, Team& team)
       centre_tiles(ceil_div(groups, tile)),
       exact(padded_weights(weights)),
       centre(round_up(weights.columns, simd::row_padding)),
-      full(allocate(nodes + groups, weights.columns, 5 * (weights.columns + 8) * 0x1p-24f)),
+      full(allocate(nodes + groups, weights.columns,
+                    5 * (weights.columns + 8) / (0x1p24f - weights.columns))),
       slack(nodes + groups),
       radii(groups),
       all(nodes + groups) {

@@ -4,9 +4,9 @@
 // is the one with the lowest score s(w) = |w|^2 / 2 - x . w.
 //
 // Rounding. A float32 score over d features, with up to d more terms for missing values, is off by
-// less than e (|w|^2 + |x|^2) / 2, where e = 5 (d + 8) 2^-24: the usual bound for a dot product,
-// and a few roundings for the conversions. Each bias is lowered by e |w|^2 / 2 in advance, so for a
-// computed score c,
+// less than e (|w|^2 + |x|^2) / 2, where e = 5 (d + 8) / (2^24 - d): the usual bound for a dot
+// product, and a few roundings for the conversions. Each bias is lowered by e |w|^2 / 2 in advance,
+// so for a computed score c,
 //     c - e |x|^2 / 2  <=  s  <=  c + e |w|^2 + e |x|^2 / 2.
 // The winner therefore scores at most  min (c + e |w|^2) + e |x|^2.  All nodes under that limit get
 // a float64 distance, and nearly always there is just one.
