@@ -39,7 +39,8 @@ def test_portraits_and_profiles_are_fold_changes_and_not_z_scores(study, result)
     assert profile["mut, hour 2"] - profile["wt, hour 2"] == pytest.approx(3, abs=0.2)
     genes, mutant = GeneMap.of(result), (study.sheet["strain"] == "mut").to_numpy()
     inside = genes.portraits[genes.spots == spot]
-    assert np.median(inside[:, mutant] - inside[:, ~mutant]) == pytest.approx(3, abs=0.3)
+    # The nodes around dilute it; z-scores could differ by no more than 2.
+    assert 2.4 < np.median(inside[:, mutant] - inside[:, ~mutant]) < 3.2
 
 
 def test_by_changes_the_groups_and_not_the_map(study, result):
@@ -65,7 +66,8 @@ def test_spots_outlast_saving_and_regrouping_and_get_their_terms(study, result, 
     sets = {
         name: genes.tolist() for name, genes in study.modules.groupby(study.modules).groups.items()
     }
-    later = loaded.enrich(sets, background="all").regroup(k=4)
+    with pytest.warns(UserWarning, match="clusters: enrichment.tsv$"):
+        later = loaded.enrich(sets, background="all").regroup(k=4)
     pd.testing.assert_series_equal(later.assignments["spot"], result.assignments["spot"])
     best = later.tables["spot_enrichment"].sort_values("p_value").groupby("spot")["term"].first()
     assert best.tolist() == later.tables["spots"]["high_in"].tolist()

@@ -105,7 +105,7 @@ def render(
             notes=shown.notes,
             style=(ASSETS / "style.css").read_text("utf-8"),
             script="\n".join(code),
-            data=to_script({**data, "no_value": no_value}),
+            data=to_script({**data, "no_value": no_value, "fdr": SIGNIFICANT_FDR}),
             enrichment=_terms(shown.findings.tables.get("enrichment")),
             figures=quality_figures(shown.findings.quality),
             **parts,

@@ -14,7 +14,7 @@ function figureList(items) {
 function termList(title, terms) {
   const key = element("span", { className: "hint" }, terms.length > 0 ? "genes · FDR" : "");
   const heading = element("div", { className: "bar" }, element("h3", {}, title), key);
-  const none = element("p", { className: "hint" }, `No term at an FDR of ${enrichment.fdr}`);
+  const none = element("p", { className: "hint" }, `No term at an FDR of ${data.fdr}`);
   const figures = ([term, hits, size, fdr]) => [term, `${hits}/${size} · ${fdr.toExponential(0)}`];
   return element("div", {}, heading, terms.length > 0 ? figureList(terms.map(figures)) : none);
 }
