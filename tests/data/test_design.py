@@ -59,6 +59,7 @@ def test_a_time_is_known_by_its_name_too():
         (crossed(drug=["no", "yes"], line=list("abcd")), ["drug", "line"]),
         (crossed(drug=["no", "yes"], line=list("abcd"), sex=["f", "m"]), []),
         (pd.DataFrame({"type": ["a", "a", "b", "b", None, "b"]}), []),
+        (pd.DataFrame({"age": [str(40 + n // 2) for n in range(40)]}), []),
         (pd.DataFrame(index=["a", "b"]), []),
     ],
 )

@@ -13,6 +13,7 @@ from somics._text import some
 MAX_GROUPS = 48  # A column with more values is no grouping, unless the user says so.
 MAX_SERIES = 6  # More lines than these cannot be told apart on one axis.
 _MAX_FACTORS = 3
+_MAX_NUMBERS = 12  # More different numbers than these are a measurement.
 
 _UNIT = r"(?:time(?:[\W_]?point)?|sec(?:ond)?|min(?:ute)?|h|hr|hour|day|week|month|[hd]p[if]|zt)s?"
 _TIME = re.compile(rf"(?i)[\W_]*(?:{_UNIT}[\W_]*){{1,2}}")
@@ -57,8 +58,9 @@ class Design:
         """Group by some columns. The axis is the time among them, or the one with most values."""
         names = list(dict.fromkeys([columns] if isinstance(columns, str) else columns))
         if absent := [name for name in names if name not in sheet]:
-            known = f"has {some(sheet.columns)}" if sheet.shape[1] else "is given with `metadata`"
-            raise ValueError(f"`{option}={absent[0]}` is no column of the sample sheet; it {known}")
+            known = f"it has {some(sheet.columns)}"
+            advice = known if sheet.shape[1] else "give `metadata`, with the samples as columns"
+            raise ValueError(f"`{option}={absent[0]}` is no column of the sample sheet; {advice}")
         order = {name: (is_time(sheet[name]), sheet[name].nunique()) for name in names}
         names.sort(key=order.__getitem__)
         levels = [_levels(sheet[name]) for name in names]
@@ -105,8 +107,11 @@ def factors(sheet: pd.DataFrame) -> list[str]:
     found = []
     for name in sheet.columns.drop_duplicates(keep=False):
         column = sheet[name]
-        most = column.count() if is_time(column) else 0.75 * column.count()
-        if 2 <= column.nunique() <= min(most, MAX_GROUPS):
+        most = MAX_GROUPS
+        if not is_time(column):
+            measured = pd.to_numeric(column.dropna(), "coerce").notna().all()
+            most = min(_MAX_NUMBERS if measured else most, 3 * column.count() // 4)
+        if 2 <= column.nunique() <= most:
             found.append(name)
     return sorted(found, key=lambda name: bool(_INCIDENTAL.search(str(name))))
 

@@ -8,7 +8,7 @@ import pandas as pd
 from somics._text import count_of, listing, log
 from somics.assays import Overrides
 from somics.data import Table
-from somics.data.design import Design, factors
+from somics.data.design import MAX_GROUPS, Design, factors
 from somics.results.examine import winners_of
 from somics.results.expression import By, GeneMap, centered, choose_design
 from somics.results.findings import Findings
@@ -16,7 +16,7 @@ from somics.som.portraits import find_spots, portraits
 from somics.steps import Log2, StandardizeRows, apply_steps, final_step, steps_of
 from somics.steps.scaling import row_moments
 
-_MOST = 0.8  # of a variance, or of a height
+_MOST, _MUCH = 0.8, 0.3  # of a variance, or of a height
 
 
 def check_by(rows: Table, by: By) -> None:
@@ -81,7 +81,9 @@ def _high_in(profile: np.ndarray, design: Design, simpler: list[Design]) -> str:
     def explained(by: Design) -> float:
         return float(np.nansum(np.bincount(by.codes[by.codes >= 0]) * by.means(profile[None]) ** 2))
 
-    chosen = next((d for d in simpler if explained(d) >= _MOST * explained(design)), design)
+    # In a cohort, much of any variance lies between the samples of one group.
+    enough = explained(design) * (_MOST if len(design.groups) <= MAX_GROUPS else _MUCH)
+    chosen = next((other for other in simpler if explained(other) >= enough), design)
     levels = pd.Series(chosen.means(profile[None])[0], chosen.names).sort_values(ascending=False)
     high = levels.index[levels >= min(levels.max(), _MOST * levels.max())].tolist()
     return "; ".join(high[:2]) + (f" and {len(high) - 2} more" if len(high) > 2 else "")
