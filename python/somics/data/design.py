@@ -91,6 +91,12 @@ class Design:
         """Average the observed values of each row over each group's columns."""
         return group_means(values, self.codes, len(self.groups))
 
+    def explained(self, centered: np.ndarray) -> float:
+        """Return the sum of squares between the groups, of rows whose means are 0."""
+        return float(
+            np.nansum(np.bincount(self.codes[self.codes >= 0]) * self.means(centered) ** 2)
+        )
+
 
 def group_means(values: np.ndarray, codes: np.ndarray, count: int) -> np.ndarray:
     """Average each row's observed values over the columns of each code, below `count`."""

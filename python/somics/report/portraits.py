@@ -41,7 +41,7 @@ def portraits_section(shown: Shown, som: BaseSOM) -> Section | None:
     if (genes := GeneMap.of(findings)) is None:
         return None
     designs, room = [], MAX_PORTRAIT_VALUES // som.lattice.nodes
-    for design in _designs(findings):
+    for design in _designs(findings, genes):
         fits = len(design.groups) <= room
         portraits = design.means(genes.portraits) if fits else None
         designs.append(_encoded(design, portraits))
@@ -66,10 +66,14 @@ def portraits_section(shown: Shown, som: BaseSOM) -> Section | None:
     return Section("genes", ("portraits", "spots"), data)
 
 
-def _designs(findings: Findings) -> list[Design]:
-    """Return the result's grouping, that by each column of its sheet, and last the samples."""
+def _designs(findings: Findings, genes: GeneMap) -> list[Design]:
+    """Return the result's grouping, that by each column of its sheet, and last the samples.
+
+    The columns come in the order of their mean squares, so that a cohort opens on its subtypes.
+    """
     sheet, own = findings.feature_annotations, design_of(findings)
     others = [Design.of(sheet, [name]) for name in factors(sheet) if [name] != own.columns]
+    others.sort(key=lambda other: -other.explained(genes.portraits) / (len(other.groups) - 1))
     return [*[own] * bool(own.columns), *others, Design.of_samples(sheet.index.tolist())]
 
 

@@ -54,7 +54,7 @@ def with_portraits(
         {
             "genes": np.bincount(of_gene[of_gene >= 0]),
             "nodes": np.bincount(spots[spots >= 0]),
-            "high_in": [_high_in(profile, design, simpler) for profile in profiles.to_numpy()],
+            "high_in": [_high_in(row[None], design, simpler) for row in profiles.to_numpy()],
             "height": levels.max(axis=1),
         }
     )
@@ -77,14 +77,10 @@ def with_portraits(
 
 def _high_in(profile: np.ndarray, design: Design, simpler: list[Design]) -> str:
     """Name the groups in which a profile is high, by the first grouping that accounts for it."""
-
-    def explained(by: Design) -> float:
-        return float(np.nansum(np.bincount(by.codes[by.codes >= 0]) * by.means(profile[None]) ** 2))
-
     # In a cohort, much of any variance lies between the samples of one group.
-    enough = explained(design) * (_MOST if len(design.groups) <= MAX_GROUPS else _MUCH)
-    chosen = next((other for other in simpler if explained(other) >= enough), design)
-    levels = pd.Series(chosen.means(profile[None])[0], chosen.names).sort_values(ascending=False)
+    enough = design.explained(profile) * (_MOST if len(design.groups) <= MAX_GROUPS else _MUCH)
+    chosen = next((other for other in simpler if other.explained(profile) >= enough), design)
+    levels = pd.Series(chosen.means(profile)[0], chosen.names).sort_values(ascending=False)
     high = levels.index[levels >= min(levels.max(), _MOST * levels.max())].tolist()
     return "; ".join(high[:2]) + (f" and {len(high) - 2} more" if len(high) > 2 else "")
 
