@@ -28,8 +28,8 @@ def line(*peaks):
     return levels - levels.mean(axis=1, keepdims=True)
 
 
-def test_a_spot_ends_at_half_its_height_and_at_another_profile():
-    levels = line([1, 3, 4, 3, 0, 0, 0, 0], [0, 0, 0, 0, 5, 6, 2, 0])
+def test_a_spot_ends_at_a_third_of_its_height_and_at_another_profile():
+    levels = line([1, 3, 4, 3, 0, 0, 0, 0], [0, 0, 0, 0, 5, 6, 1.5, 0])
     assert find_spots(levels, np.full(8, 10), Lattice(1, 8)).tolist() == [-1, 1, 1, 1, 0, 0, -1, -1]
 
 
@@ -37,6 +37,12 @@ def test_a_low_peak_and_one_of_few_genes_are_no_spots():
     levels, hits = line([8, 0, 1, 0, 6, 0, 6]), np.array([10, 10, 10, 10, 9, 10, 10])
     assert find_spots(levels, hits, Lattice(1, 7)).tolist() == [0, -1, -1, -1, -1, -1, 1]
     assert (find_spots(0 * levels, hits, Lattice(1, 7)) == -1).all()
+
+
+def test_a_shoulder_of_a_higher_peak_is_no_spot():
+    hits, lattice = np.full(4, 10), Lattice(1, 4)
+    assert find_spots(line([10, 2.8, 3, 0]), hits, lattice).tolist() == [0, -1, -1, -1]
+    assert find_spots(line([10, 0.5, 3, 0]), hits, lattice).tolist() == [0, -1, 1, -1]
 
 
 def test_a_spot_goes_round_a_torus():

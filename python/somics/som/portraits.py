@@ -14,7 +14,7 @@ MIN_GENES = 10
 _NEIGHBOR_WEIGHT = 0.25  # steadies a node with few genes, and fills an empty one
 _LOWEST_PEAK = 0.2  # as a share of the highest
 # As shares of a peak: how low a dip must go, and where its spot ends.
-_DIP, _EDGE = 0.7, 0.5
+_DIP, _EDGE = 0.7, 1 / 3
 _LEAST_CORRELATION = 0.7
 
 
