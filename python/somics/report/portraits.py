@@ -29,7 +29,7 @@ def portrait_scale(portraits: NDArray[Any]) -> colors.Scale:
 def spots_view(findings: Findings, genes: GeneMap) -> View:
     """Colour each spot, and label it by where it is high."""
     labels = [f"{spot}: {where}" for spot, where in findings.tables["spots"]["high_in"].items()]
-    scale = colors.Scale([*colors.CLUSTERS[: len(labels)], "#ffffff"], [*labels, "In no spot"])
+    scale = colors.Scale([*colors.CATEGORIES[: len(labels)], "#ffffff"], [*labels, "In no spot"])
     codes = np.where(genes.spots < 0, len(labels), genes.spots).astype(np.uint8)
     caption = "Modules of genes that are high in the same samples, numbered from the strongest."
     return View("Spots of over-expression", caption, codes, scale)

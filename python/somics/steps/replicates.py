@@ -30,6 +30,7 @@ class AverageReplicates(Step):
 
     Examples
     --------
+    >>> import pandas as pd
     >>> sheet, genes = pd.DataFrame({"group": list("aabb")}), pd.DataFrame(index=["gene"])
     >>> table = Table(np.array([[1.0, 3, 11, 13]]), genes, sheet)
     >>> AverageReplicates().fit_transform(table).data

@@ -51,6 +51,7 @@ function portraitShelves() {
       .filter((item) => item.design === design && groups.includes(item.group))
       .map((item) => ({ ...item, name: item.name.slice(name && name.length + ", ".length) })),
   }));
+  if (`${design.names}` === `${samples.names}`) return shelves; // They were averaged.
   const place = ({ group }) => (design.codes[group] < 0 ? design.names.length : design.codes[group]);
   for (const item of ofSamples) item.note = design.names[place(item)];
   return [...shelves, { heading: "Samples", items: ofSamples.sort((a, b) => place(a) - place(b)) }];
