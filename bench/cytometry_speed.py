@@ -11,11 +11,8 @@ FlowSOM has pins of its own, so give it a virtualenv:
 """
 
 import argparse
-import os
-import subprocess
 import sys
 import tempfile
-import time
 from array import array
 from pathlib import Path
 
@@ -24,7 +21,7 @@ import numpy as np
 import pandas as pd
 from sklearn.metrics import adjusted_rand_score
 
-from timing import print_table
+from timing import measure, print_table
 
 MARKERS, POPULATIONS = 40, 20
 
@@ -66,16 +63,6 @@ def simulate(folder, files, events):
         with path.open("wb") as file:
             flowio.create_fcs(file, values, ["Time", "FSC-A", "SSC-A", *dyes], markers, keywords)
     return paths, truth.ravel()
-
-
-def measure(command, folder):
-    """Return a command's wall seconds, CPU seconds and peak megabytes."""
-    start = time.perf_counter()
-    with subprocess.Popen(command, cwd=folder, stdout=subprocess.DEVNULL) as process:
-        _, status, used = os.wait4(process.pid, 0)
-    if status:
-        sys.exit(f"{command[0]} failed")
-    return time.perf_counter() - start, used.ru_utime + used.ru_stime, used.ru_maxrss / 1024
 
 
 def rows(folder, paths, truth, flowsom):

@@ -1,5 +1,7 @@
 """What the benchmarks share: the public data, the clock and the tables."""
 
+import os
+import subprocess
 import time
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
@@ -24,6 +26,16 @@ def best_of(job: Callable[[], Any], repeats: int = 3) -> tuple[float, Any]:
         result = job()
         seconds.append(time.perf_counter() - start)
     return min(seconds), result
+
+
+def measure(command: Sequence[Any], folder: Path | str) -> tuple[float, float, float]:
+    """Return a command's wall seconds, CPU seconds and peak megabytes."""
+    start = time.perf_counter()
+    with subprocess.Popen(command, cwd=folder, stdout=subprocess.DEVNULL) as process:
+        _, status, used = os.wait4(process.pid, 0)
+    if status:
+        raise subprocess.CalledProcessError(status, command)
+    return time.perf_counter() - start, used.ru_utime + used.ru_stime, used.ru_maxrss / 1024
 
 
 def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:

@@ -1,0 +1,121 @@
+"""Each command at its usual size, and with ten times the rows or the columns. Inputs are simulated.
+
+    python bench/scaling.py [JOB ...] [--folder DIR]
+
+A command's peak memory counts that of the process which starts it, so the inputs are written by
+another process.
+"""
+
+import argparse
+import shlex
+import sys
+import tempfile
+from concurrent.futures import ProcessPoolExecutor
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from somics.io.fcs_writer import write_fcs
+from somics.io.output import stage, write_table
+from somics.simulated import expression, genomes
+from timing import measure, print_table
+
+GROUPS = 8
+
+
+def blobs(rows, columns, random):
+    groups = random.integers(GROUPS, size=rows)
+    centers = random.normal(size=(GROUPS, columns)).astype(np.float32) * 4 / columns**0.5
+    return centers[groups] + random.standard_normal((rows, columns), np.float32), groups
+
+
+def table(rows, columns, random):
+    values, groups = blobs(rows, columns, random)
+    frame = pd.DataFrame(values.round(3)).add_prefix("x").assign(kind=groups % 2)
+    return {"table.tsv": lambda path: write_table(frame.rename("r{}".format), path, id_column="id")}
+
+
+def counts(rows, columns, random):
+    changes = pd.DataFrame(2 * np.eye(GROUPS)[:, random.integers(GROUPS, size=columns)])
+    genes = expression.counts(changes.add_prefix("sample_"), rows, random)
+    sets = (genes.index[random.integers(rows, size=100)] for _ in range(5000))
+    gmt = "".join("\t".join([f"set_{n}", "", *names]) + "\n" for n, names in enumerate(sets))
+    return {"counts.tsv": genes, "sets.gmt": gmt}
+
+
+def events(rows, columns, random):
+    ions = np.sinh(np.abs(blobs(rows, columns, random)[0] * 1.5)) * 5
+    markers = {f"Nd{141 + n}Di": f"CD{n + 1}" for n in range(columns)}
+    return {"events.fcs": lambda path: write_fcs(ions, markers, path)}
+
+
+def assembly(rows, _, random):
+    return genomes.assembly(random, rows // 500, 500)
+
+
+# Each job's input, its usual rows and columns, and its commands. A later one may use `result`.
+JOBS = {
+    "table": (
+        table,
+        (15_000, 80),
+        [
+            "cluster table.tsv --labels kind -k 8 -o result",
+            "map table.tsv --labels kind -k 8 -o result",
+            "predict result table.tsv -o predicted",
+        ],
+    ),
+    "counts": (
+        counts,
+        (20_000, 60),
+        [
+            "cluster counts.tsv --transpose -o result",
+            "map counts.tsv -k 8 -o result",
+            "enrich result --gene-sets sets.gmt",
+        ],
+    ),
+    "events": (events, (150_000, 32), ["map events.fcs -k 8 -o result", "regroup result -k 12"]),
+    "assembly": (assembly, (5000, None), ["bin contigs.fa --depth depth.tsv -o result"]),
+    "classes": (
+        table,
+        (2000, 100),
+        [
+            "train table.tsv --labels kind --model mlmvn -o result",
+            "train table.tsv --labels kind --model map -o result",
+            "train table.tsv --labels kind -o result",
+            "predict result table.tsv -o predicted",
+        ],
+    ),
+}
+
+
+def write(job, size, folder):
+    stage(folder, JOBS[job][0](*size, np.random.default_rng(0)))
+
+
+def lines(job, scratch):
+    _, (rows, columns), commands = JOBS[job]
+    sizes = [(rows, columns), (10 * rows, columns)]
+    if job in ("table", "counts", "classes"):
+        sizes.append((rows, 10 * columns))
+    folders = [scratch / f"{job}-{rows}-{columns}" for rows, columns in sizes]
+    with ProcessPoolExecutor(1) as pool:
+        for size, folder in zip(sizes, folders, strict=True):
+            if not folder.exists():
+                pool.submit(write, job, size, folder).result()
+    for command in commands:
+        runs = [measure([sys.executable, "-m", "somics", *shlex.split(command)], f) for f in folders]
+        cells = [f"{wall:.1f} s ({cpu:.1f}), {peak:,.0f} MB" for wall, cpu, peak in runs]
+        size = f"{rows:,}" + (f" x {columns}" if columns else " contigs")
+        yield f"`{command.partition(' -o')[0]}`", size, *cells, *[""] * (3 - len(cells))
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("jobs", nargs="*", metavar="JOB", help=", ".join(JOBS))
+    parser.add_argument("--folder", type=Path, help="keep the inputs here, for another run")
+    options = parser.parse_args()
+    with tempfile.TemporaryDirectory() as temporary:
+        scratch = options.folder or Path(temporary)
+        header = ["Command", "Usual size", "Time (CPU), memory", "10 x the rows", "10 x the columns"]
+        print_table(header, (line for job in options.jobs or JOBS for line in lines(job, scratch)))
