@@ -1,9 +1,7 @@
 site_name: somics
 site_description: Self-organizing maps and their relatives for omics data
 site_dir: build/site
-theme:
-  name: material
-  font: false
+theme: readthedocs
 plugins:
   - search
   - mkdocstrings:
@@ -25,3 +23,50 @@ validation:
   anchors: warn
 nav:
   - index.md
+  - Walk-throughs:
+      - cluster-samples.md
+      - map-genes.md
+      - map-cells.md
+      - map-genomes.md
+      - classify-compounds.md
+      - public-data.md
+  - Use:
+      - command-line.md
+      - python.md
+      - viewer.md
+      - input-files.md
+      - cytometry-files.md
+      - output-files.md
+      - large-data.md
+  - Methods:
+      - methods/preprocessing.md
+      - methods/expression.md
+      - methods/batch-som.md
+      - methods/populations.md
+      - methods/binning.md
+      - methods/portraits.md
+      - methods/somgcl.md
+      - methods/neighborly-som.md
+      - methods/mlmvn.md
+      - methods/evaluation.md
+      - methods/enrichment.md
+      - methods/domain.md
+  - Benchmarks:
+      - benchmarks/README.md
+      - benchmarks/maps.md
+      - benchmarks/online.md
+      - benchmarks/clustering.md
+      - benchmarks/cytometry.md
+      - benchmarks/binning.md
+      - benchmarks/neighborly-som.md
+      - benchmarks/mlmvn.md
+      - benchmarks/commands.md
+      - benchmarks/reading.md
+      - benchmarks/viewer.md
+  - API reference:
+      - api/workflows.md
+      - api/estimators.md
+      - api/preprocessing.md
+      - api/evaluation.md
+      - api/plot.md
+  - development.md

@@ -14,6 +14,7 @@ from somics.cli import main
 
 ROOT = Path(__file__).resolve().parents[1]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))]
+PUBLIC_FILES = re.findall(r"`([\w*.-]+[./]\w*)`", (ROOT / "docs" / "public-data.md").read_text())
 BLOCK = re.compile(r"^```(sh|python)\n(.*?)^```", re.MULTILINE | re.DOTALL)
 
 
@@ -38,9 +39,11 @@ def run_line(line):
 
 
 @pytest.mark.parametrize("page", list(filter(examples_in, PAGES)), ids=name_of)
-def test_the_examples_run(page, data, tmp_path, monkeypatch):
-    for path in [data / "genomes", *data.glob("**/*.*")]:
-        (tmp_path / path.name).symlink_to(path)
+def test_the_examples_run(page, request, tmp_path, monkeypatch):
+    if any(name in code for name in PUBLIC_FILES for _, code in examples_in(page)):
+        data = request.getfixturevalue("data")
+        for name, path in {p.name: p for p in [data / "genomes", *data.glob("**/*.*")]}.items():
+            (tmp_path / name).symlink_to(path)
     monkeypatch.chdir(tmp_path)
     names = {}
     for language, code in examples_in(page):

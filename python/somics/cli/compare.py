@@ -7,11 +7,10 @@ import click
 
 import somics
 from somics.cli import options
-from somics.cli.regroup import folder
 
 
 @click.command("compare")
-@folder
+@options.folder
 @click.option(
     "--by", metavar="COLUMN", required=True, help="The sample sheet's column of conditions."
 )

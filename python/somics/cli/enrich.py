@@ -11,9 +11,7 @@ from somics.cli import options
 
 
 @click.command("enrich")
-@click.argument(
-    "folder", metavar="DIR", type=click.Path(exists=True, file_okay=False, path_type=Path)
-)
+@options.folder
 @click.option(
     "--gene-sets",
     type=options.FILE,

@@ -33,6 +33,10 @@ def output(**settings: Any) -> Decorator:
     )
 
 
+folder = click.argument(
+    "folder", metavar="DIR", type=click.Path(exists=True, file_okay=False, path_type=Path)
+)
+
 threads = click.option(
     "--threads",
     metavar="N",

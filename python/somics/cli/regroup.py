@@ -9,13 +9,9 @@ import somics
 from somics.cli import options
 from somics.cli.map import clusters
 
-folder = click.argument(
-    "folder", metavar="DIR", type=click.Path(exists=True, file_okay=False, path_type=Path)
-)
-
 
 @click.command("regroup")
-@folder
+@options.folder
 @clusters
 @click.option(
     "--names",

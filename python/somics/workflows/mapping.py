@@ -108,8 +108,10 @@ def map_table(
     output : path, optional
         Save the result in this folder. A fit that was stopped then goes on when it is run again.
     **options
-        `sheet`, `transpose`, `labels`, `ignore` and `keep` (see `Reading`); `counts`, `samples`,
-        `transform`, `cofactor`, `top`, `scale` and `missing_above` (see `Overrides`).
+        How to take the input: `sheet`, `layer`, `spillover`, `transpose`, `labels`, `metadata`,
+        `features`, `ignore`, `keep`, `missing` and `missing_above` (see `Reading`). How to prepare
+        it: `counts`, `samples`, `transform`, `cofactor`, `batch`, `average`, `top` and `scale`
+        (see `Overrides`).
 
     Returns
     -------
