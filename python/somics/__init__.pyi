@@ -1,4 +1,5 @@
 from . import assays as assays
+from . import data as data
 from . import enrich as enrich
 from . import evaluation as evaluation
 from . import fuzzy_rough as fuzzy_rough

@@ -10,7 +10,7 @@ from typing import Any, Literal, TypeAlias, TypeVar
 
 import pandas as pd
 
-from somics._text import log, some
+from somics._text import count_of, log, some
 from somics.data import align
 from somics.data.table import as_text
 from somics.enrich import Enrichment, GeneSets, best_identifiers, enrich, read_gene_sets
@@ -18,6 +18,7 @@ from somics.io.files import PathLike
 from somics.io.labels import read_labels
 from somics.io.read import open_table
 from somics.results.findings import Findings
+from somics.steps import final_step
 
 Genes: TypeAlias = "PathLike | pd.Series[Any] | None"
 Found = TypeVar("Found", bound=Findings)
@@ -64,11 +65,14 @@ def enriched(
     if background == "annotated" and len(sets) <= _FEW_SETS:
         advice = "for a few sets of your own, use `background=all`"
         warnings.warn(f"the background has only the genes of these sets; {advice}", stacklevel=2)
-    _log_best(found, rows["cluster"].nunique())
     tables = {**findings.tables, "enrichment": found.table}
+    # Where each node is a cluster, the spots say more.
+    if "spot" not in rows or findings.model is None or final_step(findings.model).n_clusters:
+        _log_best(found, rows["cluster"], "cluster")
     if "spot" in rows:
-        of_spots = test(rows["spot"].to_numpy(), keep_unassigned=True).table
-        tables["spot_enrichment"] = of_spots.rename(
+        of_spots = test(rows["spot"].to_numpy(), keep_unassigned=True)
+        _log_best(of_spots, rows["spot"], "spot")
+        tables["spot_enrichment"] = of_spots.table.rename(
             columns={"cluster": "spot", "cluster_size": "spot_size"}
         )
     return replace(findings, tables=tables, annotations=_with_genes(findings, names))
@@ -127,13 +131,14 @@ def _annotations(path: PathLike, findings: Findings, ids: "pd.Series[str]") -> p
     return info.reset_index(drop=True)
 
 
-def _log_best(found: Enrichment, clusters: int) -> None:
+def _log_best(found: Enrichment, groups: "pd.Series[int]", noun: str) -> None:
     best = found.best(fdr=_FDR)
     enriched = best.groupby("cluster")["fdr"].min()
     shown = enriched.nsmallest(_MOST_CLUSTERS).index
     strongest = f"; the {len(shown)} strongest follow" if len(shown) < len(enriched) else ""
-    log.info(f"{len(enriched):,} of {clusters:,} clusters have a term at FDR {_FDR}{strongest}")
+    tested = count_of(groups[groups >= 0].nunique(), noun)
+    log.info(f"{len(enriched):,} of {tested} have a term at FDR {_FDR}{strongest}")
     for cluster, terms in best[best["cluster"].isin(shown)].groupby("cluster"):
-        log.info(f"Cluster {cluster} ({terms['cluster_size'].iloc[0]:,} genes)")
+        log.info(f"{noun.title()} {cluster} ({terms['cluster_size'].iloc[0]:,} genes)")
         for term in terms.itertuples():
             log.info(f"  FDR {term.fdr:<8.2g} {term.overlap:>4} of {term.size:<4} {term.term}")
