@@ -13,7 +13,8 @@ _FREEDOM = 6
 _DECAY = 0.85  # a window's variance goes as its length ** -_DECAY
 _LONG = 40_000  # up to this length
 _FARTHEST = 1.8  # times a genome's variance
-_DOUBT = 6  # a few genomes say little of how widely genomes spread, and so count for less
+# The log odds that a name needs. Few genomes say little of how genomes spread, and so need less.
+_ODDS, _DOUBT = 1.5, 10
 _POOLED_ROWS = 5
 _PAIRS = 20_000
 _OWN_GENOME = 100  # a record of so many windows is compared with itself, not with its file
@@ -70,7 +71,7 @@ def name_rows(references: References, frequencies: np.ndarray, lengths: np.ndarr
     scores = log_density(squares / variances, count * np.log(variances))
     widths = widths.clip(0) + noise * np.median(references["variances"])
     together = log_density((offsets**2 / widths).sum(axis=1), np.log(widths).sum(axis=1))
-    together -= _DOUBT / len(centers)
+    together += _ODDS - _DOUBT / len(centers)
     best = np.arange(len(white)), scores.argmax(axis=1)
     known = (scores[best] > together) & ((squares / variances)[best] < _FARTHEST * count)
     return np.where(known, np.array(references["names"], object)[best[1]], UNKNOWN)
