@@ -44,7 +44,7 @@ class NodeAssignment:
     def columns(self) -> dict[str, np.ndarray]:
         """Return the columns of assignments.tsv."""
         places = np.indices(self.shape, np.int16).reshape(2, -1)
-        row, column = (np.append(place, np.int16(UNASSIGNED))[self.winners] for place in places)
+        row, column = (np.r_[place, np.int16(UNASSIGNED)][self.winners] for place in places)
         return {"cluster": self.clusters, "distance": self.distances, "row": row, "column": column}
 
     def quality(self) -> dict[str, float]:

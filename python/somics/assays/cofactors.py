@@ -85,7 +85,7 @@ def _from_noise(columns: list[np.ndarray], panel: list[np.ndarray]) -> np.ndarra
 
     def noise(values: np.ndarray, otherwise: float) -> float:
         own = -_NOISE_WIDTHS * values[values < 0].astype(np.float64)
-        return float(np.median(np.append(own, np.full(_PRIOR_EVENTS, otherwise))))
+        return float(np.median(np.r_[own, np.full(_PRIOR_EVENTS, otherwise)]))
 
     typical = noise(np.concatenate(panel or columns), _dim_level(panel, 0.25))
     return np.array([float(f"{noise(column, typical):.2g}") for column in columns])

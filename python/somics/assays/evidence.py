@@ -26,7 +26,7 @@ def quantiles(X: np.ndarray, shares: Sequence[float]) -> np.ndarray:
 
 def pooled(values: np.ndarray, shares: Sequence[float]) -> np.ndarray:
     """Do as `quantiles` does, for all values together. With no value they are NaN."""
-    return quantiles(np.append(values, np.nan)[:, None], shares)[:, 0]
+    return quantiles(np.r_[np.ravel(values), np.nan][:, None], shares)[:, 0]
 
 
 def median(values: np.ndarray) -> float:

@@ -41,7 +41,7 @@ class _Sums(NamedTuple):
 
     def gaps(self, a: int, others: np.ndarray, floor: np.ndarray, most: float) -> np.ndarray:
         """Return the gaps from `a` along Fisher's discriminant; above 1, they are two genomes."""
-        unit, groups = np.eye(len(floor)), np.append(others, a)
+        unit, groups = np.eye(len(floor)), np.r_[others, a]
         covariances = self.scatters[groups] + _NOISE_PIECES * unit
         covariances /= self.sizes[groups, None, None] + _NOISE_PIECES
         within = (covariances[:-1] + covariances[-1]) / 2 + floor

@@ -65,7 +65,7 @@ def map_page(
     profiles = encode_profiles(shown, listed, mapped.winners)
     noun = "row" if GeneMap.of(shown.findings) is None else "gene"
     if noun == "gene":  # Those that change most come first.
-        swings = np.append(profiles["high"] - profiles["low"], 0)[profiles["slots"]]
+        swings = np.r_[profiles["high"] - profiles["low"], 0][profiles["slots"]]
         listing |= {"noun": noun, "order": np.argsort(-swings, kind="stable")}
     data = {
         "lattice": {

@@ -25,6 +25,8 @@ class StudyViews(Study):
             raise ValueError("this figure needs the Result of a map of cytometry data")
         design = findings.summary.get("comparison", {})
         super().__init__(findings, design.get("sample") or "file")
+        if design.get("sample") is None:  # the result's own table is by these samples
+            self.medians = findings.tables["medians"].iloc[:, 1:]
         self.markers = sorted(self.events.columns, key=self.state_markers.__contains__)
         self.sizes = findings.tables["populations"]["events"].to_numpy()
         self.labels = [
@@ -74,7 +76,7 @@ class StudyViews(Study):
         """The kept events to scatter, in random order. Rare clusters get more than their share."""
         rng = np.random.default_rng(0)
         rate = np.maximum(_POINTS / self.sizes.sum(), _FEWEST_POINTS / np.maximum(self.sizes, 1))
-        chances = np.append(rate, 0)[self.event_clusters] * self.weights
+        chances = np.r_[rate, 0][self.event_clusters] * self.weights
         return rng.permutation(np.flatnonzero(rng.random(len(chances)) < chances))
 
     @cached_property

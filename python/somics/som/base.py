@@ -157,7 +157,7 @@ class BaseSOM(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, B
 
     def clusters_of(self, winners: np.ndarray) -> np.ndarray:
         """Return the cluster of each of these nodes."""
-        return np.asarray(np.append(self.node_clusters_, np.int32(UNASSIGNED))[winners])
+        return np.asarray(np.r_[self.node_clusters_.ravel(), np.int32(UNASSIGNED)][winners])
 
     def impute(self, X: Layered) -> np.ndarray:
         """Return `X` with each missing value taken from its row's winner, in the units of `X`."""

@@ -156,7 +156,7 @@ class OnlineSOM(TrainableSOM):
         weights = self._unscaled(weights)
         members = find_members(ranges, self._nodes(weights))
         self._settle(weights, pool(members, self.hits_.ravel(), self.member_means_))
-        self.convergence_ = np.append(self.convergence_, errors)
+        self.convergence_ = np.r_[self.convergence_, errors]
         return self
 
     def _check_schedule(self) -> None:

@@ -69,7 +69,7 @@ def find_spots(levels: np.ndarray, hits: np.ndarray, lattice: Lattice) -> np.nda
         if count == MAX_SPOTS:
             break
     variances = np.bincount(spots + 1, hits * swings**2, count + 1)[1:]
-    return np.asarray(np.append(np.argsort(-variances, kind="stable").argsort(), -1)[spots])
+    return np.asarray(np.r_[np.argsort(-variances, kind="stable").argsort(), -1][spots])
 
 
 def _adjacency(lattice: Lattice) -> sparse.csr_array:

@@ -77,7 +77,7 @@ class _TargetMap(BaseEstimator):
 
         shared = {name: vars(self)[name] for name in _MAP_OPTIONS}
         both = np.hstack([values, targets], dtype=np.float64)
-        both *= np.append(scales, np.full(targets.shape[1], target_scale))
+        both *= np.r_[scales, np.full(targets.shape[1], target_scale)]
         joint, left_out = BatchSOM(**shared).fit(both), extreme_cells(both).rows
         del both
         weights, expected = np.split(joint.weights_, [len(scales)], axis=2)
