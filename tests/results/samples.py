@@ -10,6 +10,7 @@ import json
 import shutil
 import tempfile
 import zipfile
+from contextlib import chdir
 from pathlib import Path
 
 import flowio
@@ -21,7 +22,7 @@ from sklearn.pipeline import make_pipeline
 import somics
 from somics.cli import main
 
-MODELS = Path(__file__).with_name("models")
+MODELS = Path(__file__).resolve().with_name("models")
 KIND = np.arange(45) % 3
 TABLE = pd.DataFrame(
     np.arange(180).reshape(45, 4) ** 2 % 17 + 40.0 * np.eye(4)[KIND], columns=list("abcd")
@@ -50,6 +51,19 @@ COMMANDS = {
     "neighborly": f"train classes.tsv {_TRAIN} --model neighborly --select 3",
     "mlmvn": f"train classes.tsv {_TRAIN} --model mlmvn --hidden 4 --select 4 --transform log",
 }
+#: Those that format version 1 could not hold.
+SINCE_2 = {
+    "batch": "cluster batched.tsv -k 3 --transform log --batch run",
+    "missing": f"map spiked.tsv {_MAP} --missing 99999",
+    "average": f"map counts.tsv {_MAP} --counts --metadata sheet.tsv --average group",
+    "references": f"map contigs.fasta {_MAP} --kmer 2 --window 100 --labels record",
+    "lineage": f"map events.fcs {_MAP} -k 3 --features CD3 --features CD4",
+    "named": f"map values.tsv {_MAP} -k 3 --grouping density",
+    "supervised_map": "train classes.tsv --labels kind --folds 2 --model map",
+    "regression": "train values.tsv --target a --folds 2 --networks 2 --select 3",
+    "regression_map": "train values.tsv --target a --folds 2 --model map",
+}
+COMMANDS |= SINCE_2
 
 
 def _noise(seed, *shape):
@@ -70,6 +84,8 @@ def write_inputs(folder, *, new):
         "counts": (table * (1 + np.arange(rows) % 4)[:, None]).astype(int),
         "spiked": table.mask(np.arange(table.size).reshape(table.shape) % 17 == 3, 99_999),
         "classes": table if new else table.assign(kind=np.array(["x", "y", "z"])[kind]),
+        "batched": table.assign(run=["first", "second"] * (rows // 2)),
+        "sheet": pd.DataFrame({"group": list("xxyyzz")}, table.columns.rename("sample")),
     }
     for name, content in tables.items():
         content.to_csv(folder / f"{name}.tsv", sep="\t")
@@ -107,7 +123,10 @@ def _add_commands(folder, scratch):
     for name, line in COMMANDS.items():
         if not (model := folder / f"{name}.somics").exists():
             command, table, *options = line.split()
-            _run(command, old / table, *options, "-o", old / name)
+            with chdir(old):
+                _run(command, table, *options, "-o", name)
+            if name == "named":
+                somics.Result.load(old / name).regroup(names={0: "a", 2: "a"}).save(old / name)
             shutil.copyfile(old / name / "model.somics", model)
             shutil.copyfile(predict(model, new, new / name), model.with_suffix(".tsv"))
 
@@ -124,6 +143,9 @@ def _add_estimators(folder):
         ),
         "MLMVNClassifier": somics.MLMVNClassifier(n_networks=2),
         "MLMVNRegressor": somics.MLMVNRegressor(n_networks=2),
+        "layers": somics.BatchSOM((2, 3), layers={"first": ["a"], "rest": ["b", "c", "d"]}),
+        "SupervisedSOM": somics.SupervisedSOM((2, 3)),
+        "SupervisedSOMRegressor": somics.SupervisedSOMRegressor((2, 3)),
     }
     record = folder / "answers.json"
     answers = json.loads(record.read_text()) if record.exists() else {}

@@ -11,7 +11,7 @@ import pandas as pd
 import pytest
 
 import somics
-from results.samples import COMMANDS, MODELS, TABLE, predict, write_inputs
+from results.samples import COMMANDS, MODELS, SINCE_2, TABLE, predict, write_inputs
 from somics.results.migrations import FORMAT_VERSION
 
 
@@ -30,8 +30,7 @@ def test_a_released_model_answers_as_it_did(path):
     expected = json.loads(path.with_name("answers.json").read_text())[path.stem]
     model = somics.load(path)
     np.testing.assert_allclose(model.predict(TABLE), expected, atol=1e-9)
-    if path.stem != "MLMVNRegressor":
-        assert somics.make_report(model, TABLE).html
+    assert somics.make_report(model, TABLE).html
 
 
 @each("*/commands/*.somics")
@@ -41,13 +40,8 @@ def test_a_commands_model_predicts_as_it_did(tmp_path, new_rows, path):
     pd.testing.assert_frame_equal(found[expected.columns], expected, rtol=0, atol=1e-5)
 
 
-@pytest.mark.parametrize(
-    "version",
-    [
-        *range(1, FORMAT_VERSION),
-        pytest.param(FORMAT_VERSION, marks=pytest.mark.xfail(reason="it is not yet released")),
-    ],
-)
+@pytest.mark.parametrize("version", range(1, FORMAT_VERSION + 1))
 def test_each_format_version_has_its_models(version):
     assert len(list(MODELS.glob(f"v{version}/*.somics"))) >= 6
-    assert {path.stem for path in MODELS.glob(f"v{version}/commands/*.somics")} == set(COMMANDS)
+    expected = set(COMMANDS) - set(SINCE_2 if version < 2 else ())
+    assert {path.stem for path in MODELS.glob(f"v{version}/commands/*.somics")} == expected
