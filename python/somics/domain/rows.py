@@ -102,7 +102,7 @@ def _scores(domain: Domain, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Return each row's distance to the nearest prototype, and its values' largest excess."""
     distances = BatchSOM.from_weights(domain["prototypes"]).match(_placed(domain, rows))[1]
     width = domain["high"] - domain["low"]
-    beyond = np.fmax(rows - domain["high"], domain["low"] - rows) / np.where(
-        width > 0, width, np.inf
-    )
-    return np.nan_to_num(distances), np.fmax.reduce(beyond, axis=1, initial=0)
+    from_middle = rows - (domain["low"] + width / 2)  # the one copy of the rows
+    np.abs(from_middle, out=from_middle)
+    from_middle /= np.where(width > 0, width, np.inf)
+    return np.nan_to_num(distances), np.fmax.reduce(from_middle, axis=1, initial=0.5) - 0.5
