@@ -13,6 +13,7 @@ import somics
 from somics import evaluation
 from somics.evaluation import compare, forest_and_linear, related_rows
 from somics.neighborly.short_rules import holding
+from somics.workflows.domain import keep_domain
 from timing import DATA, print_table
 
 DEVELOPMENT = ["bace_rdkit", "bace_ecfp4", "clintox_rdkit", "caco2_qikprop"]
@@ -48,7 +49,7 @@ def classes():
 
 
 def numbers():
-    models = {"MLMVN": somics.MLMVNRegressor(), **forest_and_linear(regression=True, trees=300)}
+    models = {"MLMVN": somics.MLMVNRegressor(), **forest_and_linear(regression=True)}
     table = cross_validated(models, NUMBERS, "r2")
     print_table(["R²", *table], ([name, *figures(row)] for name, row in table.iterrows()))
 
@@ -78,13 +79,13 @@ def outside_line(name):
     """Predict each third of the scaffolds from the others."""
     X, y = load(name)
     scaffolds = load(f"{name.split('_')[0]}.structures")[0]["scaffold"].fillna("")[X.index]
-    option, found = "target" if name in NUMBERS else "labels", []
-    for seen, _ in GroupKFold(3).split(X, y, scaffolds):
-        # Only the final model is wanted here, so two folds will do.
-        result = somics.train(
-            X.iloc[seen], model="mlmvn", folds=2, select=0, **{option: y.iloc[seen]}
-        )
-        found.append(somics.predict(result, X.drop(X.index[seen])).assignments)
+    found = []
+    for seen, new in GroupKFold(3).split(X, y, scaffolds):
+        # The model of `train --model mlmvn` with its domain, but with no time spent on baselines.
+        model = somics.MLMVNRegressor() if name in NUMBERS else somics.MLMVNClassifier()
+        table = somics.data.as_table(X.iloc[seen])
+        keep_domain(model, table, table, model.fit(table, y.iloc[seen]).assign(table), None)
+        found.append(somics.predict(model, X.iloc[new]).assignments)
     rows = pd.concat(found).loc[X.index]
     errors = abs(rows["prediction"] - y) if name in NUMBERS else rows["prediction"] != y
     marked = rows["outside"]
@@ -99,7 +100,7 @@ def outside_line(name):
 
 def outside():
     names = ["bace_rdkit", "bace_ecfp4", "bbbp_rdkit", "bbbp_ecfp4", "clintox_rdkit", *NUMBERS[1:]]
-    print_table(["", "Outside", "Error", "Inside", "Outside"], map(outside_line, names))
+    print_table(["", "Marked", "Error", "Inside", "Outside"], map(outside_line, names))
 
 
 if __name__ == "__main__":

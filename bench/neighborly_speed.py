@@ -1,19 +1,8 @@
-"""Neighborly SOM's speed: the neighbour search beside SciPy's k-d tree, and whole fits.
-
-Usage: python bench/neighborly_speed.py [search] [fit]
-"""
-
-import sys
-from collections.abc import Iterator
-from functools import partial
+"""The neighbour search beside SciPy's k-d tree."""
 
 import numpy as np
 from scipy.spatial import cKDTree
-from sklearn.datasets import make_classification
-from sklearn.ensemble import RandomForestClassifier
-from sklearn.model_selection import LeaveOneOut, cross_val_predict
 
-from somics import NeighborlySOM
 from somics.neighborly import neighbors_within
 from timing import best_of, print_table
 
@@ -49,31 +38,9 @@ def search_row(kind: str, rows: int, attributes: int) -> list[str]:
     return [size, kind, f"{found.nnz / rows:.0f}", *times, f"{min(each, dual) / ours:.1f}x"]
 
 
-def search() -> None:
+if __name__ == "__main__":
     header = ["Size", "Data", "Neighbours a row", "somics (s)", "query_ball_point (s)"]
     cases = [
         (kind, *size) for size in [(100_000, 7), (20_000, 140)] for kind in ("clusters", "uniform")
     ]
     print_table([*header, "query_pairs (s)", "Ratio"], (search_row(*case) for case in cases))
-
-
-def fit_rows() -> Iterator[list[str]]:
-    X, y = make_classification(426, 7, n_informative=5, flip_y=0.1, random_state=0)
-    for networks in (40, 1):
-        model = NeighborlySOM(0.4, n_networks=networks, n_jobs=THREADS)
-        seconds, _ = best_of(partial(cross_val_predict, model, X, y, cv=LeaveOneOut()))
-        yield [f"Leave-one-out, 426 x 7, radius 0.4, n_networks={networks}", f"{seconds:.2f}", ""]
-    for rows, attributes in [(1_000, 300), (100, 20_000), (20_000, 20)]:
-        X, y = make_classification(rows, attributes, n_informative=10, random_state=0)
-        models = NeighborlySOM(n_jobs=THREADS), RandomForestClassifier(n_jobs=THREADS)
-        times = [f"{best_of(partial(model.fit, X, y))[0]:.2f}" for model in models]
-        yield [f"Default fit, {rows:,} x {attributes:,}", *times]
-
-
-def fit() -> None:
-    print_table(["Job", "Neighborly SOM (s)", "Random forest (s)"], fit_rows())
-
-
-if __name__ == "__main__":
-    for part in sys.argv[1:] or ["search", "fit"]:
-        {"search": search, "fit": fit}[part]()

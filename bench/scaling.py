@@ -104,7 +104,9 @@ def lines(job, scratch):
             if not folder.exists():
                 pool.submit(write, job, size, folder).result()
     for command in commands:
-        runs = [measure([sys.executable, "-m", "somics", *shlex.split(command)], f) for f in folders]
+        runs = [
+            measure([sys.executable, "-m", "somics", *shlex.split(command)], f) for f in folders
+        ]
         cells = [f"{wall:.1f} s ({cpu:.1f}), {peak:,.0f} MB" for wall, cpu, peak in runs]
         size = f"{rows:,}" + (f" x {columns}" if columns else " contigs")
         yield f"`{command.partition(' -o')[0]}`", size, *cells, *[""] * (3 - len(cells))
@@ -117,5 +119,11 @@ if __name__ == "__main__":
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as temporary:
         scratch = options.folder or Path(temporary)
-        header = ["Command", "Usual size", "Time (CPU), memory", "10 x the rows", "10 x the columns"]
+        header = [
+            "Command",
+            "Usual size",
+            "Time (CPU), memory",
+            "10 x the rows",
+            "10 x the columns",
+        ]
         print_table(header, (line for job in options.jobs or JOBS for line in lines(job, scratch)))

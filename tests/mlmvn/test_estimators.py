@@ -209,3 +209,10 @@ def test_a_forked_child_can_train():
     with multiprocessing.get_context("fork").Pool(1) as pool:
         again = pool.apply_async(model.fit, (X, Y)).get(timeout=60)
     assert again.sharpness_ == model.sharpness_
+
+
+@pytest.mark.parametrize(("shape", "scale"), [((20, 100), 0.1), ((80, 40), 0.5), ((3000, 2), 0.3)])
+def test_the_start_goes_by_the_rows_per_feature(shape, scale):
+    X, y = np.random.default_rng(0).normal(size=shape), np.arange(shape[0]) % 2
+    default, given = (MLMVNClassifier(4, init_scale=s, n_networks=1) for s in (None, scale))
+    assert np.array_equal(default.fit(X, y).predict_proba(X), given.fit(X, y).predict_proba(X))

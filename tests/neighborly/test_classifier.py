@@ -204,3 +204,13 @@ def test_it_survives_saving(wine, tmp_path):
 def test_a_bad_parameter_is_named(name, wine):
     with pytest.raises(ValueError, match=name):
         NeighborlySOM(**{name: "wrong"}).fit(*wine)
+
+
+def test_a_sample_of_a_large_sorted_table_chooses_attributes_and_radius(monkeypatch):
+    monkeypatch.setattr("somics.neighborly.attributes._ROWS", 90)
+    monkeypatch.setattr("somics.neighborly.radius._ROWS", 90)
+    X, y = load_wine(return_X_y=True)
+    seen = np.arange(len(y)) % 4 > 0
+    model = NeighborlySOM().fit(X[seen], y[seen])
+    assert len(model.networks_[0]["region_of_row"]) == seen.sum()
+    assert model.score(X[~seen], y[~seen]) > 0.9

@@ -55,7 +55,7 @@ settings = options.together(
 @click.option(
     "--model",
     type=click.Choice(["neighborly", "mlmvn", "map"]),
-    help="Neighborly SOM gives rules; MLMVN is the most accurate; a map can be looked at.  "
+    help="Neighborly SOM gives rules; MLMVN suits expression tables; a map can be looked at.  "
     "[default: neighborly, or mlmvn for --target]",
 )
 @settings

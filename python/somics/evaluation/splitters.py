@@ -77,7 +77,7 @@ class GroupedFolds(BaseCrossValidator):
         classes = encode_classes(X, y, rows)[0] if self.stratify else np.zeros(rows, np.intp)
         groups = _numbered(groups, rows)
         check_integer("n_splits", self.n_splits, 2, groups.max() + 1)
-        if groups.max() + 1 == rows and np.bincount(classes).max() >= self.n_splits:
+        if groups.max() + 1 == rows and np.bincount(classes).min() >= self.n_splits:
             kind = StratifiedKFold if self.stratify else KFold
             splitter = kind(self.n_splits, shuffle=True, random_state=self.random_state)
             yield from splitter.split(classes, classes)

@@ -102,9 +102,7 @@ class BaseMLMVN(BaseEstimator):
         rate = self.learning_rate
         if rate is None:
             rate = 1.0 if paper or least_squares else 0.3
-        init_scale = self.init_scale
-        if init_scale is None:  # only many rows to a feature can show how a border bends
-            init_scale = min(max(len(X) / X.shape[1] / 4, 0.1), 1.0)
+        init_scale = _default_start(*X.shape) if self.init_scale is None else self.init_scale
         init_scale = check_real("init_scale", init_scale, 0, 1e6, above=True)
         return _core.mlmvn.TrainOptions(
             hidden_sizes=hidden,
@@ -176,6 +174,11 @@ class BaseMLMVN(BaseEstimator):
 def _default_width(rows: int) -> int:
     """Few rows gain most from averaging many small networks, and many rows from a few wide ones."""
     return 32 if rows < 3000 else 64 if rows < 10_000 else 128
+
+
+def _default_start(rows: int, features: int) -> float:
+    """Only many rows to a feature show how a border bends, and only many networks cancel noise."""
+    return min(max(rows / features / 4, 0.1), 1.0 if rows < 3000 else 0.3)
 
 
 def center_and_scale(X: Floats, threads: int, by_range: bool = False) -> tuple[Floats, Floats]:

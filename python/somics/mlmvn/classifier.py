@@ -52,7 +52,7 @@ class MLMVNClassifier(BaseClassifier, BaseMLMVN):
     init_scale : float, optional
         The size of the first layer's starting weights. Small values start from a nearly linear
         model, which suits noisy data; 1 or more suits intricate borders in few features. The
-        default is a quarter of the rows per feature, but from 0.1 to 1.
+        default is a quarter of the rows per feature, but from 0.1 to 1, or to 0.3 from 3,000 rows.
     learning_rate : float, optional
         The share of an error that a step corrects: 0.3 for the default solver and rule, else 1.
     alpha : float

@@ -145,7 +145,9 @@ def train(
     learner = Learner(estimator, overrides, reading.transpose, select, decision, seed)
 
     columns = [column for column in (target, groups) if isinstance(column, str)]
-    table = load_table(data, reading, annotations=[*columns, *overrides.annotations])
+    table = load_table(
+        data, reading, annotations=[*columns, *overrides.annotations], supervised=True
+    )
     with naming(file_name(data)):
         if regression:
             table = with_target(table, target)
