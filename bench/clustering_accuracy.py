@@ -26,7 +26,7 @@ from somics.enrich import enrich
 from somics.fuzzy_rough import DependencySelector, approximations, granules
 from somics.io.gene_sets import read_gene_sets
 from somics.preprocessing import choose_preprocessing, select_features
-from timing import DATA, labelled, print_table
+from timing import DATA, print_table
 
 GROUPS = {
     "de Souto": sorted(path.name.split(".")[0] for path in DATA.glob("tables/desouto_*")),
@@ -62,8 +62,8 @@ def maps(variants: dict[str, dict], metric: str) -> dict[str, Method]:
 
 @cache
 def coded(name: str) -> tuple[pd.DataFrame, np.ndarray]:
-    values, classes = labelled(name)
-    return pd.DataFrame(values), pd.factorize(classes)[0]
+    table = pd.read_csv(DATA / "tables" / f"{name}.tsv.gz", sep="\t", index_col="id")
+    return table.drop(columns="class"), pd.factorize(table["class"])[0]
 
 
 def prepare(X: pd.DataFrame, **options: str) -> tuple[np.ndarray, str]:
@@ -97,7 +97,10 @@ def samples(seeds: int) -> None:
     results = pd.DataFrame(records).groupby(["group", "set", "method"], sort=False).mean()
     means = results.groupby(["group", "method"], sort=False).mean()
     show(means.loc["de Souto"], "de Souto")
-    show(means["adjusted_rand"].unstack(0, sort=False), "Adjusted Rand")
+    show(
+        pd.DataFrame({group: means.loc[group, "adjusted_rand"] for group in GROUPS}),
+        "Adjusted Rand",
+    )
     by_set = results["adjusted_rand"].droplevel("group").unstack(sort=False)
     gains = by_set.rsub(by_set["SOMGCL"], axis=0).drop(columns="SOMGCL")
     show(gains.agg(["mean", "sem"]).T, f"SOMGCL's gain in adjusted Rand, {len(gains)} sets")
