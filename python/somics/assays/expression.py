@@ -14,8 +14,7 @@ from somics.data import Table
 from somics.steps import Log2, MostVariable, SizeFactors, VariableRows
 from somics.steps.row_filters import FEW, row_deviations
 
-# Samples are compared on this share of the genes, within these bounds. A panel stays whole.
-_SHARE = 0.25
+#: The fewest and the most genes on which samples are compared. A panel stays whole.
 KEPT_GENES = (200, 2000)
 #: Added to counts before the logarithm, this holds the Poisson noise of any gene below 0.17.
 OFFSET = 20
@@ -25,6 +24,9 @@ _DROPOUTS = 0.001
 
 class Expression(Assay):
     """Subclasses say how their values come to a logarithmic scale on which samples are level."""
+
+    #: Of the genes, the most variable share on which samples are compared.
+    share = 0.25
 
     def plan(self, sample: Table, request: Request) -> Plan:
         rows, features = sample.shape
@@ -49,7 +51,7 @@ class Expression(Assay):
 
     def between_samples(self, sample: Table, plan: Plan) -> Plan:
         """Add the steps that make distances between samples mean something."""
-        count = int(np.clip(_SHARE * self.expressed_genes(sample), *KEPT_GENES))
+        count = int(np.clip(self.share * self.expressed_genes(sample), *KEPT_GENES))
         return replace(plan, selection=most_variable(sample, count), scale="rows")
 
     def flat(self, sample: Table) -> float:
@@ -87,6 +89,7 @@ class LogValues(Expression):
     """Logged abundances, or log ratios."""
 
     kind = "log_values"
+    share = 0.2  # no offset has damped the noisy genes
 
     def flat(self, sample: Table) -> float:
         # The base may be 10, or the values on a narrower scale still.
