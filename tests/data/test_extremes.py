@@ -30,7 +30,7 @@ def test_the_largest_magnitudes(instruction_set, seed, features, pieces):
     X[random.random(X.shape) < 0.1] = np.nan
     found = measure_extent(in_pieces(X, pieces)).largest
     for column, largest in zip(np.abs(np.nan_to_num(X)).T, found.T, strict=True):
-        assert_array_equal(largest, np.append(np.unique(column)[::-1], np.zeros(9))[:9])
+        assert_array_equal(largest, np.r_[np.unique(column)[::-1], np.zeros(9)][:9])
 
 
 @pytest.mark.parametrize("value", [3.4e38, -1e9, 1e5])

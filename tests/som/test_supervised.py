@@ -62,7 +62,7 @@ def test_rows_with_no_value_and_an_extreme_cell():
 
 def test_an_extreme_target_reaches_no_node():
     with pytest.warns(UserWarning, match="no part in the fit"):
-        model = SupervisedSOMRegressor().fit(X[:, 1:], np.append(3.4e38, X[1:, 0]))
+        model = SupervisedSOMRegressor().fit(X[:, 1:], np.r_[3.4e38, X[1:, 0]])
     assert model.node_targets_.max() <= X[:, 0].max()
 
 

@@ -5,12 +5,16 @@ import math
 import os
 import shutil
 from collections.abc import Callable, Mapping
+from concurrent.futures import ThreadPoolExecutor
+from itertools import islice
 from pathlib import Path
 from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
+from somics._options import thread_count
 from somics.io.cells import cells, joined_names, lines
 from somics.io.cells import escape_formula as escape_formula
 from somics.io.cells import unescape_formula as unescape_formula
@@ -21,6 +25,7 @@ Content: TypeAlias = str | pd.DataFrame | Path | Callable[[Path], object]
 
 _CELLS_AT_ONCE = 2**19
 _FEWEST_ROWS_AT_ONCE = 2**10
+_MOST_THREADS = 4  # each holds the text of its rows
 
 
 def write_table(table: pd.DataFrame, path: Path, *, id_column: str | None = None) -> None:
@@ -47,9 +52,15 @@ def write_table(table: pd.DataFrame, path: Path, *, id_column: str | None = None
             return
         text = cells(pd.Index(headings, dtype=object, tupleize_cols=False))
         file.write(lines([text[n : n + 1] for n in range(len(text))]))
-        for start, first in zip(starts, ids, strict=True):
-            rows = table.iloc[start : start + step]
-            file.write(lines([*first, *(cells(column) for _, column in rows.items())]))
+        pieces = zip(ids, (table.iloc[start : start + step] for start in starts), strict=True)
+        threads = min(thread_count(None), _MOST_THREADS)
+        with ThreadPoolExecutor(threads) as pool:  # Arrow spells the cells without the GIL
+            while some := list(islice(pieces, threads)):
+                file.writelines(pool.map(_lines_of, *zip(*some, strict=True)))
+
+
+def _lines_of(ids: list[pa.Array], rows: pd.DataFrame) -> pa.Buffer:
+    return lines([*ids, *(cells(column) for _, column in rows.items())])
 
 
 def _plain(value: Any) -> Any:

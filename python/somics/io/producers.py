@@ -138,8 +138,7 @@ def _samples(table: Table, producer: Producer, words: dict[str, str]) -> set[str
 def _other_rows(table: Table, producer: Producer, words: dict[str, str]) -> np.ndarray:
     found, names = np.zeros(len(table), bool), table.row_info.index
     if producer.other_rows and names.inferred_type == "string":
-        start = re.compile(producer.other_rows).match
-        found |= np.fromiter((start(str(name)) is not None for name in names.tolist()), bool)
+        found |= np.asarray(names.str.match(f"(?:{producer.other_rows})", na=False))
     for name, column in table.row_info.items():
         if producer.flags and re.fullmatch(producer.flags, words[str(name)]):
             found |= column.isin(["+"]).to_numpy()

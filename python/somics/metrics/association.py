@@ -55,7 +55,7 @@ def as_numbers(column: "pd.Series[Any]") -> np.ndarray | None:
     codes, levels = pd.factorize(column)
     numbers = pd.to_numeric(pd.Series(np.asarray(levels, object)), errors="coerce").to_numpy(float)
     few = len(levels) <= _MOST_LEVELS and len(levels) < column.count()
-    return None if few or not np.isfinite(numbers).all() else np.append(numbers, np.nan)[codes]
+    return None if few or not np.isfinite(numbers).all() else np.r_[numbers, np.nan][codes]
 
 
 def _measure(

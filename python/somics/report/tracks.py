@@ -43,7 +43,7 @@ def track_of(title: str, column: "pd.Series[Any]", place: int = 0, classes: bool
         order = np.argsort(
             pd.to_numeric(pd.Series(levels), errors="coerce").to_numpy(), kind="stable"
         )
-        codes, levels = np.append(order.argsort(), -1)[codes], [levels[at] for at in order]
+        codes, levels = np.r_[order.argsort(), -1][codes], [levels[at] for at in order]
     scale, hues = colors.category_scale(levels), colors.CATEGORIES[: len(colors.CATEGORIES) // 2]
     if len(levels) <= len(hues):  # so that like colours in two tracks imply no match
         scale = replace(scale, colors=np.roll(hues, -_TURN * place)[: len(levels)].tolist())
