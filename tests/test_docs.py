@@ -1,15 +1,19 @@
 """The manual's examples run, and its links lead somewhere."""
 
+import contextlib
 import doctest
 import importlib
 import re
 import shlex
 import subprocess
+import tempfile
 from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
+from matplotlib import pyplot
 
+import somics
 from somics.cli import main
 
 ROOT = Path(__file__).resolve().parents[1]
@@ -74,8 +78,26 @@ def modules_with_examples():
             yield ".".join(path.relative_to(source).with_suffix("").parts).removesuffix(".__init__")
 
 
-@pytest.mark.parametrize("name", list(modules_with_examples()))
-def test_the_docstrings_examples(name, tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    module = importlib.import_module(name)
-    assert doctest.testmod(module, optionflags=doctest.NORMALIZE_WHITESPACE).failed == 0
+def failures_in(module, names, folder):
+    """Run each docstring's example in a folder of its own, and count those that fail."""
+    runner = doctest.DocTestRunner(optionflags=doctest.NORMALIZE_WHITESPACE)
+    for test in doctest.DocTestFinder().find(module, extraglobs=names):
+        with contextlib.chdir(tempfile.mkdtemp(dir=folder)):
+            runner.run(test)
+    return runner.failures
+
+
+@pytest.fixture(scope="module")
+def drawn(tmp_path_factory):
+    """The results that the docstring of `somics.plot` makes for its functions' examples."""
+    names = {}
+    with contextlib.chdir(tmp_path_factory.mktemp("drawn")):
+        exec(doctest.script_from_examples(somics.plot.__doc__), names)
+    return names
+
+
+@pytest.mark.parametrize("name", [n for n in modules_with_examples() if n != "somics.plot"])
+def test_the_docstrings_examples(name, request, tmp_path):
+    names = request.getfixturevalue("drawn") if name.startswith("somics.plot.") else {}
+    assert failures_in(importlib.import_module(name), names, tmp_path) == 0
+    pyplot.close("all")

@@ -72,8 +72,8 @@ def enrich(
         index of `genes`, or to `genes` itself if that is an Index.
     gene_sets : mapping
         The genes of each term: the result of `read_gene_sets`, or a plain dict.
-    min_size, max_size : int
-        Test only the terms with this many measured genes. By default, all.
+    min_size, max_size : int, default 1 and None
+        Test only the terms with this many measured genes.
     background : {"annotated", "all"}, default "annotated"
         The genes given that are in some set, or all of them. Annotated genes are better expressed
         than others and so cluster together: "all" suits only a few sets of one's own.
@@ -123,6 +123,12 @@ def best_identifiers(annotations: pd.DataFrame, gene_sets: Mapping[str, Iterable
     """Name the column that holds the most genes of `gene_sets`; in a tie, the first.
 
     This finds the gene symbols of a table whose rows are probes.
+
+    Examples
+    --------
+    >>> annotations = pd.DataFrame({"probe": ["1007_at"], "symbol": ["TP53"]})
+    >>> best_identifiers(annotations, {"repair": ["TP53", "ATM"]})
+    'symbol'
     """
     sets = _as_gene_sets(gene_sets)
     known = [sum(map(sets.knows, column.dropna().unique())) for _, column in annotations.items()]

@@ -2,4 +2,14 @@
 
 
 class InputError(ValueError):
-    """A file is unreadable or ambiguous. The message names the file, the place and the cause."""
+    """A file is unreadable or ambiguous. The message names the file, the place and the cause.
+
+    Examples
+    --------
+    >>> from pathlib import Path
+    >>> from somics import read_table
+    >>> Path("empty.tsv").touch()
+    >>> read_table("empty.tsv")
+    Traceback (most recent call last):
+    somics.errors.InputError: empty.tsv: the file holds no values
+    """

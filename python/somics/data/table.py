@@ -79,6 +79,12 @@ class Table:
         The numbers that were read as missing in all columns. A model does the same to new rows.
     unread : tuple of Unread
         Cells that are no numbers, and stand as NaN. `finite` refuses those in the columns left.
+
+    Examples
+    --------
+    >>> samples = pd.DataFrame({"group": ["a", "b"]}, index=["s1", "s2"])
+    >>> Table(np.eye(2), samples, pd.DataFrame(index=["TP53", "MYC"])).features
+    ['TP53', 'MYC']
     """
 
     values: Values

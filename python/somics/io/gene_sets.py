@@ -28,7 +28,13 @@ def gene_key(name: object) -> str:
 
 
 class GeneSets(Mapping[str, tuple[str, ...]]):
-    """The genes of each term, and optionally `aliases`: the gene that another name stands for."""
+    """The genes of each term, and optionally `aliases`: the gene that another name stands for.
+
+    Examples
+    --------
+    >>> sorted(GeneSets({"repair": ["TP53", "ATM"]})["repair"])
+    ['ATM', 'TP53']
+    """
 
     def __init__(
         self, members: Mapping[str, Iterable[str]], aliases: Mapping[str, str] | None = None
@@ -67,6 +73,13 @@ def read_gene_sets(path: PathLike) -> GeneSets:
         A GMT or GMX file, with or without descriptions; a GAF file, in which a gene is known by
         its symbol, its id and its synonyms; or SGD's `go_slim_mapping.tab`, in which it is known
         by its ORF, its name and its SGD id.
+
+    Examples
+    --------
+    >>> import somics
+    >>> somics.simulate("genes", "input")
+    >>> list(read_gene_sets("input/sets.gmt"))[:2]
+    ['early', 'middle']
     """
     with reading(path):
         grid = split_lines(["" if line[:1] == "!" else line for line in read_lines(path)])

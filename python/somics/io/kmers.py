@@ -43,13 +43,13 @@ def kmer_profiles(
     paths : path or iterable of paths
         FASTA files, compressed or not. Case does not matter, U is T, and no k-mer spans an N or
         another ambiguity code.
-    k : int
+    k : int, default 4
         The length of the words, from 2 to 6.
-    window : int or None
+    window : int or None, default 5000
         The bases in a window. Only whole windows count. 0 or None takes each record whole.
     step : int, optional
         The bases from the start of one window to the next; by default, `window`.
-    canonical : bool
+    canonical : bool, default True
         Whether a k-mer and its reverse complement count as one, so that the strand does not matter.
     n_jobs : int, optional
         Threads; by default, all that OpenMP allows.
@@ -61,6 +61,13 @@ def kmer_profiles(
         `record` and `position` (of the window's first base, from 0). Records shorter than a window
         and windows with under half of their bases valid are left out, with a warning;
         `attrs["left_out"]` counts these `records` and `windows`, and the `bases` in no row.
+
+    Examples
+    --------
+    >>> import somics
+    >>> somics.simulate("genomes", "input")
+    >>> kmer_profiles("input/contigs.fa", window=None).shape[1]
+    136
     """
     k = check_integer("k", k, 2, 6)
     check_choice("canonical", canonical, (True, False))

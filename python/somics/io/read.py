@@ -58,7 +58,7 @@ def read_table(
     ----------
     path : path
         The file, or a folder: of 10x's counts, or of Parquet parts.
-    annotations : collection of str
+    annotations : collection of str, optional
         Columns that are annotations whatever they hold, such as numeric class labels. Names that
         the file lacks are passed over.
     sheet : str, optional
@@ -77,6 +77,13 @@ def read_table(
     ------
     InputError
         If the file is damaged or ambiguous. The message names the place and the cause.
+
+    Examples
+    --------
+    >>> import somics
+    >>> somics.simulate("genes", "input")
+    >>> read_table("input/counts.tsv").features[:3]
+    ['h0_r1', 'h0_r2', 'h0_r3']
     """
     table = open_table(
         [path], annotations=annotations, sheet=sheet, layer=layer, spillover=spillover

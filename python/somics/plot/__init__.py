@@ -3,6 +3,26 @@
 Each function takes a `Result`, or a fitted model (an estimator, or a Pipeline that ends in one)
 and its rows `X`. It draws on `ax` or on a new figure, and returns the Axes. A feature is given by
 its name or its position. Those with several panels, such as `modules`, return the Figure.
+
+Examples
+--------
+The functions' examples draw these results:
+
+>>> from pathlib import Path
+>>> from sklearn.datasets import load_iris
+>>> import somics
+>>> flowers = load_iris(as_frame=True).frame
+>>> iris = somics.map_table(flowers, labels="target", k=3)
+>>> classifier = somics.train(flowers, labels="target", model="map")
+>>> regressor = somics.train(flowers, target="petal width (cm)", model="map")
+>>> for job in ["samples", "genes", "cells"]:
+...     somics.simulate(job, job)
+>>> sheet = "samples/samples.tsv"
+>>> tumours = somics.cluster_table("samples/counts.tsv", [2, 3], transpose=True, metadata=sheet)
+>>> genes = somics.map_table("genes/counts.tsv", metadata="genes/samples.tsv", k=6)
+>>> genes = genes.enrich("genes/sets.gmt")
+>>> files = sorted(Path("cells").glob("*.fcs"))
+>>> cells = somics.map_table(files, metadata="cells/samples.tsv", k=6)
 """
 
 from somics.plot.genes import portrait_difference, portraits, spots, terms

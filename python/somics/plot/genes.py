@@ -31,6 +31,10 @@ def portraits(result: Findings, *, by: By = None, outlines: bool = False) -> Fig
         By default the result's.
     outlines : bool, default False
         Outline the spots.
+
+    Examples
+    --------
+    >>> figure = portraits(genes, by="hours")
     """
     from matplotlib import pyplot
 
@@ -60,6 +64,10 @@ def portrait_difference(
     """Draw the portrait of the `second` group or sample less that of the `first`, with the spots.
 
     `by` is as in `portraits`.
+
+    Examples
+    --------
+    >>> ax = portrait_difference(genes, "h0_r1", "h4_r1", by=[])
     """
     genes, designs = _genes(result), (design_of(result, []), design_of(result, by))
     known = {
@@ -79,7 +87,12 @@ def portrait_difference(
 
 
 def spots(result: Findings, *, ax: Axes | None = None) -> Axes:
-    """Draw and number the spots of over-expression. The legend says where each is high."""
+    """Draw and number the spots of over-expression. The legend says where each is high.
+
+    Examples
+    --------
+    >>> ax = spots(genes)
+    """
     genes, lattice = _genes(result), som_of(result).lattice
     ax = draw_view(lattice, spots_view(result, genes), genes.spots, ax)
     number_regions(ax, lattice, genes.spots)
@@ -90,6 +103,10 @@ def terms(result: Findings, *, of: str | None = None, top: int = 3, ax: Axes | N
     """Draw the `top` terms of each cluster or spot, as a dot wherever their FDR is at most 0.05.
 
     The result must be that of `Result.enrich`. `of` is as in `modules`.
+
+    Examples
+    --------
+    >>> ax = terms(genes, top=2)
     """
     kind = module_kind(result, of)
     table = result.tables.get("spot_enrichment" if kind == "spot" else "enrichment")

@@ -39,6 +39,10 @@ def profiles(
 
     A node is `row * columns + column`. At most 200 profiles are drawn, and the mean is of all.
     Of more than 600 features, the 60 most variable are shown. `by` is as in `modules`.
+
+    Examples
+    --------
+    >>> ax = profiles(genes, cluster=0)
     """
     if (nodes is None) == (cluster is None):
         raise ValueError("give either nodes or cluster")
@@ -73,10 +77,7 @@ def modules(result: Findings, *, of: str | None = None, by: By = None) -> Figure
 
     Examples
     --------
-    >>> from sklearn.datasets import load_wine
-    >>> from somics import map_table
-    >>> len(modules(map_table(load_wine().data, k=3)).axes)
-    3
+    >>> figure = modules(genes)
     """
     from matplotlib import pyplot
 

@@ -22,7 +22,12 @@ MAX_NUMBERED_COLUMNS = 30
 def counts(
     model: Source, X: TableLike | None = None, *, outlines: bool = True, ax: Axes | None = None
 ) -> Axes:
-    """Draw how many rows each node has: those of `X`, or those that the map was fitted on."""
+    """Draw how many rows each node has: those of `X`, or those that the map was fitted on.
+
+    Examples
+    --------
+    >>> ax = counts(iris)
+    """
     own = X is None and not isinstance(model, Findings)
     hits = som_of(model).hits_.ravel() if own else _mapped(model, X).hits
     view = mapped.counts_view(hits)
@@ -41,12 +46,22 @@ def counts(
 
 
 def u_matrix(model: Source, *, outlines: bool = True, ax: Axes | None = None) -> Axes:
-    """Draw each node's mean distance to its neighbours. Dark ridges part groups of nodes."""
+    """Draw each node's mean distance to its neighbours. Dark ridges part groups of nodes.
+
+    Examples
+    --------
+    >>> ax = u_matrix(iris)
+    """
     return _draw(model, mapped.u_matrix_view(som_of(model)), outlines, ax)
 
 
 def clusters(model: Source, *, ax: Axes | None = None) -> Axes:
-    """Draw and number the clusters of a map that was fitted with `n_clusters`."""
+    """Draw and number the clusters of a map that was fitted with `n_clusters`.
+
+    Examples
+    --------
+    >>> ax = clusters(iris)
+    """
     som = som_of(model)
     if som.n_clusters is None:
         raise ValueError("this map has no clusters of nodes; fit it with n_clusters")
@@ -58,7 +73,12 @@ def clusters(model: Source, *, ax: Axes | None = None) -> Axes:
 def component_plane(
     model: Source, feature: str | int, *, outlines: bool = True, ax: Axes | None = None
 ) -> Axes:
-    """Draw each node's weight for one feature: red above the nodes' mean, blue below it."""
+    """Draw each node's weight for one feature: red above the nodes' mean, blue below it.
+
+    Examples
+    --------
+    >>> ax = component_plane(iris, "petal length (cm)")
+    """
     weights = som_of(model).weights_
     names = feature_names(model_of(model))
     position = _find(feature, names)
@@ -75,7 +95,12 @@ def feature_map(
     outlines: bool = True,
     ax: Axes | None = None,
 ) -> Axes:
-    """Draw SimpleSOM's feature map: the nodes whose members all lie on one side of the mean."""
+    """Draw SimpleSOM's feature map: the nodes whose members all lie on one side of the mean.
+
+    Examples
+    --------
+    >>> ax = feature_map(iris, feature="petal length (cm)")
+    """
     (name,), (states,) = _states(model, X, feature)
     return _draw(model, View(name, "", states, colors.FEATURE_SCALE), outlines, ax)
 
@@ -89,7 +114,12 @@ def comparison(
     outlines: bool = True,
     ax: Axes | None = None,
 ) -> Axes:
-    """Draw the nodes that change sides from the first feature's map to the second's."""
+    """Draw the nodes that change sides from the first feature's map to the second's.
+
+    Examples
+    --------
+    >>> ax = comparison(iris, first=0, second=1)
+    """
     names, states = _states(model, X, first, second)
     title = f"From {names[0]} to {names[1]}"
     view = View(title, "", colors.compare_states(*states), colors.COMPARISON_SCALE)
@@ -104,7 +134,12 @@ def annotation(
     outlines: bool = True,
     ax: Axes | None = None,
 ) -> Axes:
-    """Colour each node by its members' commonest value, or by their mean if these are amounts."""
+    """Colour each node by its members' commonest value, or by their mean if these are amounts.
+
+    Examples
+    --------
+    >>> ax = annotation(iris, values=iris.labels)
+    """
     rows = _mapped(model, X)
     column = rows.shown.known(values)
     if column is None:

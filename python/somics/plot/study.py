@@ -20,7 +20,7 @@ def populations(result: Findings, *, ax: Axes | None = None) -> Axes:
 
     Examples
     --------
-    >>> somics.plot.populations(somics.Result.load("study"))  # doctest: +SKIP
+    >>> ax = populations(cells)
     """
     study = StudyViews(result)
     shares = study.sizes / study.sizes.sum()
@@ -39,6 +39,10 @@ def distributions(
     """Draw the distribution of each of the `markers` in each cluster; by default, of the lineage's.
 
     Heights are the square roots of counts, so that a small peak shows beside a tall one.
+
+    Examples
+    --------
+    >>> ax = distributions(cells, ["CD3", "CD4"])
     """
     study = StudyViews(result)
     lineage = [name for name in study.markers if name not in study.state_markers]
@@ -59,7 +63,12 @@ def distributions(
 
 
 def scatter(result: Findings, x: str, y: str, *, ax: Axes | None = None) -> Axes:
-    """Draw two markers of a sample of the cells, by cluster. Rare clusters get more points."""
+    """Draw two markers of a sample of the cells, by cluster. Rare clusters get more points.
+
+    Examples
+    --------
+    >>> ax = scatter(cells, "CD3", "CD4")
+    """
     study = StudyViews(result)
     x, y = _marker(study, x), _marker(study, y)
     points, clusters = study.events.iloc[study.points], study.event_clusters[study.points]
@@ -71,7 +80,12 @@ def scatter(result: Findings, x: str, y: str, *, ax: Axes | None = None) -> Axes
 
 
 def spanning_tree(result: Findings, *, ax: Axes | None = None) -> Axes:
-    """Draw the minimum spanning tree of the map's nodes, by cluster, with areas by their cells."""
+    """Draw the minimum spanning tree of the map's nodes, by cluster, with areas by their cells.
+
+    Examples
+    --------
+    >>> ax = spanning_tree(cells)
+    """
     study, som = StudyViews(result), som_of(result)
     nodes, places, parents = tree.spanning_tree(som)
     ax = axes(ax, (7.5, 5))
@@ -88,6 +102,10 @@ def abundance(result: Findings, by: str | None = None, *, ax: Axes | None = None
     """Draw each sample's share of cells in each cluster, with the samples grouped by a column.
 
     By default that is the column that was compared, or the sample sheet's first of conditions.
+
+    Examples
+    --------
+    >>> ax = abundance(cells, by="condition")
     """
     study = StudyViews(result)
     if by is not None and by not in result.annotations:
@@ -115,6 +133,10 @@ def differences(result: Findings, condition: str | None = None, *, ax: Axes | No
     """Draw the effects that `Result.compare` found, with a dot where the FDR is at most 0.05.
 
     Of several conditions that were compared with the reference, the default is the first.
+
+    Examples
+    --------
+    >>> ax = differences(cells.compare("condition", paired="donor"))
     """
     study = StudyViews(result)
     if not (found := study.effects()):

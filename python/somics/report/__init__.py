@@ -89,7 +89,7 @@ def make_report(
     >>> from sklearn.datasets import load_iris
     >>> from somics import BatchSOM, make_report
     >>> X, species = load_iris(return_X_y=True, as_frame=True)
-    >>> make_report(BatchSOM().fit(X), X, labels=species).save("iris.html")  # doctest: +SKIP
+    >>> make_report(BatchSOM().fit(X), X, labels=species).save("iris.html")
     """
     estimator = fitted_estimator(model)
     predicts = is_classifier(estimator) or is_regressor(estimator)

@@ -11,7 +11,8 @@ from somics.data.table import as_text
 from somics.report import colors
 from somics.report.shown import Shown
 from somics.results.expression import GeneMap, centered
-from somics.steps import StandardizeRows, steps_of
+from somics.steps import StandardizeRows
+from somics.steps.pipeline import steps_of
 
 Column: TypeAlias = tuple[str, Any]  # A name, and a value per row.
 

@@ -19,7 +19,7 @@ from somics.report.colors import NO_VALUE, NO_VALUE_COLOR, NO_VALUE_LABEL
 from somics.report.figures import quality_figures
 from somics.report.shown import Shown
 from somics.results.findings import Findings
-from somics.steps import steps_of
+from somics.steps.pipeline import steps_of
 
 ASSETS = Path(__file__).parent / "assets"
 

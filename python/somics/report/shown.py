@@ -16,7 +16,7 @@ from somics.results.examine import examine
 from somics.results.findings import Findings
 from somics.som.layers import as_fitted
 from somics.som.supervised import SupervisedSOM, SupervisedSOMRegressor
-from somics.steps import final_step, steps_of
+from somics.steps.pipeline import final_step, steps_of
 
 
 def fitted_estimator(model: BaseEstimator) -> BaseEstimator:

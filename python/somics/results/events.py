@@ -11,14 +11,8 @@ from somics.assays.cytometry import channels_of
 from somics.data import Table
 from somics.results.examine import winners_of
 from somics.results.findings import Findings
-from somics.steps import (
-    CenterFeatures,
-    Selector,
-    StandardizeFeatures,
-    StandardizeRows,
-    apply_steps,
-    steps_of,
-)
+from somics.steps import CenterFeatures, Selector, StandardizeFeatures, StandardizeRows
+from somics.steps.pipeline import apply_steps, steps_of
 
 KEPT_VALUES = 1 << 24
 # Markers are summed up as they are before these steps: all of them, and on their own scales.

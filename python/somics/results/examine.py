@@ -15,7 +15,7 @@ from somics.granular import GranularSOM
 from somics.results.findings import Findings
 from somics.results.names import cluster_names
 from somics.som.base import BaseSOM
-from somics.steps import final_step
+from somics.steps.pipeline import final_step
 
 # A result keeps about this many values for its page, in no fewer and no more rows than these.
 SHOWN_VALUES = 1 << 23

@@ -19,6 +19,11 @@ def save(model: Any, path: str | os.PathLike[str]) -> None:
     ------
     ValueError
         If the model holds an object of a class that the format does not list.
+
+    Examples
+    --------
+    >>> from somics import BatchSOM
+    >>> save(BatchSOM((1, 2)).fit([[0.0], [1.0], [9.0]]), "model.somics")
     """
     if not hasattr(model, "fit"):
         raise ValueError(f"save takes an estimator and then a path; got {type(model).__name__}")
@@ -32,6 +37,13 @@ def load(path: str | os.PathLike[str]) -> Any:
     ------
     InputError
         If the file is not a model, is damaged, or comes from a newer version of somics.
+
+    Examples
+    --------
+    >>> from somics import BatchSOM
+    >>> save(BatchSOM((1, 2)).fit([[0.0], [1.0], [9.0]]), "model.somics")
+    >>> load("model.somics").weights_.shape
+    (1, 2, 1)
     """
     version, model = read_archive(path, FORMAT, FORMAT_VERSION)
     with reporting_damage(path, FORMAT):

@@ -14,7 +14,7 @@ from somics.data.blocks import row_spans
 from somics.results.examine import cluster_count
 from somics.results.findings import Findings, Found
 from somics.results.names import cluster_names
-from somics.steps import final_step
+from somics.steps.pipeline import final_step
 
 # A cluster belongs to some files if it is, in effect, spread over at most this share of them.
 _FEW_FILES = 0.6

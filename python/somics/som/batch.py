@@ -44,23 +44,23 @@ class BatchSOM(TrainableSOM):
 
     Parameters
     ----------
-    shape : (int, int), int or None
+    shape : (int, int), int or None, default None
         Rows and columns. An int is the columns, and the rows follow from PCA. None gives about
         5 sqrt(objects) nodes in PCA's proportions, at most 4 to 1.
-    epochs : int
+    epochs : int, default 30
         Passes over the data. 0 leaves the initial weights.
     n_clusters : int, optional
         Group the nodes into this many clusters. By default each node is a cluster.
     grouping : {"connected", "density"}, default "connected"
         "connected" gives regions of the map, of like size; "density" suits populations of very
         unlike size, such as cells.
-    topology : {"rectangular", "hexagonal"}
-    toroidal : bool
+    topology : {"rectangular", "hexagonal"}, default "rectangular"
+    toroidal : bool, default False
         Join opposite borders. A hexagonal torus needs an even number of rows.
-    neighborhood : {"gaussian", "square"}
+    neighborhood : {"gaussian", "square"}, default "gaussian"
         "square" is the paper's rule. It ends as k-means, with a slightly lower quantization error
         and a much less orderly map.
-    metric : {"euclidean", "cosine", "correlation"}
+    metric : {"euclidean", "cosine", "correlation"}, default "euclidean"
         Under the last two, rows and weights are normalised, so only a profile's shape counts.
     layers : dict or list, default None
         Groups of features, such as `{"rna": names, "protein": names}`; positions, slices and masks
@@ -69,11 +69,11 @@ class BatchSOM(TrainableSOM):
         of their rows. A row may lack a layer, and new data may lack a table.
     layer_weights : dict or list, default None
         Each layer's weight; by default 1.
-    init : {"pca", "random"} or array of shape (rows, columns, features)
+    init : {"pca", "random"} or array of shape (rows, columns, features), default "pca"
     radius : float, optional
         The Gaussian's first width in cells, or the paper's beta(1). By default about a quarter of
         the long side.
-    final_radius : float
+    final_radius : float, default 0.5
         The Gaussian's last width. Larger gives a smoother map, smaller a closer fit.
     learning_rate : float, optional
         The paper's alpha(1). By default the Gaussian takes full steps, and the square rule's steps
@@ -82,7 +82,7 @@ class BatchSOM(TrainableSOM):
         With 10,000 rows or more, let each epoch learn from a weighted sample that grows as the
         Gaussian narrows, and that favours rare rows. The labels and hits are always those of all
         rows. The square rule never samples.
-    random_state : int, RandomState or None
+    random_state : int, RandomState or None, default 0
         Only `init="random"` draws.
     n_jobs : int, optional
         Threads. By default all that OpenMP allows.
@@ -90,7 +90,7 @@ class BatchSOM(TrainableSOM):
     Attributes
     ----------
     weights_ : ndarray of shape (rows, columns, features)
-    labels_, winners_ : ndarray of shape (objects,)
+    labels_, winners_ : ndarray of shape (training rows,)
         Each training row's cluster and node, or -1 if it is unassigned.
     node_clusters_, hits_ : ndarray of shape (rows, columns)
         Each node's cluster, and the number of training rows that it wins, or their weight.
@@ -165,7 +165,7 @@ class BatchSOM(TrainableSOM):
         ----------
         X : table of shape (objects, features), or dict of tables
         y : ignored
-        sample_weight : array or Series of shape (objects,), default None
+        sample_weight : array or Series of shape (training rows,), default None
             How many rows each one counts as, for the automatic shape too. A row of weight 0 is only
             assigned. Positive weights that average below 1 are scaled up to 1. A Series is joined
             to the rows by its index.

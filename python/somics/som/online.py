@@ -39,12 +39,12 @@ class OnlineSOM(TrainableSOM):
         As in `BatchSOM`.
     layers, layer_weights
         As in `BatchSOM`. With `partial_fit`, the first piece sets the scales.
-    neighborhood : {"gaussian", "square"}
+    neighborhood : {"gaussian", "square"}, default "gaussian"
         The Gaussian narrows quickly at first and slowly later. The square narrows evenly, and holds
         only the winner for the second half of the steps.
     radius : float, optional
         The first width in cells. By default a quarter of the long side.
-    learning_rate : float
+    learning_rate : float, default 0.5
         The share of the way to a row that its winner moves at first. It ends at 0.01.
     total_steps : int, optional
         The rows that will be presented in all, over which the radius and the rate shrink; after
@@ -52,7 +52,7 @@ class OnlineSOM(TrainableSOM):
     subsample : bool, default True
         With 10,000 rows or more and no `total_steps`, an epoch of `fit` presents at most 500 random
         rows for each node. `partial_fit` presents every row.
-    random_state : int, RandomState or None
+    random_state : int, RandomState or None, default 0
         Draws the order of the rows.
 
     Attributes

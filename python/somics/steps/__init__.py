@@ -9,7 +9,6 @@ from somics.steps.base import Selector, Step
 from somics.steps.batches import RemoveBatch
 from somics.steps.components import PrincipalComponents
 from somics.steps.missing import MissingValues
-from somics.steps.pipeline import apply_steps, final_step, fit_steps, needed_features, steps_of
 from somics.steps.replicates import AverageReplicates
 from somics.steps.row_filters import ExpressedRows, VariableRows
 from somics.steps.scaling import (
@@ -46,9 +45,4 @@ __all__ = [
     "Step",
     "VariableRows",
     "WhitenSignatures",
-    "apply_steps",
-    "final_step",
-    "fit_steps",
-    "needed_features",
-    "steps_of",
 ]

@@ -67,8 +67,10 @@ def bin_contigs(
 
     Examples
     --------
-    >>> result = bin_contigs("contigs.fa.gz", depth="depth.txt")  # doctest: +SKIP
-    >>> result.tables["bin_summary"]  # doctest: +SKIP
+    >>> import somics
+    >>> somics.simulate("genomes", "input")
+    >>> len(bin_contigs("input/contigs.fa", depth="input/depth.tsv").tables["bin_summary"])
+    8
     """
     check_integer("min_length", min_length, 500)
     check_integer("min_bin", min_bin, 1)

@@ -17,7 +17,7 @@ from somics.granular.consensus import COMPARED_ROWS
 from somics.granular.counts import DUNN_ROWS, fit_counts
 from somics.io.files import PathLike
 from somics.results.findings import Findings
-from somics.steps import fit_steps
+from somics.steps.pipeline import fit_steps
 from somics.workflows.counting import count_clusters
 from somics.workflows.fitting import choose, log_quality, sum_up
 from somics.workflows.inputs import Data, Reading, file_name, load_table

@@ -9,7 +9,8 @@ from somics.assays import Preprocessing
 from somics.data import Table
 from somics.granular import CountChoice, choose_count
 from somics.granular.consensus import FEW_ROWS
-from somics.steps import StandardizeRows, apply_steps
+from somics.steps import StandardizeRows
+from somics.steps.pipeline import apply_steps
 
 
 def count_clusters(

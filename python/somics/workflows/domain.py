@@ -6,8 +6,7 @@ from sklearn.base import BaseEstimator
 from somics.assignment import Assignment, ClusterAssignment, NodeAssignment
 from somics.data import Table
 from somics.domain import fit_domain, other_scale, outside, scale_of
-from somics.steps import final_step
-from somics.steps.pipeline import needed_features
+from somics.steps.pipeline import final_step, needed_features
 
 _SAMPLE_VALUES = 1 << 20
 _SAMPLE_ROWS = (200, 4000)

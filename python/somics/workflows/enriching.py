@@ -18,7 +18,7 @@ from somics.io.files import PathLike
 from somics.io.labels import read_labels
 from somics.io.read import open_table
 from somics.results.findings import Findings
-from somics.steps import final_step
+from somics.steps.pipeline import final_step
 
 Genes: TypeAlias = "PathLike | pd.Series[Any] | None"
 Found = TypeVar("Found", bound=Findings)

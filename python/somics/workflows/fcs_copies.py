@@ -8,7 +8,7 @@ from somics.io.fcs_writer import fcs_copies
 from somics.results.examine import winners_of
 from somics.results.findings import Findings, Found
 from somics.som.base import BaseSOM
-from somics.steps import final_step
+from somics.steps.pipeline import final_step
 from somics.workflows.inputs import Data
 from somics.workflows.running import paths_in
 

@@ -14,7 +14,7 @@ from somics.results.events import with_events
 from somics.results.examine import examine
 from somics.results.findings import Findings
 from somics.results.study import log_study, with_study
-from somics.steps import steps_of
+from somics.steps.pipeline import steps_of
 from somics.workflows.domain import keep_domain
 
 

@@ -13,7 +13,8 @@ from somics.results.examine import winners_of
 from somics.results.expression import By, GeneMap, centered, choose_design
 from somics.results.findings import Findings
 from somics.som.portraits import find_spots, portraits
-from somics.steps import Log2, StandardizeRows, apply_steps, final_step, steps_of
+from somics.steps import Log2, StandardizeRows
+from somics.steps.pipeline import apply_steps, final_step, steps_of
 from somics.steps.scaling import row_moments
 
 _MOST, _MUCH = 0.8, 0.3  # of a variance, or of a height

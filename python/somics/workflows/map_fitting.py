@@ -17,8 +17,7 @@ from somics.results.findings import Findings
 from somics.som.base import BaseSOM
 from somics.som.batch import BatchSOM
 from somics.som.rare import fit_with_rare_rows
-from somics.steps import final_step
-from somics.steps.pipeline import feature_names
+from somics.steps.pipeline import feature_names, final_step
 from somics.workflows.models import load_model
 from somics.workflows.progress import progress_bar
 

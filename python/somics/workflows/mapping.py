@@ -17,7 +17,7 @@ from somics.results.expression import By
 from somics.results.findings import Findings
 from somics.som.batch import BatchSOM
 from somics.som.start import Shape
-from somics.steps import fit_steps
+from somics.steps.pipeline import fit_steps
 from somics.workflows.counting import count_clusters
 from somics.workflows.fcs_copies import require_fcs, with_fcs
 from somics.workflows.fitting import choose, log_quality, sum_up

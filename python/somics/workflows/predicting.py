@@ -10,7 +10,7 @@ from somics.assignment import Assigner, assign
 from somics.io.fcs import is_fcs
 from somics.io.files import PathLike
 from somics.results.findings import Findings
-from somics.steps import apply_steps, final_step, steps_of
+from somics.steps.pipeline import apply_steps, final_step, steps_of
 from somics.workflows.domain import require_same_scale, rows_outside
 from somics.workflows.fcs_copies import require_fcs, with_fcs
 from somics.workflows.fitting import describe, log_quality

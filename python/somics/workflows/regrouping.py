@@ -23,7 +23,7 @@ from somics.results.names import cluster_names, named
 from somics.results.study import with_study
 from somics.som.base import BaseSOM
 from somics.som.valleys import judge_splits
-from somics.steps import final_step
+from somics.steps.pipeline import final_step
 from somics.workflows.fcs_copies import with_fcs_again
 from somics.workflows.fitting import log_quality
 

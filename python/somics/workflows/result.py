@@ -91,7 +91,7 @@ class Result(Findings):
             By default the ids, or an annotation that matches better.
         table : path, optional
             A table with the annotations, if the result's input lacked them.
-        min_size, max_size : int
+        min_size, max_size : int, default 1 and None
             Test only the sets with this many measured genes.
         background : {"annotated", "all"}, default "annotated"
             Test against the clustered genes that are in some set, or against all of them.
@@ -158,7 +158,11 @@ class Result(Findings):
 
         Examples
         --------
-        >>> result.compare("condition", paired="patient").tables["comparison"]  # doctest: +SKIP
+        >>> import somics
+        >>> somics.simulate("cells", "input")
+        >>> files = sorted(Path("input").glob("*.fcs"))
+        >>> study = somics.map_table(files, metadata="input/samples.tsv", k=6)
+        >>> table = study.compare("condition", paired="donor").tables["comparison"]
         """
         from somics.results.comparison import compared, with_sheet  # SciPy's statistics are slow
 

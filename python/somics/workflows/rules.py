@@ -14,8 +14,8 @@ from somics.data.table import as_text
 from somics.neighborly import NeighborlySOM
 from somics.neighborly.rules import rule_text
 from somics.neighborly.short_rules import draw_rules, first_holding, holding
-from somics.steps import MissingAbove, apply_steps, final_step, steps_of
-from somics.steps.pipeline import needed_features
+from somics.steps import MissingAbove
+from somics.steps.pipeline import apply_steps, final_step, needed_features, steps_of
 from somics.workflows.examples import Examples
 
 _COUNTS = ["rows", "size", "right"]

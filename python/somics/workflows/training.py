@@ -24,7 +24,7 @@ from somics.mlmvn import MLMVNClassifier, MLMVNRegressor
 from somics.neighborly import NeighborlySOM
 from somics.results.findings import Findings
 from somics.som.supervised import SupervisedSOM, SupervisedSOMRegressor
-from somics.steps import apply_steps
+from somics.steps.pipeline import apply_steps
 from somics.workflows import rules, validating
 from somics.workflows.examples import Examples, check_classes, used_features, with_target
 from somics.workflows.fitting import sum_up

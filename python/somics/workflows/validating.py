@@ -14,7 +14,7 @@ from somics.evaluation.baselines import FOREST
 from somics.evaluation.importance import permutation_losses
 from somics.mlmvn import MLMVNClassifier
 from somics.neighborly import NeighborlySOM
-from somics.steps import apply_steps
+from somics.steps.pipeline import apply_steps
 from somics.supervised import choose_classes
 from somics.workflows.examples import Examples
 from somics.workflows.learning import Learner, Trial, try_out
