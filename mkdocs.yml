@@ -17,6 +17,9 @@ plugins:
             merge_init_into_class: true
             show_root_heading: true
             show_source: false
+            show_signature_annotations: false
+            separate_signature: true
+            show_bases: false
 markdown_extensions: [pymdownx.superfences, pymdownx.highlight]
 validation:
   omitted_files: warn
@@ -42,12 +45,14 @@ nav:
       - methods/preprocessing.md
       - methods/expression.md
       - methods/batch-som.md
+      - methods/online-som.md
       - methods/populations.md
       - methods/binning.md
       - methods/portraits.md
       - methods/somgcl.md
       - methods/neighborly-som.md
       - methods/mlmvn.md
+      - methods/cross-validation.md
       - methods/evaluation.md
       - methods/enrichment.md
       - methods/domain.md
@@ -58,6 +63,7 @@ nav:
       - benchmarks/clustering.md
       - benchmarks/cytometry.md
       - benchmarks/binning.md
+      - benchmarks/compounds.md
       - benchmarks/neighborly-som.md
       - benchmarks/mlmvn.md
       - benchmarks/commands.md
@@ -65,6 +71,7 @@ nav:
       - benchmarks/viewer.md
   - API reference:
       - api/workflows.md
+      - api/files.md
       - api/estimators.md
       - api/preprocessing.md
       - api/evaluation.md

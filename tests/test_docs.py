@@ -101,3 +101,22 @@ def test_the_docstrings_examples(name, request, tmp_path):
     names = request.getfixturevalue("drawn") if name.startswith("somics.plot.") else {}
     assert failures_in(importlib.import_module(name), names, tmp_path) == 0
     pyplot.close("all")
+
+
+REFERENCE = re.findall(r"^::: (\S+)", "".join(map(Path.read_text, ROOT.glob("docs/api/*"))), re.M)
+# These serve the package itself. The reference picks the few names in them that users need.
+INTERNAL = {"assays", "data", "io", "neighborly", "report"}
+# What a function returns, or takes as keywords: the function's example shows it.
+RECORDS = {"Comparison", "CountChoice", "CountComparison", "Enrichment", "Granules"}
+RECORDS |= {"Overrides", "Preprocessing", "Reading"}
+
+
+def public_names():
+    for name in set(somics.__all__) - INTERNAL:
+        inside = getattr(getattr(somics, name), "__all__", None)
+        yield from [f"somics.{name}.{n}" for n in inside] if inside else [f"somics.{name}"]
+
+
+def test_every_public_name_is_in_the_reference():
+    absent = set(public_names()) - set(REFERENCE)
+    assert not {name for name in absent if name.rpartition(".")[0] not in REFERENCE}

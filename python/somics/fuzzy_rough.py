@@ -49,11 +49,11 @@ def approximations(
     X : table of shape (rows, features)
     membership : array-like of shape (rows,)
         Each row's degree in the set, from 0 to 1. A Series is joined to the rows by its index.
-    relation : {"order", "triangular"}
-    connectives : {"lukasiewicz", "godel", "product"}
+    relation : {"order", "triangular"}, default "order"
+    connectives : {"lukasiewicz", "godel", "product"}, default "lukasiewicz"
         The implication I and the t-norm T; "product" goes with Kleene and Dienes's implication.
         Lukasiewicz's take a time linear in the rows, up to a sort. The others compare all pairs.
-    pairwise : bool
+    pairwise : bool, default False
         Compare all pairs under Lukasiewicz's connectives too. The result is the same.
     n_jobs : int, optional
         Threads. By default all that OpenMP allows.
@@ -94,6 +94,11 @@ def granules(
     A row belongs to its own class to the degree `1 / (1 + Z**2)`, with Z its root mean square
     z-score within that class, and to the others not at all. So a typical row has about 0.5, and
     so has the dependency on a feature that sets a class wholly apart.
+
+    Examples
+    --------
+    >>> granules([[0.0], [1.0], [9.0], [10.0]], ["a", "a", "b", "b"]).dependency.round(2).tolist()
+    [[0.5], [0.5]]
     """
     table = validate_array(None, X, dtype=np.float64)
     classes, codes = np.unique(
@@ -115,11 +120,11 @@ class DependencySelector(ScoreSelector):
 
     Parameters
     ----------
-    k : int
+    k : int, default 50
         The features to keep, or all if there are fewer.
-    n_clusters : int
+    n_clusters : int, default 2
         Without labels, `fit` takes this many clusters from `GranularSOM` for the classes.
-    random_state : int, RandomState or None
+    random_state : int, RandomState or None, default 0
         Only the clustering draws.
     n_jobs : int, optional
         Threads. By default all that OpenMP allows.

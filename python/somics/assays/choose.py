@@ -111,17 +111,17 @@ def choose_preprocessing(
     kind : str, optional
         One of "counts", "intensities", "proteomics", "log_values", "descriptors", "fcs", "kmers"
         and "values". By default the headings and values tell.
-    samples : {"rows", "columns", None}
+    samples : {"rows", "columns", None}, default None
         The axis of `X` that holds the samples. Counts need it.
-    purpose : {"map", "cluster", "train"}
+    purpose : {"map", "cluster", "train"}, default "map"
         For "train" nothing is z-scored and no variable genes are chosen, since the classifiers
         scale and select for themselves.
-    transform : {"auto", "none", "log", "arcsinh"}
+    transform : {"auto", "none", "log", "arcsinh"}, default "auto"
     cofactor : float, optional
         That of arcsinh, which it implies.
     top : int, optional
         Keep only this many features, the most variable after the transform.
-    scale : {"auto", "none", "features", "rows", "center"}
+    scale : {"auto", "none", "features", "rows", "center"}, default "auto"
 
     Examples
     --------

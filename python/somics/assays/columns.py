@@ -47,9 +47,9 @@ def select_features(
         they would be set aside, such as a cytometer's scatter.
     metadata : path or DataFrame, optional
         A sample sheet. If it names columns, those that it lacks are set aside.
-    annotations : collection of str
+    annotations : collection of str, optional
         Names that are never features, on either axis. Those that the table lacks are passed over.
-    missing : numbers, words or globs
+    missing : numbers, words or globs, optional
         What stands for a missing value. Codes such as -9999 and extreme cells are found unasked,
         unless this holds "none".
     missing_above : float, optional
@@ -172,6 +172,12 @@ def match_features(
     """Return the table with exactly these columns, in this order, found by name.
 
     If only the features at the positions `needed` matter, the others may be absent. They get 1.
+
+    Examples
+    --------
+    >>> from somics.data import as_table
+    >>> match_features(as_table(pd.DataFrame({"a": [1.0], "b": [2.0]})), ["b", "a"]).array()
+    array([[2., 1.]])
     """
     table = _with_distinct_columns(_restore(recognised_by_name(table), features))
     positions = table.column_info.index.get_indexer(pd.Index(features))

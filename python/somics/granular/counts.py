@@ -34,6 +34,12 @@ def internal_indices(
 
     Of more than 5,000 rows, Dunn's index is that of a sample. Pass `som.assign(X)` as `assignment`
     if it is at hand, which saves the search.
+
+    Examples
+    --------
+    >>> X = [[0.0], [2.0], [10.0], [12.0]]
+    >>> round(internal_indices(GranularSOM(2).fit(X), X)["dunn"], 2)
+    4.0
     """
     values = validate_array(som, X)
     assignment = assignment or som.assign(X)

@@ -37,26 +37,26 @@ class GranularSOM(ClusterMixin, BaseEstimator):
 
     Parameters
     ----------
-    n_clusters : int
-    metric : {"euclidean", "cosine", "correlation"}
+    n_clusters : int, default 4
+    metric : {"euclidean", "cosine", "correlation"}, default "euclidean"
         Under the last two, rows and centres are normalised, so only a profile's shape counts.
-    n_init : int
+    n_init : int, default 10
         Starts. Each after the first has a narrower neighbourhood and a lower learning rate.
-    epochs : int
+    epochs : int, default 10
         Passes over the rows in each start.
-    learning_rate : float
+    learning_rate : float, default 0.3
         That of the first start's first epoch. It falls to about a fifteenth.
-    fuzzy_init : bool
+    fuzzy_init : bool, default True
         Restart from the fuzzy initial weights after the first epoch.
-    node_distance : {"fuzzy", "lower", "lattice"}
+    node_distance : {"fuzzy", "lower", "lattice"}, default "fuzzy"
         What makes nodes neighbours: their clusters' lower approximations and boundaries; the lower
         approximations alone, which is GSOM; or their places on the map, which without `fuzzy_init`
         is an ordinary SOM.
-    condense : bool
+    condense : bool, default True
         Let the starts learn from a smaller stand-in for a large table: 1,000 random rows per
         cluster, or the 2,000 most variable features and the principal coordinates of all others,
         which keeps every distance. The final means and all attributes come from the whole table.
-    random_state : int, RandomState or None
+    random_state : int, RandomState or None, default 0
     n_jobs : int, optional
         Threads. By default all that OpenMP allows. The result is the same for any number.
 

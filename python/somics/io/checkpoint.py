@@ -20,6 +20,11 @@ class FileCheckpoint:
     It is written every `seconds` at most, and so rarely that it takes under 5% of the time. One
     that is damaged, or from other data or options, is passed over. `on_resume` is told how many
     epochs were restored.
+
+    Examples
+    --------
+    >>> from somics import BatchSOM
+    >>> som = BatchSOM((1, 2)).fit([[0.0], [1.0], [9.0]], checkpoint=FileCheckpoint(Path("map")))
     """
 
     def __init__(

@@ -28,7 +28,15 @@ def read_summary(folder: Path) -> dict[str, Any]:
 
 
 def read_assignments(folder: Path) -> pd.DataFrame:
-    """Read assignments.tsv as text, with the ids as they were in the input."""
+    """Read assignments.tsv as text, with the ids as they were in the input.
+
+    Examples
+    --------
+    >>> from somics import map_table
+    >>> map_table(pd.DataFrame({"x": [0.5, 1.5, 9.5]}, ["=a", "b", "c"]), shape=(1, 2)).save("map")
+    >>> read_assignments(Path("map"))["id"].tolist()
+    ['=a', 'b', 'c']
+    """
     recover(folder)
     table = pd.read_csv(folder / ASSIGNMENTS, sep="\t", dtype=str, keep_default_na=False)
     return table.map(unescape_formula)

@@ -23,6 +23,11 @@ def external_indices(labels: ArrayLike, clusters: ArrayLike) -> dict[str, float]
     dict
         `rand`, `adjusted_rand`, `jaccard` and `fowlkes_mallows`. 1 is full agreement. Only the
         adjusted Rand index is 0 for a random clustering, so prefer it across cluster counts.
+
+    Examples
+    --------
+    >>> external_indices(["a", "a", "b", "b"], [0, 0, 1, 2])["jaccard"]
+    0.5
     """
     indices = (rand, adjusted_rand, jaccard, fowlkes_mallows)
     codes = _paired_codes(labels, clusters)
@@ -30,29 +35,59 @@ def external_indices(labels: ArrayLike, clusters: ArrayLike) -> dict[str, float]
 
 
 def rand(labels: ArrayLike, clusters: ArrayLike) -> float:
-    """The share of pairs of rows that both partitions join, or both separate."""
+    """The share of pairs of rows that both partitions join, or both separate.
+
+    Examples
+    --------
+    >>> round(rand(["a", "a", "b", "b"], [0, 0, 1, 2]), 2)
+    0.83
+    """
     return float(metrics.rand_score(*_paired_codes(labels, clusters)))
 
 
 def adjusted_rand(labels: ArrayLike, clusters: ArrayLike) -> float:
-    """The Rand index, rescaled so that chance gives 0."""
+    """The Rand index, rescaled so that chance gives 0.
+
+    Examples
+    --------
+    >>> round(adjusted_rand(["a", "a", "b", "b"], [0, 0, 1, 2]), 2)
+    0.57
+    """
     return float(metrics.adjusted_rand_score(*_paired_codes(labels, clusters)))
 
 
 def jaccard(labels: ArrayLike, clusters: ArrayLike) -> float:
-    """Of the pairs of rows that either partition joins, the share that both join."""
+    """Of the pairs of rows that either partition joins, the share that both join.
+
+    Examples
+    --------
+    >>> round(jaccard(["a", "a", "b", "b"], [0, 0, 1, 2]), 2)
+    0.5
+    """
     pairs = metrics.pair_confusion_matrix(*_paired_codes(labels, clusters))
     joined = pairs.sum() - pairs[0, 0]
     return float(pairs[1, 1] / joined) if joined else 1.0
 
 
 def fowlkes_mallows(labels: ArrayLike, clusters: ArrayLike) -> float:
-    """The geometric mean of precision and recall over pairs of rows."""
+    """The geometric mean of precision and recall over pairs of rows.
+
+    Examples
+    --------
+    >>> round(fowlkes_mallows(["a", "a", "b", "b"], [0, 0, 1, 2]), 2)
+    0.71
+    """
     return float(metrics.fowlkes_mallows_score(*_paired_codes(labels, clusters)))
 
 
 def purity(labels: ArrayLike, clusters: ArrayLike) -> float:
-    """The share of rows that are of their cluster's commonest class."""
+    """The share of rows that are of their cluster's commonest class.
+
+    Examples
+    --------
+    >>> round(purity(["a", "a", "b", "b"], [0, 0, 1, 2]), 2)
+    1.0
+    """
     counts = metrics.cluster.contingency_matrix(*_paired_codes(labels, clusters), sparse=True)
     return float(counts.max(axis=0).sum() / counts.sum())
 
@@ -62,6 +97,11 @@ def matched_confusion(labels: ArrayLike, clusters: ArrayLike) -> pd.DataFrame:
 
     Classes and clusters are paired so that the diagonal holds as many rows as it can. Those
     without a partner come last.
+
+    Examples
+    --------
+    >>> matched_confusion(["a", "a", "b", "b"], [1, 1, 1, 0]).to_numpy().tolist()
+    [[2, 0], [1, 1]]
     """
     pairs = _pairs(labels, clusters)
     counts = pairs.groupby(["class", "cluster"], observed=True).size().unstack(fill_value=0)

@@ -29,6 +29,11 @@ def internal_indices(
     dict
         `beta` and `dunn` (higher is better), `davies_bouldin` and `quantization_error` (lower is
         better). An index that compares clusters is NaN when there is only one.
+
+    Examples
+    --------
+    >>> internal_indices([[0.0], [2.0], [10.0], [12.0]], [0, 0, 1, 1])
+    {'beta': 26.0, 'davies_bouldin': 0.2, 'dunn': 4.0, 'quantization_error': 1.0}
     """
     partition = _Partition(X, clusters)
     return {
@@ -40,12 +45,24 @@ def internal_indices(
 
 
 def beta(X: TableLike, clusters: ArrayLike) -> float:
-    """The total sum of squares over the sum of squares within clusters."""
+    """The total sum of squares over the sum of squares within clusters.
+
+    Examples
+    --------
+    >>> beta([[0.0], [2.0], [10.0], [12.0]], [0, 0, 1, 1])
+    26.0
+    """
     return _Partition(X, clusters).beta()
 
 
 def davies_bouldin(X: TableLike, clusters: ArrayLike) -> float:
-    """The mean over clusters of the worst ratio of two spreads to the distance between centres."""
+    """The mean over clusters of the worst ratio of two spreads to the distance between centres.
+
+    Examples
+    --------
+    >>> davies_bouldin([[0.0], [2.0], [10.0], [12.0]], [0, 0, 1, 1])
+    0.2
+    """
     return _Partition(X, clusters).davies_bouldin()
 
 
@@ -53,12 +70,23 @@ def dunn(X: TableLike, clusters: ArrayLike) -> float:
     """The least distance between rows of two clusters over the greatest within one.
 
     It is exact. A missing value counts as its cluster's mean.
+
+    Examples
+    --------
+    >>> dunn([[0.0], [2.0], [10.0], [12.0]], [0, 0, 1, 1])
+    4.0
     """
     return _Partition(X, clusters).dunn()
 
 
 def quantization_error(X: TableLike, clusters: ArrayLike) -> float:
-    """The mean distance from a row to the mean of its cluster."""
+    """The mean distance from a row to the mean of its cluster.
+
+    Examples
+    --------
+    >>> quantization_error([[0.0], [2.0], [10.0], [12.0]], [0, 0, 1, 1])
+    1.0
+    """
     return _Partition(X, clusters).quantization_error()
 
 

@@ -39,6 +39,10 @@ def heatmap(
     in a cluster lies farthest from the overall mean. `tracks` names the annotations to draw as
     strips: by default the known classes, which `labels` can give, and those that go with the
     clusters most, five in all. Up to 100 rows are named; of over 1,500, an even sample is drawn.
+
+    Examples
+    --------
+    >>> ax = heatmap(tumours, n_features=20)
     """
     clustered = heat.Clustered(shown_of(model, X))
     shown = clustered.shown

@@ -23,6 +23,10 @@ def projection(
 
     `color` names an annotation, such as a column of the sample sheet; by default the points have
     the colours of their clusters. Up to 16 are named, and of more than 3,000 a sample is drawn.
+
+    Examples
+    --------
+    >>> ax = projection(tumours, color="subtype")
     """
     clustered = Clustered(shown_of(model, X))
     shown = clustered.shown
@@ -52,6 +56,10 @@ def consensus(result: Findings, *, ax: Axes | None = None) -> Axes:
     """Draw how often each two rows share a cluster in resamples, with the rows by cluster.
 
     `cluster_table` measures that for up to 400 rows; of more, on a sample and if it chose `k`.
+
+    Examples
+    --------
+    >>> ax = consensus(tumours)
     """
     clustered = Clustered(shown_of(result, None))
     if (found := clustered.consensus()) is None:
@@ -75,7 +83,12 @@ def consensus(result: Findings, *, ax: Axes | None = None) -> Axes:
 
 
 def stability(result: Findings, *, ax: Axes | None = None) -> Axes:
-    """Draw the evidence for each number of clusters; see `somics.granular.choose_count`."""
+    """Draw the evidence for each number of clusters; see `somics.granular.choose_count`.
+
+    Examples
+    --------
+    >>> ax = stability(tumours)
+    """
     table = result.tables.get("counts")
     if table is None or "null_stability" not in table:
         raise ValueError('this result compared no counts by consensus; run it with `k="auto"`')

@@ -116,6 +116,13 @@ def clsom_report(path: PathLike, *, missing_above: float | None = None) -> Repor
     """Make the viewer for a CLSOM file, as SimpleSOM or `somics map --simplesom` wrote it.
 
     SimpleSOM takes values above 10,000 as missing; `missing_above=10_000` does the same.
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_iris
+    >>> from somics import map_table
+    >>> map_table(load_iris().data, simplesom=True, shape=5).save("iris")
+    >>> clsom_report("iris/CLSOM").save("iris.html")
     """
     clsom = read_clsom(path)
     values = clsom.profiles.to_numpy()

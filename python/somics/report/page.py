@@ -34,7 +34,13 @@ _ENRICHMENT = '<script type="application/json" id="enrichment">'
 
 @dataclasses.dataclass(frozen=True)
 class Report:
-    """The viewer as one page, `html`. It shows itself in a notebook."""
+    """The viewer as one page, `html`. It shows itself in a notebook.
+
+    Examples
+    --------
+    >>> import somics
+    >>> somics.make_report(somics.BatchSOM((1, 2)).fit([[0], [9]]), [[0], [9]]).save("map.html")
+    """
 
     html: str = dataclasses.field(repr=False)
 
@@ -143,6 +149,13 @@ def with_enrichment(html: str, table: pd.DataFrame) -> str:
 
     `table` is that of `somics.enrich.enrich`. The page gets each cluster's 25 best terms among
     those with an FDR of at most 0.05.
+
+    Examples
+    --------
+    >>> import somics
+    >>> som = somics.BatchSOM((1, 2), n_clusters=2).fit([[0], [9]])
+    >>> terms = somics.enrich.enrich(["a", "b"], som.labels_, {"first": ["a"]}).table
+    >>> html = with_enrichment(somics.make_report(som, [[0], [9]]).html, terms)
     """
     # No user's text can pose as the element, since each "<" in it is escaped.
     before, element, rest = html.partition(_ENRICHMENT)

@@ -35,8 +35,10 @@ class OnlineSOM(TrainableSOM):
 
     Parameters
     ----------
-    shape, epochs, n_clusters, grouping, topology, toroidal, metric, init, final_radius, n_jobs
+    shape, n_clusters, grouping, topology, toroidal, metric, init, final_radius, n_jobs
         As in `BatchSOM`.
+    epochs : int, default 10
+        The passes of `fit` over the rows.
     layers, layer_weights
         As in `BatchSOM`. With `partial_fit`, the first piece sets the scales.
     neighborhood : {"gaussian", "square"}, default "gaussian"

@@ -55,7 +55,16 @@ class _Streaming:
 
 
 class Step(_Streaming, _Framed):  # type: ignore[misc]
-    """A transformer that treats each row on its own. Subclasses define `_fit` and `_transform`."""
+    """A transformer that treats each row on its own. Subclasses define `_fit` and `_transform`.
+
+    Examples
+    --------
+    >>> class Negated(Step):
+    ...     def _transform(self, X):
+    ...         return -X
+    >>> Negated().fit_transform([[1.0, -2.0]]).tolist()
+    [[-1.0, 2.0]]
+    """
 
     def fit(self, X: TableLike, y: Any = None) -> Self:
         """Learn what the step needs from the rows of `X`."""
@@ -121,7 +130,16 @@ class Step(_Streaming, _Framed):  # type: ignore[misc]
 
 
 class Selector(Step):
-    """A step that keeps some features. Subclasses define `_support`."""
+    """A step that keeps some features. Subclasses define `_support`.
+
+    Examples
+    --------
+    >>> class First(Selector):
+    ...     def _support(self):
+    ...         return np.array([0])
+    >>> First().fit_transform([[1.0, 2.0]]).tolist()
+    [[1.0]]
+    """
 
     def get_support(self, indices: bool = False) -> np.ndarray:
         """Return a mask of the features that are kept, or with `indices` their positions."""

@@ -14,7 +14,7 @@ class LibrarySize(Step):
 
     Parameters
     ----------
-    samples : {"rows", "columns"}
+    samples : {"rows", "columns"}, default "rows"
         With "rows", each row is scaled by its own total. With "columns" the rows are genes, and
         each column is scaled by the total that it had in `fit`: a few genes from the same samples
         then get the same values as they do in the whole table.
@@ -25,6 +25,11 @@ class LibrarySize(Step):
         The median total of the samples that have any counts.
     sizes_ : ndarray of shape (features,)
         Each column's total, if the samples are the columns.
+
+    Examples
+    --------
+    >>> LibrarySize().fit_transform([[1, 3], [6, 6]]).tolist()
+    [[2.0, 6.0], [4.0, 4.0]]
     """
 
     def __init__(self, samples: str = "rows") -> None:
@@ -62,7 +67,13 @@ class LibrarySize(Step):
 
 
 class CenterFeatures(Step):
-    """Subtract from each feature its mean, `mean_`."""
+    """Subtract from each feature its mean, `mean_`.
+
+    Examples
+    --------
+    >>> CenterFeatures().fit_transform([[1, 10], [3, 30]]).tolist()
+    [[-1.0, -10.0], [1.0, 10.0]]
+    """
 
     def _fit(self, X: Values) -> None:
         self.mean_ = np.nan_to_num(column_moments(X)[1])
@@ -72,7 +83,13 @@ class CenterFeatures(Step):
 
 
 class StandardizeFeatures(Step):
-    """Z-score each feature by its `mean_` and `scale_`. A constant feature is only centred."""
+    """Z-score each feature by its `mean_` and `scale_`. A constant feature is only centred.
+
+    Examples
+    --------
+    >>> StandardizeFeatures().fit_transform([[1, 10], [3, 30]]).tolist()
+    [[-1.0, -1.0], [1.0, 1.0]]
+    """
 
     def _fit(self, X: Values) -> None:
         _, mean, variance = column_moments(X)
@@ -84,7 +101,13 @@ class StandardizeFeatures(Step):
 
 
 class StandardizeRows(Step):
-    """Z-score each row over its observed values, so that only the shape of a profile counts."""
+    """Z-score each row over its observed values, so that only the shape of a profile counts.
+
+    Examples
+    --------
+    >>> StandardizeRows().fit_transform([[1, 3], [30, 10]]).tolist()
+    [[-1.0, 1.0], [1.0, -1.0]]
+    """
 
     @property
     def mixes_features(self) -> bool:
@@ -96,7 +119,13 @@ class StandardizeRows(Step):
 
 
 class CenterRows(Step):
-    """Subtract from each row the mean of its observed values."""
+    """Subtract from each row the mean of its observed values.
+
+    Examples
+    --------
+    >>> CenterRows().fit_transform([[1, 3], [10, 30]]).tolist()
+    [[-1.0, 1.0], [-10.0, 10.0]]
+    """
 
     @property
     def mixes_features(self) -> bool:

@@ -13,7 +13,13 @@ from somics.steps.base import Selector
 
 
 class MostVariable(Selector):
-    """Keep the `k` features of highest variance, whose positions are `selected_`."""
+    """Keep the `k` features of highest variance, whose positions are `selected_`.
+
+    Examples
+    --------
+    >>> MostVariable(1).fit_transform([[1, 10], [2, 30]]).tolist()
+    [[10.0], [30.0]]
+    """
 
     def __init__(self, k: int = 1000) -> None:
         self.k = k
@@ -53,7 +59,14 @@ class ExpressedFeatures(Selector):
 
 
 class NamedFeatures(Selector):
-    """Keep the features that have these `names`, whose positions are `selected_`."""
+    """Keep the features that have these `names`, whose positions are `selected_`.
+
+    Examples
+    --------
+    >>> import pandas as pd
+    >>> NamedFeatures(["CD4"]).fit(pd.DataFrame({"CD3": [1.0], "CD4": [2.0]})).selected_
+    array([1])
+    """
 
     def __init__(self, names: Sequence[str] = ()) -> None:
         self.names = names

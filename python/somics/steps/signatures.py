@@ -72,8 +72,11 @@ class WhitenSignatures(Step):
 
     Examples
     --------
-    >>> profiles = somics.kmer_profiles(["a.fna", "b.fna"])  # doctest: +SKIP
-    >>> white = WhitenSignatures().fit_transform(profiles)  # doctest: +SKIP
+    >>> import somics
+    >>> somics.simulate("genomes", "input")
+    >>> profiles = somics.kmer_profiles("input/contigs.fa", window=1000)
+    >>> WhitenSignatures().fit_transform(profiles).shape == profiles.shape
+    True
     """
 
     def __init__(self, k: int = 32) -> None:

@@ -16,6 +16,11 @@ class Log2(Step):
 
     The default suits raw intensities, which can be 0 or negative after background correction.
     Use `Log2(floor=0, offset=1)` for counts.
+
+    Examples
+    --------
+    >>> Log2().fit_transform([[-5, 8]]).tolist()
+    [[0.0, 3.0]]
     """
 
     def __init__(self, floor: float = 1.0, offset: float = 0.0) -> None:
@@ -82,7 +87,13 @@ def _arcsinh(X: np.ndarray, cofactors: np.ndarray) -> np.ndarray:
 
 
 class MissingAbove(Step):
-    """Take every value above `limit` as missing. SimpleSOM does so at 10,000."""
+    """Take every value above `limit` as missing. SimpleSOM does so at 10,000.
+
+    Examples
+    --------
+    >>> MissingAbove(100).fit_transform([[5, 999]]).tolist()
+    [[5.0, nan]]
+    """
 
     def __init__(self, limit: float = 10_000.0) -> None:
         self.limit = limit
