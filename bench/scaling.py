@@ -22,6 +22,7 @@ from somics.simulated import expression, genomes
 from timing import measure, print_table
 
 GROUPS = 8
+FLOOR = "import pandas, sklearn.pipeline; pandas.read_table('table.tsv')"
 
 
 def blobs(rows, columns, random):
@@ -60,6 +61,7 @@ JOBS = {
         table,
         (15_000, 80),
         [
+            FLOOR,
             "cluster table.tsv --labels kind -k 8 -o result",
             "map table.tsv --labels kind -k 8 -o result",
             "predict result table.tsv -o predicted",
@@ -104,9 +106,8 @@ def lines(job, scratch):
             if not folder.exists():
                 pool.submit(write, job, size, folder).result()
     for command in commands:
-        runs = [
-            measure([sys.executable, "-m", "somics", *shlex.split(command)], f) for f in folders
-        ]
+        words = ["-c", command] if command is FLOOR else ["-m", "somics", *shlex.split(command)]
+        runs = [measure([sys.executable, *words], folder) for folder in folders]
         cells = [f"{wall:.1f} s ({cpu:.1f}), {peak:,.0f} MB" for wall, cpu, peak in runs]
         size = f"{rows:,}" + (f" x {columns}" if columns else " contigs")
         yield f"`{command.partition(' -o')[0]}`", size, *cells, *[""] * (3 - len(cells))

@@ -175,3 +175,9 @@ def test_a_lone_column_of_bits_among_large_values_is_a_feature_and_keeps_its_bit
     assert "basic" in chosen.features
     steps = somics.assays.choose_preprocessing(chosen)
     assert steps.fit_transform(table)["basic"].nunique() == 2
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_sample_of_the_sheet_can_be_ignored_without_a_warning():
+    sheet = pd.DataFrame({"sample": SAMPLES, "group": list("aaabbb")})
+    assert load_table(COUNTS, Reading(metadata=sheet, ignore="wt_1")).features == SAMPLES[1:]

@@ -186,3 +186,51 @@ def test_the_supervised_map(answer, figure, tmp_path):
     assert result.quality[figure] > 0.8
     predicted = somics.predict(tmp_path / "out", X).assignments
     assert_array_equal(predicted["prediction"], result.assignments["prediction"])
+
+
+@pytest.mark.parametrize("missing", [["-999"], []])
+def test_a_code_in_the_target_is_no_value_to_learn(missing, recwarn):
+    X, _ = noise(100)
+    table = X.assign(y=X["f0"].mask(X.index < 8, -999))
+    result = somics.train(table, target="y", model="map", missing=missing)
+    assert result.assignments["target"].isna().sum() == 8
+    assert result.quality["rmse"] < 1
+    assert any("-999" in str(warning.message) for warning in recwarn) == (not missing)
+
+
+def test_a_missing_word_is_no_class_and_0_always_is():
+    X, _ = noise(60)
+    table = X.assign(kind=np.where(X.index < 6, "N.D.", (X["f0"] > 0).astype(int).astype(str)))
+    result = somics.train(table, labels="kind", model="map", missing=["n.d.", "0"])
+    assert result.model.classes_.tolist() == ["0", "1"]
+
+
+def test_one_row_that_all_groups_have_does_not_make_them_one():
+    X, _ = noise(80)
+    X[:4] = 0
+    table = X.assign(kind=X["f0"] > 0, donor=list("abcd") * 20)
+    with pytest.warns(UserWarning, match="several `groups`"):
+        result = somics.train(table, labels="kind", groups="donor", model="map")
+    assert (result.assignments["fold"].groupby(table["donor"]).nunique() == 1).all()
+
+
+def test_the_windows_of_a_record_share_a_fold(tmp_path):
+    random = np.random.default_rng(0)
+    for name, letters in {"low": "AACGTT", "high": "ACCGGT"}.items():
+        records = ("".join(random.choice(list(letters), 15_000)) for _ in range(6))
+        text = "".join(f">{name}{n}\n{bases}\n" for n, bases in enumerate(records))
+        (tmp_path / f"{name}.fa").write_text(text)
+    result = somics.train(sorted(tmp_path.glob("*.fa")), labels="file", model="map")
+    folds = result.assignments["fold"].groupby(result.annotations["record"].to_numpy())
+    assert (folds.nunique() == 1).all()
+
+
+def test_predict_scores_a_regressor_and_ignores_none_of_its_features():
+    X, _ = noise(120)
+    table = X.assign(y=X["f0"] * 2)
+    trained = somics.train(table[:80], target="y", model="map")
+    found = somics.predict(trained, table[80:], labels="y")
+    expected = metrics.r2_score(table["y"][80:], found.assignments["prediction"])
+    assert found.quality["r2"] == pytest.approx(expected)
+    with pytest.raises(ValueError, match="features of the model: 'f1'"):
+        somics.predict(trained, table, ignore="f1")

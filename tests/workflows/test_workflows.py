@@ -156,3 +156,9 @@ def test_a_table_on_disk_or_sparse_is_never_held_dense(tmp_path, monkeypatch, on
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < 4 * 40_000 * 500 / 2
+
+
+def test_a_start_from_another_kind_of_lattice_is_said_to_be():
+    X = np.random.default_rng(0).normal(size=(40, 3))
+    with pytest.warns(UserWarning, match="`topology`, which was hexagonal"):
+        somics.map_table(X, init=somics.map_table(X, topology="hexagonal"))

@@ -115,6 +115,10 @@ class Assay(ABC):
         """Name the annotation that holds the known classes, unless the user names one."""
         return None
 
+    def default_groups(self, table: Table) -> str | None:
+        """Name the annotation whose rows are too alike to be parted in cross-validation."""
+        return None
+
     def check_features(self, table: Table, features: list[str]) -> None:  # noqa: B027
         """Refuse a table whose columns have the names of a model's features, in another sense."""
 

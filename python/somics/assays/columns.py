@@ -14,7 +14,13 @@ from somics.assays.evidence import Evidence, pooled
 from somics.assays.expression import Expression
 from somics.assays.patterns import Patterns, as_list, find_columns
 from somics.assays.registry import ASSAYS, recognised, recognised_by_name
-from somics.assays.strays import require_computable, with_missing, without_codes, without_extremes
+from somics.assays.strays import (
+    require_computable,
+    with_missing,
+    without_codes,
+    without_extremes,
+    without_unlogged_zeros,
+)
 from somics.assays.unlike import covariates, refuse_long_format, unlike_columns
 from somics.data import Blocks, Table, as_blocks
 from somics.io.sheets import Sheet, join_sheet
@@ -94,6 +100,8 @@ def select_columns(
     labelled: bool = False,
 ) -> Table:
     """Choose among the columns and orient the table. `known` are the features of a fitted model."""
+    if transpose and "role" in table.column_info and table.kind == "fcs":
+        raise ValueError("`transpose` does not apply to FCS files, whose rows are events")
     table = table.set_aside(annotations)
     only, ignored, kept = (
         find_columns(table, patterns, option, annotations, transpose)
@@ -141,8 +149,9 @@ def _examined(table: Table, wanted: Collection[str], labelled: bool, guess: bool
         exported = table.kind == "fcs" and "role" not in table.column_info  # FCS has its ranges
         return without_extremes(table) if guess and exported else table
     values = Evidence.of(table)
-    if guess and (coded := without_codes(table, values)) is not table:
-        table, values = coded, Evidence.of(coded)
+    for without in (without_codes, without_unlogged_zeros) if guess else ():
+        if (masked := without(table, values)) is not table:
+            table, values = masked, Evidence.of(masked)
     before = table.shape
     for reason, names in unlike_columns(table, values, wanted, labelled).items():
         table = table.set_aside(names, reason)

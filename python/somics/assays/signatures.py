@@ -26,6 +26,13 @@ class Signatures(Assay):
     def default_labels(self, table: Table) -> str | None:
         return "file" if self.origins(table) and table.row_info["file"].nunique() > 1 else None
 
+    def default_groups(self, table: Table) -> str | None:
+        if "record" not in table.row_info or table.labels is None:
+            return None
+        # A class that is a single record can only be tested on other windows of that record.
+        records = table.row_info["record"].groupby(table.labels.to_numpy()).nunique()
+        return "record" if table.labels.dtype.kind == "f" or records.min() > 1 else None
+
     def check_features(self, table: Table, features: list[str]) -> None:
         # Each canonical k-mer has the name of a plain one, and about twice its frequency.
         if (wanted := kmer_options(features)) and wanted != kmer_options(table.features):

@@ -2,10 +2,11 @@
 
 import re
 import warnings
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from fnmatch import fnmatchcase
 from functools import partial
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -25,21 +26,37 @@ _JUDGED_APART = 300  # features, which may each have their own unit
 _MOST_PLACES = 10
 
 
-def with_missing(table: Table, missing: Iterable[str], above: float | None = None) -> Table:
+def with_missing(table: Table, missing: Sequence[str], above: float | None = None) -> Table:
     """Take as missing the numbers, words and globs in `missing`, and the values `above` a limit."""
-    words = [word.casefold() for word in missing]
-    numbers = pd.to_numeric(pd.Series(words, dtype=object), errors="coerce").dropna().tolist()
-    unread = tuple(
-        cell
-        for cell in table.unread
-        if not any((text := cell.text.casefold()) == w or fnmatchcase(text, w) for w in words)
-    )
+    numbers = _numbers(missing)
+    unread = tuple(cell for cell in table.unread if not _is_named(cell.text, missing))
     table = replace(table, unread=unread, missing=tuple(map(float, filter(np.isfinite, numbers))))
     if numbers:
         table = _masked(table, lambda values, _: is_among(values, numbers))
     if above is not None:
         table = _masked(table, lambda values, _: values > np.float64(above))
     return table
+
+
+def answers_with_missing(answers: "pd.Series[Any]", missing: Sequence[str]) -> "pd.Series[Any]":
+    """Do as `with_missing` does for classes or a target. Among those, 0 is always an answer."""
+    numbers = set(_numbers(missing)) - {0}
+    words = [word for word in missing if not _numbers([word]) and word.casefold() != "none"]
+    if not numbers and not words:
+        return answers
+    distinct = pd.Series(answers.dropna().unique(), dtype=object)
+    named = distinct.map(lambda answer: _is_named(str(answer), words))
+    unknown = distinct[named | pd.to_numeric(distinct, errors="coerce").isin(numbers)]
+    return answers.mask(answers.isin(unknown))
+
+
+def _numbers(words: Sequence[str]) -> list[float]:
+    return pd.to_numeric(pd.Series(words, dtype=object), errors="coerce").dropna().tolist()
+
+
+def _is_named(text: str, words: Sequence[str]) -> bool:
+    folded = text.casefold()
+    return any(folded == word or fnmatchcase(folded, word) for word in map(str.casefold, words))
 
 
 def require_computable(table: Table) -> None:
@@ -74,6 +91,11 @@ def without_codes(table: Table, values: Evidence) -> Table:
         table = _said(table, f"Read {code:.10g} as missing{where}: it is far from all other values")
         if at.all():
             table = replace(table, missing=(*table.missing, code))
+    return table
+
+
+def without_unlogged_zeros(table: Table, values: Evidence) -> Table:
+    """Take 0 as missing among the logarithms of intensities."""
     faintest, brightest = pooled(values.positive, [0.005, 0.995])
     if 10 < faintest < brightest < 40 and values.zeros > 0.01 and not values.whole:
         table = _masked(replace(table, missing=(*table.missing, 0.0)), lambda X, _: X == 0)

@@ -58,7 +58,8 @@ def join_sheet(table: Table, sheet: Sheet) -> tuple[Table, list[str]]:
             f"({some(table.features)}) nor its rows ({some(as_text(table.row_info.index[:3]))})"
         )
     known = _by_key(cells, match)
-    if extra := [key for key in known.index.difference([*match.keys.values()]) if key[:1] != "#"]:
+    present = [*match.keys.values(), *table.row_info.columns]  # the latter were set aside
+    if extra := [key for key in known.index.difference(present) if key[:1] != "#"]:
         warnings.warn(f"`metadata` lists samples that the table lacks: {some(extra)}", stacklevel=2)
     absent = [name for name in match.names.cat.categories if name not in match.keys]
     if match.axis == "columns":

@@ -11,6 +11,7 @@ from somics.assays import ASSAYS
 from somics.assignment import Assignment, ClassAssignment
 from somics.data import Table
 from somics.data.blocks import row_spans
+from somics.evaluation.table import regression_table
 from somics.granular import GranularSOM
 from somics.results.findings import Findings
 from somics.results.names import cluster_names
@@ -76,8 +77,9 @@ def cluster_count(estimator: BaseEstimator) -> int:
 
 def winners_of(assignments: pd.DataFrame, columns: int) -> np.ndarray:
     """Return each row's node on a map of so many columns, or -1."""
-    row, column = (assignments[name].to_numpy(np.int32) for name in ("row", "column"))
-    return np.where(row < 0, np.int32(-1), row * np.int32(columns) + column)
+    winners = np.multiply(assignments["row"].to_numpy(), columns, dtype=np.int32)
+    winners += assignments["column"].to_numpy()
+    return np.maximum(winners, -1, out=winners)
 
 
 def agreement(
@@ -89,7 +91,9 @@ def agreement(
     known = labels.notna().to_numpy()
     if "cluster" not in assignments:
         if not is_classifier(estimator):
-            return {}
+            targets = pd.to_numeric(labels.astype(object), errors="coerce").to_numpy(float)
+            known = ~np.isnan(targets)
+            return regression_table(targets[known], assignments["prediction"].to_numpy()[known])
         right = assignments["prediction"].astype(str).to_numpy() == labels.astype(str).to_numpy()
         return {"accuracy": float(right[known].mean())}
     clusters = assignments["cluster"].to_numpy()
@@ -112,11 +116,13 @@ def _shown_rows(assignments: pd.DataFrame, features: int) -> np.ndarray:
         return np.arange(rows)
     chosen = np.random.default_rng(0).choice(rows, limit, replace=False)
     if groups := [name for name in ("cluster", "row", "column") if name in assignments]:
-        places = assignments[groups].reset_index(drop=True)
-        spans = row_spans(rows, 1, 1 << 20)
-        firsts = pd.concat(places.iloc[span].groupby(groups).head(_FEW_ROWS) for span in spans)
+        firsts = None
+        for span in row_spans(rows, 1, 1 << 18):
+            part = assignments.iloc[span][groups].set_axis(pd.RangeIndex(span.start, span.stop))
+            firsts = pd.concat([firsts, part]).groupby(groups).head(_FEW_ROWS)
+        assert firsts is not None
         turns = firsts.groupby(groups).cumcount()
-        few = turns[turns < _FEW_ROWS].sort_values(kind="stable")  # first one of each, then two
+        few = turns.sort_values(kind="stable")  # first one of each, then two
         chosen = np.concatenate(
             [chosen, few.index[: min(limit, max(limit // 10, few.eq(0).sum()))]]
         )

@@ -22,7 +22,7 @@ from somics.io.depths import read_depths
 from somics.io.fasta import is_fasta
 from somics.io.files import PathLike, name_files
 from somics.results.findings import Findings
-from somics.workflows.fitting import sum_up
+from somics.workflows.fitting import describe
 from somics.workflows.running import paths_in, workflow
 
 _LISTED = 40_000
@@ -151,7 +151,9 @@ def _on_the_map(found: Binning, contigs: pd.DataFrame, name: str) -> Findings:
     """Place the contigs on the map, with their bins as its clusters and its colours."""
     rows = Table(found.values, contigs[[]], pd.DataFrame(index=found.features), name=name)
     assignment = replace(found.som.assign(found.values), clusters=found.bins)
-    findings = sum_up(Pipeline([("model", found.som)]), rows, rows, assignment)
+    model = Pipeline([("model", found.som)])
+    model.assembly_ = name  # whose own axes these are
+    findings = describe(model, rows, rows, assignment)
     # A page has room for the figures of so many contigs, whatever their names.
     listed = np.flatnonzero((assignment.winners >= 0) | (len(contigs) < _LISTED))
     listed = listed[:: 1 + len(listed) // _LISTED]

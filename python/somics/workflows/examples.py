@@ -1,6 +1,7 @@
 """The rows that `train` learns from: their values, their known answers and their groups."""
 
 import warnings
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
@@ -8,11 +9,16 @@ import numpy as np
 import pandas as pd
 
 from somics._text import count_of, log, some
+from somics.assays import ASSAYS
+from somics.assays.evidence import Evidence
+from somics.assays.strays import answers_with_missing, without_codes, without_extremes
 from somics.data import Table, align
 from somics.evaluation import related_rows
+from somics.workflows.inputs import target_numbers
 
 # More classes than these, all of them numbers, are taken for a measurement: fractions, whole ones.
 _FRACTIONS, _WHOLE_NUMBERS = 10, 20
+_ENOUGH_GROUPS = 3  # that must be left once identical rows have joined some
 
 
 @dataclass(frozen=True)
@@ -34,8 +40,15 @@ class Examples:
         if unknown := len(table) - len(known):
             log.info(f"Rows with no known answer are predicted, but not learnt from: {unknown:,}")
         X = table.take(known) if unknown else table
+        groups = ASSAYS[table.kind].default_groups(table) if groups is None else groups
         named = None if groups is None else _column(table, groups, "groups").to_numpy()[known]
         related = related_rows(used_features(X), named)
+        if named is not None and related.max() + 1 < min(_ENOUGH_GROUPS, len(pd.unique(named))):
+            # Such as the events with no signal, which every file has.
+            warnings.warn(
+                "some identical rows are in several `groups`, and so in several folds", stacklevel=2
+            )
+            related = related_rows(np.arange(len(known))[:, None], named)
         count = related.max() + 1
         if count < 2:
             raise ValueError("cross-validation needs two or more `groups` of rows that differ")
@@ -68,15 +81,15 @@ def used_features(table: Table) -> Table:
     return table.select(np.flatnonzero(table.column_info.index.isin(table.chosen)))
 
 
-def with_target(table: Table, target: Any) -> Table:
-    """Return the table with the numbers to predict as its `labels`."""
-    given = _column(table, target, "target").astype(object)
-    numbers = pd.to_numeric(given, errors="coerce").astype(np.float64)
-    if (wrong := given[given.notna() & ~np.isfinite(numbers)]).size:
-        raise ValueError(
-            f"`target` must hold finite numbers, not {some(wrong.unique())}; "
-            "for classes, use `labels`"
-        )
+def with_target(table: Table, target: Any, missing: Sequence[str]) -> Table:
+    """Return the table with the numbers to predict as its `labels`. Codes are read as in a feature."""
+    numbers = target_numbers(
+        answers_with_missing(_column(table, target, "target"), missing), "target"
+    )
+    if "none" not in missing:
+        name = pd.DataFrame(index=[str(numbers.name or "target")])
+        alone = Table(numbers.to_numpy()[:, None], table.row_info[[]], name)
+        numbers[:] = without_extremes(without_codes(alone, Evidence.of(alone))).array()[:, 0]
     if numbers.nunique() < 2 or numbers.count() < 4:
         raise ValueError("`target` must hold four or more numbers, which are not all equal")
     return replace(table, labels=numbers)

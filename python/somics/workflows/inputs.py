@@ -10,14 +10,14 @@ from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
-from sklearn.base import BaseEstimator
+from sklearn.base import BaseEstimator, is_regressor
 
 from somics._text import listing, log, some
 from somics.assays import ASSAYS, match_features, select_features
 from somics.assays.columns import missing_counts, select_columns
 from somics.assays.patterns import Patterns, as_list
 from somics.assays.signatures import kmer_options
-from somics.assays.strays import require_computable
+from somics.assays.strays import answers_with_missing, require_computable
 from somics.data import Blocks, Table, TableLike, align
 from somics.data.table import as_text
 from somics.io.fasta import is_fasta
@@ -146,7 +146,7 @@ def load_table(
                 names = as_text(table.row_info.index).tolist()
                 said.insert(0, f"Columns used, as rows ({len(table):,}): {listing(names, 12)}")
             table = replace(table, history=(*table.history, *said))
-        return _announced(_labelled(table, labels, data))
+        return _announced(_labelled(table, labels, reading.missing, data))
 
 
 def load_for_model(
@@ -176,6 +176,10 @@ def load_for_model(
             known=features or table.features,
             **reading.of_columns,
         )
+        if ignored := {*as_list(reading.ignore), *table.unused.get("ignored", ())} & {
+            *(features or ())
+        }:
+            raise ValueError(f"`ignore` names features of the model: {some(sorted(ignored))}")
         if features and (table.named or table.shape[1] != len(features)):
             table = match_features(table, features, needed_features(model))
         elif features:
@@ -185,7 +189,8 @@ def load_for_model(
                 "the model holds no feature names; columns are taken in order", stacklevel=2
             )
         require_computable(table)
-        return _announced(_as_classes_of(model, _labelled(table, reading.labels, data)))
+        table = _labelled(table, reading.labels, reading.missing, data)
+        return _announced(_as_answers_of(model, table))
 
 
 def _open(
@@ -200,7 +205,7 @@ def _open(
     return table.set_aside(aside)
 
 
-def _labelled(table: Table, labels: Any, data: Data) -> Table:
+def _labelled(table: Table, labels: Any, missing: Patterns, data: Data) -> Table:
     """Resolve `labels`: an annotation of the rows, a file, or the classes themselves."""
     if labels is None:
         return table
@@ -217,6 +222,7 @@ def _labelled(table: Table, labels: Any, data: Data) -> Table:
     else:
         annotations = some(table.row_info.columns) or "none"
         raise ValueError(f"`labels={name}` is no file and no annotation (it has: {annotations})")
+    known = answers_with_missing(known, as_list(missing))
     if known.isna().all():
         raise ValueError("`labels` holds no labels")
     # A program that passes whole numbers gets them back. All else is text, as in a file.
@@ -228,14 +234,26 @@ def _labelled(table: Table, labels: Any, data: Data) -> Table:
     return replace(table, labels=known.set_axis(table.row_info.index))
 
 
+def target_numbers(answers: "pd.Series[Any]", option: str) -> "pd.Series[float]":
+    """Return the known values of a target, which must all be numbers."""
+    given = answers.astype(object)
+    numbers = pd.to_numeric(given, errors="coerce").astype(np.float64)
+    if (wrong := given[given.notna() & ~np.isfinite(numbers)]).size:
+        advice = "; for classes, use `labels`" if option == "target" else ""
+        raise ValueError(f"`{option}` must hold finite numbers, not {some(wrong.unique())}{advice}")
+    return numbers
+
+
 def _class_name(label: object) -> str:
     """Spell 1.0, as a number or as text, as 1."""
     text = f"{label:.15g}" if isinstance(label, float) else str(label)
     return whole[1] if (whole := re.fullmatch(r"(-?\d+)\.0*", text)) else text
 
 
-def _as_classes_of(model: BaseEstimator, table: Table) -> Table:
-    """Spell the labels as a classifier spells its classes; some must be among them."""
+def _as_answers_of(model: BaseEstimator, table: Table) -> Table:
+    """Make the labels a regressor's numbers, or spell them as a classifier spells its classes."""
+    if table.labels is not None and is_regressor(final_step(model)):
+        return replace(table, labels=target_numbers(table.labels, "labels"))
     classes = vars(final_step(model)).get("classes_")
     if classes is None or table.labels is None:
         return table
@@ -254,7 +272,7 @@ def _announced(table: Table) -> Table:
         facts.append("in blocks")
     elif missing := missing_counts(table).sum():
         facts.append(f"{missing:,} missing values")
-    if table.labels is not None:
+    if table.labels is not None and table.labels.dtype.kind != "f":
         facts.append(f"{table.labels.nunique():,} classes")
     log.info("Read %s: %s", table.name, ", ".join(facts))
     for done in table.history:

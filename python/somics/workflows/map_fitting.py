@@ -1,6 +1,7 @@
 """Fit a workflow's map: its start, the settings that suit the table, and the training."""
 
 import os
+import warnings
 from pathlib import Path
 from typing import Any
 
@@ -34,6 +35,15 @@ def load_start(init: Any) -> Any:
     if not exists or not isinstance(som := final_step(load_model(init)), BaseSOM):
         raise ValueError(f"`init` must be pca, random or a saved map; got {init!r}")
     return som
+
+
+def check_lattice(start: Any, som: BatchSOM) -> None:
+    """Warn if a map that gives the initial weights had its nodes arranged otherwise."""
+    if not isinstance(start, BaseSOM):
+        return
+    for option in ("topology", "toroidal"):
+        if (own := vars(start)[option]) != vars(som)[option]:
+            warnings.warn(f"the map in `init` differs in `{option}`, which was {own}", stacklevel=2)
 
 
 def weights_for(start: Any, rows: Table) -> Any:

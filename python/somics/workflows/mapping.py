@@ -31,7 +31,13 @@ from somics.workflows.inputs import (
     load_table,
     signature_options,
 )
-from somics.workflows.map_fitting import assay_settings, fit_map, load_start, weights_for
+from somics.workflows.map_fitting import (
+    assay_settings,
+    check_lattice,
+    fit_map,
+    load_start,
+    weights_for,
+)
 from somics.workflows.models import Model
 from somics.workflows.regrouping import Count, counts_in, with_count
 from somics.workflows.running import naming, options_for, workflow
@@ -153,6 +159,7 @@ def map_table(
         toroidal=toroidal,
         random_state=seed,
     )
+    check_lattice(start, som)
     checkpoint = None if output is None else FileCheckpoint(Path(output), on_resume=_log_resuming)
 
     with connected(scheduler):

@@ -78,6 +78,11 @@ def predict(
     estimator = final_step(fitted)
     if not (isinstance(estimator, Assigner) or is_classifier(estimator) or is_regressor(estimator)):
         raise ValueError(f"the model ends in a {type(estimator).__name__}, which predicts nothing")
+    if assembly := vars(fitted).get("assembly_"):
+        raise ValueError(
+            f"the axes of this map are those of {assembly}, so it places no other contigs; "
+            "to name sequences, make a map of reference genomes"
+        )
     stored = dict(vars(fitted).get("reading_", {}))
     spillover, paths = stored.pop("spillover", None), paths_in(data)
     if reading.spillover is None and paths and all(map(is_fcs, paths)):

@@ -14,6 +14,7 @@ from somics import evaluation
 from somics._options import check_choice
 from somics._text import count_of, listing, log, some
 from somics.assays import Overrides
+from somics.assays.patterns import as_list
 from somics.assignment import assign
 from somics.evaluation import Comparison
 from somics.evaluation.importance import telltale_features
@@ -150,7 +151,7 @@ def train(
     )
     with naming(file_name(data)):
         if regression:
-            table = with_target(table, target)
+            table = with_target(table, target, as_list(reading.missing))
         else:
             check_classes(table)
         examples = Examples.of(table, groups, regression)
