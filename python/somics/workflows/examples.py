@@ -82,7 +82,7 @@ def used_features(table: Table) -> Table:
 
 
 def with_target(table: Table, target: Any, missing: Sequence[str]) -> Table:
-    """Return the table with the numbers to predict as its `labels`. Codes are read as in a feature."""
+    """Return the table with the numbers to predict as its `labels`, less codes such as -999."""
     numbers = target_numbers(
         answers_with_missing(_column(table, target, "target"), missing), "target"
     )

@@ -176,10 +176,9 @@ def load_for_model(
             known=features or table.features,
             **reading.of_columns,
         )
-        if ignored := {*as_list(reading.ignore), *table.unused.get("ignored", ())} & {
-            *(features or ())
-        }:
-            raise ValueError(f"`ignore` names features of the model: {some(sorted(ignored))}")
+        ignored = {*as_list(reading.ignore), *table.unused.get("ignored", ())}
+        if needed := [name for name in features or () if name in ignored]:
+            raise ValueError(f"`ignore` names features of the model: {some(needed)}")
         if features and (table.named or table.shape[1] != len(features)):
             table = match_features(table, features, needed_features(model))
         elif features:
