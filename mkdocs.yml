@@ -2,6 +2,7 @@ site_name: somics
 site_description: Self-organizing maps and their relatives for omics data
 site_dir: build/site
 theme: readthedocs
+extra_css: [manual.css]
 plugins:
   - search
   - mkdocstrings:
@@ -17,7 +18,6 @@ plugins:
             merge_init_into_class: true
             show_root_heading: true
             show_source: false
-            show_signature_annotations: false
             separate_signature: true
             show_bases: false
 markdown_extensions: [pymdownx.superfences, pymdownx.highlight]
@@ -76,4 +76,5 @@ nav:
       - api/preprocessing.md
       - api/evaluation.md
       - api/plot.md
-  - development.md
+  - Development:
+      - development.md

@@ -120,3 +120,9 @@ def public_names():
 def test_every_public_name_is_in_the_reference():
     absent = set(public_names()) - set(REFERENCE)
     assert not {name for name in absent if name.rpartition(".")[0] not in REFERENCE}
+
+
+def test_every_public_name_has_an_example():
+    public = {name: pkgutil.resolve_name(name) for name in {*public_names(), *REFERENCE}}
+    lacking = {name for name, x in public.items() if callable(x) and ">>>" not in x.__doc__}
+    assert not {name for name in lacking if name.rpartition(".")[2] not in RECORDS}

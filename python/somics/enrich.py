@@ -72,8 +72,9 @@ def enrich(
         index of `genes`, or to `genes` itself if that is an Index.
     gene_sets : mapping
         The genes of each term: the result of `read_gene_sets`, or a plain dict.
-    min_size, max_size : int, default 1 and None
-        Test only the terms with this many measured genes.
+    min_size : int, default 1
+    max_size : int, optional
+        Test only the terms with from `min_size` to `max_size` measured genes.
     background : {"annotated", "all"}, default "annotated"
         The genes given that are in some set, or all of them. Annotated genes are better expressed
         than others and so cluster together: "all" suits only a few sets of one's own.

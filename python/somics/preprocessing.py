@@ -1,4 +1,4 @@
-"""The transformers of `somics.steps`, with the choices that `somics.assays` makes among them."""
+"""The steps between a table and an estimator, and the functions that choose among them."""
 
 from somics import steps
 from somics.assays import Preprocessing, choose_preprocessing, match_features, select_features

@@ -20,7 +20,7 @@ class Overrides:
     ----------
     counts : bool, optional
         Whether the values are read counts.
-    samples : {"rows", "columns"}, optional
+    samples : "rows" or "columns", optional
         Where the input has its samples, whether or not it is transposed.
     transform : {"auto", "none", "log", "arcsinh"}, default "auto"
     cofactor : float, optional

@@ -111,7 +111,7 @@ def choose_preprocessing(
     kind : str, optional
         One of "counts", "intensities", "proteomics", "log_values", "descriptors", "fcs", "kmers"
         and "values". By default the headings and values tell.
-    samples : {"rows", "columns", None}, default None
+    samples : "rows" or "columns", optional
         The axis of `X` that holds the samples. Counts need it.
     purpose : {"map", "cluster", "train"}, default "map"
         For "train" nothing is z-scored and no variable genes are chosen, since the classifiers

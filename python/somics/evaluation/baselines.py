@@ -72,6 +72,11 @@ def tree_and_som(
     """Return Neighborly SOM's baselines: an entropy tree, standing in for C4.5, and a 20-node SOM.
 
     Both weight the classes equally, as Neighborly SOM does.
+
+    Examples
+    --------
+    >>> list(tree_and_som())
+    ['entropy tree', '20-node SOM']
     """
     tree = DecisionTreeClassifier(
         criterion="entropy",
@@ -87,7 +92,13 @@ def tree_and_som(
 
 
 def nearest_neighbors(max_k: int = 5) -> dict[str, BaseEstimator]:
-    """Return MLMVN's baselines: k-NN on z-scores, for odd k. A missing value takes the mean."""
+    """Return MLMVN's baselines: k-NN on z-scores, for odd k. A missing value takes the mean.
+
+    Examples
+    --------
+    >>> list(nearest_neighbors())
+    ['1-NN', '3-NN', '5-NN']
+    """
     return {
         f"{k}-NN": make_pipeline(
             StandardizeFeatures(),
@@ -112,6 +123,12 @@ class LabelledSOM(BaseClassifier):
     ----------
     som_ : the fitted map
     node_classes_ : ndarray of shape (nodes,)
+
+    Examples
+    --------
+    >>> model = LabelledSOM(BatchSOM((1, 2))).fit([[0.0], [1.0], [9.0], [10.0]], list("aabb"))
+    >>> model.predict([[8.0]]).tolist()
+    ['b']
     """
 
     def __init__(self, som: BatchSOM | OnlineSOM) -> None:

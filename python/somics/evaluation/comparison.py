@@ -137,7 +137,7 @@ def compare(
         The raw table: leave all scaling and selection to `steps`.
     y : array of shape (rows,)
         A Series is joined to the rows by its index, as is one of `groups`.
-    steps : list of (name, transformer)
+    steps : list of (name, transformer), optional
         Fitted anew on each fold's training rows, once for all the models.
     cv : splitter or int, optional
         By default five shuffled folds of whole groups, stratified if `y` holds classes.

@@ -17,7 +17,13 @@ _GENES = 200
 
 
 def default_selection(rows: int, features: int, count: int = _GENES) -> int | None:
-    """Return `count` if the features outnumber both that and the rows; else None, to keep all."""
+    """Return `count` if the features outnumber both that and the rows; else None, to keep all.
+
+    Examples
+    --------
+    >>> default_selection(rows=40, features=7000), default_selection(rows=40, features=30)
+    (200, None)
+    """
     return count if features > max(rows, count) else None
 
 

@@ -136,6 +136,13 @@ class BalancedSubsampling(_BalancedTraining):
 
     Each training set is the largest random sample of the other rows that has equally many of each
     class. A rare class therefore makes it small.
+
+    Examples
+    --------
+    >>> y = np.array(list("aaaaaaaabbbb"))
+    >>> train, test = next(BalancedSubsampling(4).split(np.eye(12), y))
+    >>> bool((y[train] == "a").sum() == (y[train] == "b").sum())
+    True
     """
 
     def __init__(self, n_splits: int = 10, random_state: RandomStateLike = 0) -> None:
@@ -147,7 +154,13 @@ class BalancedSubsampling(_BalancedTraining):
 
 
 class BalancedLeaveOneOut(_BalancedTraining):
-    """Leave one row out, or one group, with training sets drawn as in `BalancedSubsampling`."""
+    """Leave one row out, or one group, with training sets drawn as in `BalancedSubsampling`.
+
+    Examples
+    --------
+    >>> [len(train) for train, _ in BalancedLeaveOneOut().split(np.eye(5), list("aaabb"))]
+    [4, 4, 4, 2, 2]
+    """
 
     def __init__(self, random_state: RandomStateLike = 0) -> None:
         self.random_state = random_state
@@ -167,6 +180,11 @@ def make_splitter(
 
     By default "stratified" has 5 folds and "subsampling" 10, or as many as the rows and their
     `groups` allow. Give its `split` the same groups.
+
+    Examples
+    --------
+    >>> make_splitter(list("ab") * 10).get_n_splits()
+    5
     """
     check_choice("protocol", protocol, ("stratified", "subsampling", "leave-one-out"))
     sizes = np.bincount(encode_classes(None, y, count_rows(y))[0])

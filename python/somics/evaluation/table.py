@@ -29,6 +29,11 @@ def prediction_table(y: ArrayLike, predicted: ArrayLike, positive: Any = None) -
         `correct`, `false_negative`, `false_positive` and `failed` are shares of all rows; for two
         classes they add up to 1. `sensitivity` and `specificity` count only the answered rows.
         `balanced_accuracy` is the mean over the classes of the share that is correct.
+
+    Examples
+    --------
+    >>> prediction_table([0, 0, 1, 1], [0, 0, 1, 0])["sensitivity"]
+    0.5
     """
     if np.ndim(predicted) != 1 or not count_rows(predicted):
         raise ValueError("predicted must have one class for every row")
@@ -68,6 +73,12 @@ def probability_table(
     `roc_auc` and `average_precision` are of the `positive` class against the rest or, if there is
     none, the mean over the classes. `brier` is the squared error, summed over the classes and for
     two of them halved: 0 is perfect, and a coin has 0.25.
+
+    Examples
+    --------
+    >>> probabilities = pd.DataFrame({"a": [0.9, 0.2], "b": [0.1, 0.8]})
+    >>> probability_table(np.array(["a", "b"]), probabilities, positive="b")["roc_auc"]
+    1.0
     """
     answered = probabilities.notna().all(axis=1).to_numpy()
     truth, given = y[answered, None] == probabilities.columns.to_numpy(), probabilities[answered]
@@ -82,7 +93,13 @@ def probability_table(
 
 
 def regression_table(y: np.ndarray, predicted: np.ndarray) -> dict[str, float]:
-    """Return `r2`, `rmse` and `mae`, the mean absolute error, over the rows that got a number."""
+    """Return `r2`, `rmse` and `mae`, the mean absolute error, over the rows that got a number.
+
+    Examples
+    --------
+    >>> regression_table(np.array([0.0, 4.0]), np.array([1.0, 3.0]))
+    {'r2': 0.75, 'rmse': 1.0, 'mae': 1.0}
+    """
     answered = ~np.isnan(predicted)
     known, errors = pd.Series(y[answered]), pd.Series(predicted[answered] - y[answered])
     square = (errors**2).mean()

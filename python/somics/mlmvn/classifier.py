@@ -31,11 +31,11 @@ class MLMVNClassifier(BaseClassifier, BaseMLMVN):
     hidden_layer_sizes : int or sequence of int, optional
         The neurons of each hidden layer; `()` is none. The default is one layer: 32 neurons, 64
         from 3,000 rows, and 128 from 10,000.
-    solver : {"backprop", "least_squares"}
+    solver : {"backprop", "least_squares"}, default "backprop"
         Correct the weights after each row, or a whole layer for all rows at once.
-    rule : {"least_change", "paper"}
+    rule : {"least_change", "paper"}, default "least_change"
         How errors are measured and shared out. "paper" is Aizenberg's rule and his random start.
-    output_coding : {"per_class", "sectors"}
+    output_coding : {"per_class", "sectors"}, default "per_class"
         A two-sector neuron for each class or, as in the paper, one neuron with a sector for each.
     hidden_sectors : int, optional
         Makes the hidden neurons discrete, with this many values. By default they are continuous.
@@ -55,15 +55,15 @@ class MLMVNClassifier(BaseClassifier, BaseMLMVN):
         default is a quarter of the rows per feature, but from 0.1 to 1, or to 0.3 from 3,000 rows.
     learning_rate : float, optional
         The share of an error that a step corrects: 0.3 for the default solver and rule, else 1.
-    alpha : float
+    alpha : float, default 1.0
         The ridge penalty of the least-squares solver.
-    max_iter : int
+    max_iter : int, default 300
         The most epochs or least-squares iterations. Reaching it gives a `ConvergenceWarning`.
-    tol : float, "auto" or None
+    tol : float, "auto" or None, default "auto"
         The learning rate halves when the error stops falling by this share, and training ends at
         the sixth halving. "auto" goes from 0.05 on small tables to 0.01 on large ones. With None,
         training ends only when every row is within the margin.
-    random_state : int, RandomState or None
+    random_state : int, RandomState or None, default 0
     n_jobs : int, optional
         Threads. They do not change the result.
 

@@ -24,7 +24,7 @@ class MLMVNRegressor(RegressorMixin, BaseMLMVN):
 
     Parameters
     ----------
-    margin : float
+    margin : float, default 0.0
         A row teaches nothing once its output is within this angle of its target.
     init_scale : float, default 0.3
 
@@ -32,6 +32,12 @@ class MLMVNRegressor(RegressorMixin, BaseMLMVN):
     ----------
     target_center_, target_scale_ : ndarray shaped like a row of y
         A prediction is `target_center_ + target_scale_ * angle`.
+
+    Examples
+    --------
+    >>> X = np.linspace(0, 1, 30).reshape(-1, 1)
+    >>> MLMVNRegressor().fit(X, X[:, 0] ** 2).score(X, X[:, 0] ** 2) > 0.9
+    True
     """
 
     def __init__(

@@ -40,39 +40,41 @@ class NeighborlySOM(BaseClassifier):
 
     Parameters
     ----------
-    radius : "auto" or float
+    radius : "auto" or float, default "auto"
         How far a row may be from a node, in the units of `scaling`. "auto" chooses it by
         cross-validation on the training rows.
-    firing : {"mean", "differing", "every"}
+    firing : {"mean", "differing", "every"}, default "mean"
         What must be within the radius: the mean gap over the attributes; the mean of the gaps that
         are not zero (the paper's algorithm); or every gap (its definition of a neighbour). Only
         "mean" suits binary fingerprints, where it is the share of bits that differ.
-    matching : {"nearest", "degree"}
+    matching : {"nearest", "degree"}, default "nearest"
         The region that answers for a new row: the one with the smallest mean gap, or the paper's
         choice by degree of neighbourhood (see `predict_or_abstain`), with ties going to the gap.
-    scaling : "rank" or None
+    scaling : "rank" or None, default "rank"
         "rank" measures gaps in quartiles of the training rows, so an attribute runs from 0 to 4.
         None keeps the units of the data.
     n_networks : int, optional
         The networks that vote. By default 40, and from 5,000 rows on fewer, down to 15.
-    max_attributes : int or None
+    max_attributes : int or None, default 24
         The most attributes that a network takes. None skips the reduction, and uses them all.
-    balance : bool
+    balance : bool, default True
         Whether a network learns from equally many rows of each class, drawn at random.
         Probabilities are then those for equally common classes.
-    deduplicate : bool
+    deduplicate : bool, default False
         Whether a network keeps one copy of rows that are equal on its attributes, and none if their
         classes differ. The paper does; on discrete attributes it loses most of the evidence.
-    cardinality : {"recent", "past"}
+    cardinality : {"recent", "past"}, default "recent"
         The memory that sizes a region, for ties between nodes: this epoch's, or all epochs'.
-    epochs : int
-    learning_rate, decay : float
-        How far a node moves towards a row that joins it, and the factor on that after each epoch.
-    min_dilution : float
+    epochs : int, default 3
+    learning_rate : float, default 0.3
+        How far a node moves towards a row that joins it.
+    decay : float, default 0.7
+        The factor on that rate after each epoch.
+    min_dilution : float, default 0.7
         A region is removed if a smaller share of its members has its class.
-    min_size : int
+    min_size : int, default 1
         A region is removed if it has fewer members. Each class keeps its best region regardless.
-    random_state : int, RandomState or None
+    random_state : int, RandomState or None, default 0
     n_jobs : int, optional
         Threads; by default all that OpenMP allows. The result does not depend on it.
 

@@ -69,7 +69,7 @@ def modules(result: Findings, *, of: str | None = None, by: By = None) -> Figure
     Parameters
     ----------
     result : Result of `map_table` or `cluster_table`
-    of : {"cluster", "spot"}, optional
+    of : "cluster" or "spot", optional
         By default the clusters, or the spots of a map that has none.
     by : str or list of str, optional
         The columns of the sample sheet whose groups the profiles follow; `[]` for each sample.

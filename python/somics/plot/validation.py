@@ -16,25 +16,38 @@ def roc(result: Findings, *, ax: Axes | None = None) -> Axes:
 
     Examples
     --------
-    >>> from sklearn.datasets import load_wine
-    >>> from somics import train
-    >>> ax = roc(train(load_wine(as_frame=True).frame, labels="target"))
+    >>> ax = roc(classifier)
     """
     return _draw(charts.roc_chart(_checked(result)), ax)
 
 
 def calibration(result: Findings, *, ax: Axes | None = None) -> Axes:
-    """Draw how often a class occurs against its cross-validated probability, in up to 10 bins."""
+    """Draw how often a class occurs against its cross-validated probability, in up to 10 bins.
+
+    Examples
+    --------
+    >>> ax = calibration(classifier)
+    """
     return _draw(charts.calibration_chart(_checked(result)), ax)
 
 
 def predicted(result: Findings, *, ax: Axes | None = None) -> Axes:
-    """Draw the cross-validated predictions of a target against its values, for up to 3,000 rows."""
+    """Draw the cross-validated predictions of a target against its values, for up to 3,000 rows.
+
+    Examples
+    --------
+    >>> ax = predicted(regressor)
+    """
     return _draw(charts.predicted_chart(_checked(result)), ax)
 
 
 def importance(result: Findings, *, top: int = charts.MAX_FEATURES, ax: Axes | None = None) -> Axes:
-    """Draw the `top` features by their importance on held-out rows, with its spread over folds."""
+    """Draw the `top` features by their importance on held-out rows, with its spread over folds.
+
+    Examples
+    --------
+    >>> ax = importance(classifier, top=3)
+    """
     table, unit = charts.leading_features(_checked(result), check_integer("top", top, 1))
     ax, places = axes(ax, (5.5, 1 + len(table) / 4.5)), range(len(table))
     spread = {"ecolor": INK, "linewidth": 0.8}

@@ -32,7 +32,7 @@ def simulate(job: str, folder: PathLike, seed: int = 0) -> None:
 
     Parameters
     ----------
-    job : {"samples", "genes", "cells", "genomes", "compounds"}
+    job : "samples", "genes", "cells", "genomes" or "compounds"
     folder : path
         Files of an earlier simulation there are replaced, and no others.
     seed : int, default 0

@@ -33,13 +33,14 @@ class OnlineSOM(TrainableSOM):
     `X` may have missing values (NaN). Features are never rescaled. Each call holds its `X` in
     memory, and a sparse matrix as it is.
 
+    `shape`, `n_clusters`, `grouping`, `topology`, `toroidal`, `metric`, `init`, `final_radius` and
+    `n_jobs` are as in `BatchSOM`.
+
     Parameters
     ----------
-    shape, n_clusters, grouping, topology, toroidal, metric, init, final_radius, n_jobs
-        As in `BatchSOM`.
     epochs : int, default 10
         The passes of `fit` over the rows.
-    layers, layer_weights
+    layers, layer_weights : dict or list, optional
         As in `BatchSOM`. With `partial_fit`, the first piece sets the scales.
     neighborhood : {"gaussian", "square"}, default "gaussian"
         The Gaussian narrows quickly at first and slowly later. The square narrows evenly, and holds

@@ -113,6 +113,8 @@ class SupervisedSOM(_TargetMap, BaseClassifier):
     node by its features alone, and gets the shares of the classes there. Features are z-scored,
     and may be missing (NaN). `X` may be a dict of tables, as for `BatchSOM`.
 
+    `epochs`, `topology`, `final_radius`, `subsample` and `n_jobs` are as in `BatchSOM`.
+
     Parameters
     ----------
     shape : (int, int), int or None, default None
@@ -121,8 +123,6 @@ class SupervisedSOM(_TargetMap, BaseClassifier):
         The weight of the class in training, where all features together have 1.
     layers, layer_weights : dict or list, default None
         As in `BatchSOM`. By default all features are one layer.
-    epochs, topology, final_radius, subsample, n_jobs
-        As in `BatchSOM`.
 
     Attributes
     ----------

@@ -44,6 +44,8 @@ def bin_contigs(
     The number of bins is found. Nothing is drawn at random, and the order of the contigs does not
     matter.
 
+    `threads` and `output` are as in `map_table`.
+
     Parameters
     ----------
     data : path
@@ -57,8 +59,6 @@ def bin_contigs(
         The fewest bases in a bin.
     sample_id : str, default "assembly"
         The name of the assembly in bins.cami.
-    threads, output
-        As in `map_table`.
 
     Returns
     -------

@@ -46,14 +46,14 @@ def cluster_table(
 
     Known classes only judge the clusters, and never influence them.
 
+    `data`, `seed`, `threads`, `output` and `**options` are as in `map_table`.
+
     Parameters
     ----------
-    data, seed, threads, output, **options
-        As in `map_table`.
     k : int, range or "auto", default "auto"
         The number of clusters. For a range, and for "auto", which is 2 to 10, see `choose_count`.
         It may find that there is only one.
-    metric : {"euclidean", "cosine", "correlation"}, optional
+    metric : "euclidean", "cosine" or "correlation", optional
         By default Euclidean. The steps for an expression table z-score its rows, to the effect of
         correlation.
     starts, epochs : int, default 10

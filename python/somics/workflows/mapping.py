@@ -80,17 +80,20 @@ def map_table(
 ) -> Findings:
     """Lay a table's rows out on a self-organizing map, as `somics map` does.
 
+    `shape`, `epochs`, `topology`, `toroidal`, `metric`, `neighborhood`, `radius`, `final_radius`
+    and `learning_rate` are as in `BatchSOM`. For None, the assay or else `BatchSOM` has the
+    default. For FASTA files, `kmer`, `window`, `step` and `canonical` are as in `kmer_profiles`.
+
     Parameters
     ----------
     data : path, paths, DataFrame, array, sparse matrix, AnnData, Dask collection or Table
+        Of shape (rows, features), unless `transpose` is set.
     k : int, range or "auto", optional
         Group the nodes into this many clusters. By default each node is one. Of a range, or of 1
         to 40 for "auto", the most are taken at which a valley parts the last split. For an
         expression table the count is chosen as in `cluster_table`.
-    grouping : {"connected", "density"}, optional
+    grouping : "connected" or "density", optional
         By default "density" for cytometry. With it, rare and distinct rows also get nodes.
-    shape, epochs, topology, toroidal, metric, neighborhood, radius, final_radius, learning_rate
-        As in `BatchSOM`. For None, the assay or else `BatchSOM` has the default.
     init : "pca", "random", a saved map, a Result, a fitted map or an array, default "pca"
         The initial weights. A map's features are matched by name.
     subsample : bool, default True
@@ -100,8 +103,6 @@ def map_table(
         and profiles. By default those that the sheet leaves in no doubt.
     simplesom : bool, default False
         Use the paper's rule and no preprocessing, and add SimpleSOM's four files.
-    kmer, window, step, canonical : optional
-        For FASTA files: as in `kmer_profiles`, where `window=0` takes each record whole.
     bins : bool, default False
         For FASTA files: add a folder with the records of each cluster.
     write_fcs : bool, default False
@@ -109,6 +110,7 @@ def map_table(
     scheduler : str, optional
         The address of a Dask cluster to train on.
     seed : int, default 0
+        The seed of random draws.
     threads : int, optional
         By default all. The result is the same for any number.
     output : path, optional

@@ -39,11 +39,11 @@ def predict(
 
     Features are matched by name. Those that the model's steps leave out may be absent.
 
+    `data`, `bins`, `write_fcs`, `threads` and `output` are as in `map_table`.
+
     Parameters
     ----------
     model : Result, fitted estimator or Pipeline, or the path of a model or of its folder
-    data, bins, write_fcs, threads, output
-        As in `map_table`.
     any_scale : bool, default False
         Go on with a table that seems to be on another scale than the training table.
     window : int, optional

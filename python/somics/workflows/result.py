@@ -91,8 +91,9 @@ class Result(Findings):
             By default the ids, or an annotation that matches better.
         table : path, optional
             A table with the annotations, if the result's input lacked them.
-        min_size, max_size : int, default 1 and None
-            Test only the sets with this many measured genes.
+        min_size : int, default 1
+        max_size : int, optional
+            Test only the sets with from `min_size` to `max_size` measured genes.
         background : {"annotated", "all"}, default "annotated"
             Test against the clustered genes that are in some set, or against all of them.
         """

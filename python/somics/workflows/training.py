@@ -88,18 +88,18 @@ def train(
     This is `somics train`. The preprocessing, the selection and the calibration are all chosen and
     fitted inside the folds.
 
+    `data`, `seed`, `threads`, `output` and `**options` are as in `map_table`. `networks`, `radius`,
+    `max_attributes`, `hidden` and `solver` go to `NeighborlySOM` or `MLMVNClassifier`, which have
+    the defaults.
+
     Parameters
     ----------
-    data, seed, threads, output, **options
-        As in `map_table`.
     target : str or array-like, optional
         The number to predict, in place of `labels`: a column or annotation, or a value per row.
     groups : str or array-like, optional
         Rows of one group, such as a patient or a scaffold, stay in one fold. Identical rows do too.
-    model : {"neighborly", "mlmvn", "map"}, optional
+    model : "neighborly", "mlmvn" or "map", optional
         By default "neighborly" for classes, and "mlmvn" for a number.
-    networks, radius, max_attributes, hidden, solver : optional
-        Parameters of `NeighborlySOM` or `MLMVNClassifier`, which have the defaults.
     select : int, optional
         Keep this many features, by ANOVA or by correlation with the target; 0 keeps all. By
         default 200, or 1,000 for "mlmvn", if they outnumber the rows.
@@ -108,7 +108,7 @@ def train(
         By default 5, or 10 for subsampling.
     positive : optional
         The class that sensitivity is about. By default it goes by the classes' names.
-    decision : {"probable", "balanced"}, optional
+    decision : "probable" or "balanced", optional
         Predict the most probable class, or the one whose probability is highest relative to its
         frequency, which finds more of a rare class. By default "balanced" for "neighborly" only.
 
