@@ -3,6 +3,7 @@
 import contextlib
 import doctest
 import importlib
+import pkgutil
 import re
 import shlex
 import subprocess
@@ -126,3 +127,12 @@ def test_every_public_name_has_an_example():
     public = {name: pkgutil.resolve_name(name) for name in {*public_names(), *REFERENCE}}
     lacking = {name for name, x in public.items() if callable(x) and ">>>" not in x.__doc__}
     assert not {name for name in lacking if name.rpartition(".")[2] not in RECORDS}
+
+
+@pytest.mark.parametrize(
+    ("folder", "index"), [("benchmarks", "benchmarks/README.md"), ("methods", "index.md")]
+)
+def test_every_page_is_listed(folder, index):
+    text = (ROOT / "docs" / index).read_text()
+    pages = {page.name for page in (ROOT / "docs" / folder).glob("*.md")} - {"README.md"}
+    assert not {name for name in pages if not re.search(rf"\(({folder}/)?{name}", text)}
