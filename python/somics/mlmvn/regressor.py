@@ -27,6 +27,8 @@ class MLMVNRegressor(RegressorMixin, BaseMLMVN):
     margin : float, default 0.0
         A row teaches nothing once its output is within this angle of its target.
     init_scale : float, default 0.3
+    learning_rate : float or None, default 1.0
+    tol : float, "auto" or None, default 0.01
 
     Attributes
     ----------

@@ -1,8 +1,8 @@
 """The viewer's pictures as matplotlib figures, in the same colours.
 
-Each function takes a `Result`, or a fitted model (an estimator, or a Pipeline that ends in one)
-and its rows `X`. It draws on `ax` or on a new figure, and returns the Axes. A feature is given by
-its name or its position. Those with several panels, such as `modules`, return the Figure.
+Each function takes a `Result`. As `model` it also takes a fitted estimator, or a Pipeline that ends
+in one, with its rows `X`. It draws on `ax` or on a new figure, and returns the Axes; those with
+several panels, such as `modules`, return the Figure. A feature is given by name or by position.
 
 Examples
 --------

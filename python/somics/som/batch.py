@@ -46,7 +46,7 @@ class BatchSOM(TrainableSOM):
     ----------
     shape : (int, int), int or None, default None
         Rows and columns. An int is the columns, and the rows follow from PCA. None gives about
-        5 sqrt(objects) nodes in PCA's proportions, at most 4 to 1.
+        5 sqrt(len(X)) nodes in PCA's proportions, at most 4 to 1.
     epochs : int, default 30
         Passes over the data. 0 leaves the initial weights.
     n_clusters : int, optional
@@ -69,7 +69,7 @@ class BatchSOM(TrainableSOM):
         of their rows. A row may lack a layer, and new data may lack a table.
     layer_weights : dict or list, default None
         Each layer's weight; by default 1.
-    init : {"pca", "random"} or array of shape (rows, columns, features), default "pca"
+    init : "pca", "random" or array of shape (rows, columns, features), default "pca"
     radius : float, optional
         The Gaussian's first width in cells, or the paper's beta(1). By default about a quarter of
         the long side.
