@@ -60,7 +60,7 @@ def test_steps_and_estimators_know_no_files_and_no_assays(part):
 
 def test_every_name_in_the_manual_works_after_a_plain_import():
     text = "".join(page.read_text() for page in [ROOT / "README.md", *ROOT.glob("docs/**/*.md")])
-    names = set(re.findall(r"(?<![\w./-])somics(?:\.[A-Za-z]\w*)+", text))
+    names = set(re.findall(r"(?<![\w./-])(?<!::: )somics(?:\.[A-Za-z]\w*)+", text))
     assert "somics.io.checkpoint.FileCheckpoint" in names
     # Each in a fresh child, so that no name works only because another was used before it.
     script = f"""

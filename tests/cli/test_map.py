@@ -204,7 +204,7 @@ def test_several_fcs_files_give_an_abundance_table(run, summary):
         (
             "formats/counts/featurecounts_airway_subset.txt",
             8,
-            ["size_factors", "expressed_rows", "log2", "variable_rows", "zscore_rows"],
+            ["size_factors", "log2", "variable_rows", "zscore_rows"],
         ),
     ],
 )

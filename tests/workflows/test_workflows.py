@@ -71,6 +71,7 @@ CONTAINERS = {
 }
 
 
+@pytest.mark.filterwarnings("error:X has feature names")
 @pytest.mark.parametrize("container", CONTAINERS)
 @pytest.mark.parametrize("workflow", ["map_table", "cluster_table", "train"])
 def test_every_container_gives_the_same_assignments(counts, container, workflow):
@@ -146,7 +147,7 @@ def test_a_table_on_disk_or_sparse_is_never_held_dense(tmp_path, monkeypatch, on
     monkeypatch.setattr(examine, "SHOWN_ROWS", (100, 100))
     monkeypatch.setattr("somics.assays.choose._SAMPLE_VALUES", 100_000)
     monkeypatch.setattr("somics.steps.components._FITTED_VALUES", 100_000)
-    X = sparse.random_array((40_000, 500), density=0.02, dtype=np.float32, rng=0).tocsr()
+    X = sparse.random_array((40_000, 1500), density=0.007, dtype=np.float32, rng=0).tocsr()
     np.save(tmp_path / "X.npy", X.toarray())
     data = tmp_path / "X.npy" if on_disk else X
     options = {"counts": True, "samples": "rows", "top": 400, "scale": "features"}
@@ -155,7 +156,7 @@ def test_a_table_on_disk_or_sparse_is_never_held_dense(tmp_path, monkeypatch, on
     predict(map_table(data, shape=(3, 3), epochs=1, **options), data)
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
-    assert peak < 4 * 40_000 * 500 / 2
+    assert peak < 4 * 40_000 * 1500 / 2
 
 
 def test_a_start_from_another_kind_of_lattice_is_said_to_be():

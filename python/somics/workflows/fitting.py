@@ -27,10 +27,17 @@ def choose(
             overrides, samples="rows" if overrides.samples == "columns" else "columns"
         )
     choice = choose_steps(table, purpose, overrides)
+    for _, step in choice.steps:
+        step.set_output(transform=output_for(table))
     if quiet:
         return choice
     log.info("Preprocessing: %s", "; ".join(choice.reasons))
     return choice
+
+
+def output_for(table: Table) -> str:
+    """Return what steps are to give: DataFrames, unless the later steps would know no names."""
+    return "pandas" if table.named else "default"
 
 
 def sum_up(

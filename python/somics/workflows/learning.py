@@ -15,7 +15,7 @@ from somics.evaluation.calibration import fit_calibration
 from somics.evaluation.comparison import probabilities_of
 from somics.mlmvn.base import BaseMLMVN
 from somics.workflows.examples import Examples
-from somics.workflows.fitting import choose
+from somics.workflows.fitting import choose, output_for
 
 _INNER_FOLDS = 3
 # From so many rows on, a tenth of them is enough to calibrate on, and the model can spare it.
@@ -43,7 +43,8 @@ class Learner:
             kind = (
                 evaluation.CorrelationSelector if examples.regression else evaluation.AnovaSelector
             )
-            choice.steps.append(("select", kind(count).set_output(transform="pandas")))
+            selector = kind(count).set_output(transform=output_for(examples.table))
+            choice.steps.append(("select", selector))
         return choice
 
     def selected(self, examples: Examples) -> int | None:
