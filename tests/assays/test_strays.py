@@ -106,3 +106,8 @@ def test_a_date_among_numbers_is_named_as_one(tmp_path):
 def test_later_rows_may_all_be_missing(tmp_path):
     (tmp_path / "r.txt").write_text("x\ty\np\t2.5\t3\nq\tNA\tNA\nr\tNA\tNA\n")
     assert somics.read_table(tmp_path / "r.txt").data.loc["p"].to_dict() == {"x": 2.5, "y": 3}
+
+
+def test_a_value_at_the_limit_is_not_above_it():
+    limit = CLEAN.iloc[0, 0]
+    assert (gaps(CLEAN, missing_above=limit) == (CLEAN.to_numpy() > limit)).all()

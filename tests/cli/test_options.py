@@ -121,9 +121,7 @@ CHANGES = {
         "--max-size 20",
         "--background all",
     ],
-    f"{MAP} counts.tsv && enrich out --gene-sets ids.gmt --genes symbol": [
-        "--table annotated.tsv"
-    ],
+    f"{MAP} counts.tsv && enrich out --gene-sets ids.gmt --genes symbol": ["--table annotated.tsv"],
     f"{MAP} t.tsv && regroup out -k 6": ["-k 2", "--grouping density"],
     f"{MAP} t.tsv && regroup out": ["--names names.tsv"],
     f"{MAP} {CELLS} && compare out --by kind": [

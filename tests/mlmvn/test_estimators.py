@@ -216,3 +216,9 @@ def test_the_start_goes_by_the_rows_per_feature(shape, scale):
     X, y = np.random.default_rng(0).normal(size=shape), np.arange(shape[0]) % 2
     default, given = (MLMVNClassifier(4, init_scale=s, n_networks=1) for s in (None, scale))
     assert np.array_equal(default.fit(X, y).predict_proba(X), given.fit(X, y).predict_proba(X))
+
+
+def test_a_regressor_learns_nothing_from_rows_within_its_margin():
+    values, y = make_friedman1(200, n_features=5, random_state=0)
+    close, loose = (MLMVNRegressor(margin=m).fit(values, y).score(values, y) for m in (0, 1))
+    assert loose < 0.5 < close

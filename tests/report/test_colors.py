@@ -10,6 +10,7 @@ from reference import feature_map as reference
 from somics.report import colors
 from somics.report.mapped import Mapped, annotation_view
 from somics.report.shown import Shown
+from somics.report.tracks import track_of
 from somics.results.findings import Findings
 from somics.som.lattice import Lattice
 
@@ -90,3 +91,10 @@ def test_colours_stay_apart_for_colour_blind_readers(palette, vision):
     rgb = np.array([list(bytes.fromhex(color[1:])) for color in palette]) / 255
     seen = (rgb**2.2 @ np.transpose(vision)).clip(0, 1) ** (1 / 2.2)
     assert pdist(seen).min() > 0.15
+
+
+def test_numbers_in_text_go_in_their_order_and_keep_their_rows():
+    minutes = ["10", "5", "120", "5", "10", "120"]
+    track = track_of("minutes", pd.Series(minutes))
+    assert track.scale.labels == ["5", "10", "120"]
+    assert [track.scale.labels[code] for code in track.codes] == minutes

@@ -131,3 +131,12 @@ def test_a_true_assembly(data):
     bases = bins.groupby(["bin", bins["record"].map(truth)])["length"].sum().unstack(fill_value=0)
     whole = (bases / bases.sum() > 0.9) & (bases.div(bases.sum(axis=1), axis=0) > 0.95)
     assert whole.drop(-1).to_numpy().sum() >= 7
+
+
+def test_a_contig_that_either_twin_could_own_gets_no_bin(tmp_path):
+    contigs = assembly(GENOMES)
+    between = contigs["bases"].filter(like="twin").str.len().nsmallest(12).index
+    contigs.loc[between, ["s0", "s1"]] = np.linspace([30, 4], [5, 25], len(between))
+    bins = somics.bin_contigs(*write(contigs, tmp_path)).tables["bins"].set_index("record")
+    assert (bins["bin"][between] == -1).mean() >= 0.5
+    assert bins["probability"].min() >= 0.8

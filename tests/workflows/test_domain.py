@@ -6,6 +6,7 @@ import pandas as pd
 import pytest
 
 import somics
+from somics.domain import fit_domain, outside
 
 FITS = {
     "map": lambda X, y: somics.map_table(X),
@@ -79,3 +80,9 @@ def test_transformed_events_are_refused_but_not_unstained_ones(run, fail):
     assert "transformed already" in fail("predict out done.fcs -o new")
     run("map done.fcs --transform none -o out")
     assert "seem to be raw" in fail("predict out raw.fcs -o new")
+
+
+def test_one_value_far_beyond_its_range_is_outside_though_the_row_is_near():
+    X = np.random.default_rng(0).normal(size=(400, 5)) * [1, 1, 1, 1, 0.001]
+    domain = fit_domain(X, "euclidean")
+    assert outside(domain, np.array([[0, 0, 0, 0, 0], [0, 0, 0, 0, 0.1]])).tolist() == [False, True]

@@ -234,3 +234,13 @@ def test_predict_scores_a_regressor_and_ignores_none_of_its_features():
     assert found.quality["r2"] == pytest.approx(expected)
     with pytest.raises(ValueError, match="features of the model: 'f1'"):
         somics.predict(trained, table, ignore="f1")
+
+
+def test_the_folds_that_calibrate_keep_groups_together_too(monkeypatch):
+    tried, try_out = [], learning.try_out
+    monkeypatch.setattr(
+        learning, "try_out", lambda model, rows: tried.append(rows.groups) or try_out(model, rows)
+    )
+    patients = np.arange(60) // 5
+    somics.train(noise(60)[0], labels=np.arange(60) % 2, groups=patients, model="map", folds=2)
+    assert set(np.concatenate([np.bincount(groups) for groups in tried])) == {0, 5}
