@@ -48,7 +48,7 @@ def test_version_names_the_kernels_and_openmp():
         ("map blobs.tsv -o out --bins", "FASTA"),
         ("map blobs.tsv -o out --kmer 3", "--kmer applies to FASTA files only"),
         ("map blobs.tsv -o out --plain", "--canonical applies to FASTA"),
-        ("map blobs.tsv -o out --sheet one", "--sheet names a sheet"),
+        ("map blobs.tsv -o out --sheet one", "--sheet applies to workbooks"),
         ("map blobs.tsv -o out --neighborhood square --final-radius 1", "--final-radius is the"),
         ("cluster blobs.tsv -o out -k 2 --resamples 3", "so -k must be auto or a range"),
         ("predict blobs.tsv blobs.tsv -o out --window 9", "--window applies to FASTA"),
