@@ -85,4 +85,4 @@ def assignments():
     """Read a folder's assignments, in the columns that fitting and predicting have in common."""
     return lambda folder: pd.read_csv(
         Path(folder, "assignments.tsv"), sep="\t", index_col="id"
-    ).drop(columns=["outside", "genome"], errors="ignore")
+    ).drop(columns=["outside", "genome", "spot"], errors="ignore")

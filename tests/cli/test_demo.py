@@ -74,6 +74,6 @@ def test_a_simulation_replaces_its_own_files_and_no_others(run, fail):
 def test_what_cannot_follow_a_job_is_refused(run, fail):
     run("demo genomes -o demo")
     assert "no other contigs" in fail("predict demo/result demo/input/contigs.fa -o out")
-    assert "cannot be regrouped" in fail("regroup demo/result -k 3")
+    assert "no groups of nodes" in fail("regroup demo/result -k 3")
     somics.simulate("cells", "cells")
     assert "--transpose" in fail("map cells/donor1_control.fcs --transpose -o out")

@@ -140,3 +140,10 @@ def test_a_contig_that_either_twin_could_own_gets_no_bin(tmp_path):
     bins = somics.bin_contigs(*write(contigs, tmp_path)).tables["bins"].set_index("record")
     assert (bins["bin"][between] == -1).mean() >= 0.5
     assert bins["probability"].min() >= 0.8
+
+
+def test_two_genomes_that_differ_only_in_depth_are_parted(tmp_path):
+    contigs = assembly({"first": (1, [30, 4]), "second": (1, [4, 30])}, 600_000)
+    bins = somics.bin_contigs(*write(contigs, tmp_path)).tables["bins"].set_index("record")["bin"]
+    assert (bins >= 0).all()
+    assert bins.groupby(contigs["genome"]).unique().map(list).sort_values().tolist() == [[0], [1]]

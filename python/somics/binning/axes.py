@@ -103,5 +103,7 @@ def _depth_axes(depths: np.ndarray, words: np.ndarray, lengths: np.ndarray) -> n
     # A long contig and the one most like it in words are mostly of one genome.
     long = words[:_NEIGHBORS_AMONG]
     gaps = levels[: len(long)] - levels[nearest(long, long, 2)[:, -1]]
-    noise = np.median(np.sqrt(np.square(gaps).mean(axis=1)))
+    # Among close relatives half of those pairs are not, and then only the smaller gaps are noise.
+    quartile, median = np.quantile(np.sqrt(np.square(gaps).mean(axis=1)), [0.25, 0.5])
+    noise = min(median, 2.5 * quartile)
     return np.asarray(levels / max(noise, _LEAST_DEPTH_NOISE), np.float32)

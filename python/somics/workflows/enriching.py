@@ -66,10 +66,11 @@ def enriched(
         advice = "for a few sets of your own, use `background=all`"
         warnings.warn(f"the background has only the genes of these sets; {advice}", stacklevel=2)
     tables = {**findings.tables, "enrichment": found.table}
+    has_spots = "spot" in rows and bool((rows["spot"] >= 0).any())
     # Where each node is a cluster, the spots say more.
-    if "spot" not in rows or findings.model is None or final_step(findings.model).n_clusters:
+    if not has_spots or findings.model is None or final_step(findings.model).n_clusters:
         _log_best(found, rows["cluster"], "cluster")
-    if "spot" in rows:
+    if has_spots:
         of_spots = test(rows["spot"].to_numpy(), keep_unassigned=True)
         _log_best(of_spots, rows["spot"], "spot")
         tables["spot_enrichment"] = of_spots.table.rename(

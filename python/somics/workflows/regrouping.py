@@ -53,8 +53,6 @@ def regrouped(
         raise ValueError("only the result of a map can be regrouped")
     if findings.summary.get("command") == "bin":
         raise ValueError("bins are no groups of nodes; run somics bin again")
-    if "bin_summary" in findings.tables:
-        raise ValueError("bins are no groups of nodes, so they cannot be regrouped")
     if (k is None) == (names is None):
         raise ValueError("give either `k` or `names`")
     if k is None and grouping is not None:
