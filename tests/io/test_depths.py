@@ -22,6 +22,8 @@ def read(tmp_path, text, name="depth.txt"):
         "contig|a|b\r\n007 flag=1|1|2\r\nNA|3|4\r\n",
         "|1|2\n007|1|2\nNA|3|4\n",
         "id|length|a|b\n007|3000|1|2\nNA|2000|3|4\n",
+        "id a b\n007 1 2\nNA 3 4\n",
+        "Depths of run 7\n\nid;a;b;\n007;1;2;\n;;;\nNA;3;4;\n",
         "\ufeffNA|3|4\n007|1|2\n",
     ],
 )
@@ -45,9 +47,8 @@ def test_commas_and_samtools(tmp_path):
         ("id|a\n007|1\nNA|-1\n", "'NA' has '-1' under 'a'"),
         ("id|a\n007|\nNA|1\n", "'007' has '' under 'a'"),
         ("id|a RPKM\n007|1\nNA|1\n", "no column of mean depths"),
-        ("id a\n007 1\nNA 1\n", "parted by tabs"),
         (JGI + "007|3000|1|1|1|1|1\nNA|2001|1|1|1|1|1\n", "2,001 bases, and the assembly 2,000"),
-        ("", "cannot be read as a table"),
+        ("", "holds no values"),
     ],
 )
 def test_a_mismatch_is_an_error(tmp_path, text, message):

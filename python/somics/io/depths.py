@@ -1,14 +1,14 @@
 """The depth of each contig in each sample."""
 
 import re
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
 from somics._text import count_of, some
 from somics.errors import InputError
-from somics.io.files import PathLike, decoding, open_bytes, reading
+from somics.io.files import PathLike, reading
+from somics.io.sheets import sheet_cells
 
 _LENGTH = re.compile(r"contigLen|endpos|(.*[ _])?len(gth)?", re.IGNORECASE)
 # The headings of the depths, where a table has other figures too: CoverM's, and samtools'.
@@ -25,8 +25,9 @@ def read_depths(path: PathLike, lengths: "pd.Series[int]", needed: np.ndarray) -
 
     The contigs at the positions in `needed` must be in the file; others may be NaN.
     """
+    cells = pd.DataFrame(sheet_cells(path), dtype=object)
     with reading(path):
-        table = _read(path, lengths.index)
+        table = _by_contig(cells, lengths.index)
         if len(repeated := table.index[table.index.duplicated()]):
             raise InputError(f"has several lines for {some(repeated.unique())}")
         stated = [name for name in table.columns if _LENGTH.fullmatch(name)]
@@ -35,14 +36,12 @@ def read_depths(path: PathLike, lengths: "pd.Series[int]", needed: np.ndarray) -
     return depths.reindex(lengths.index)
 
 
-def _read(path: PathLike, contigs: pd.Index) -> pd.DataFrame:
-    separator = "," if ".csv" in Path(str(path).lower()).suffixes else "\t"
-    with decoding("a table"), open_bytes(path) as file:
-        cells = pd.read_csv(file, sep=separator, header=None, dtype=object, na_filter=False)
+def _by_contig(cells: pd.DataFrame, contigs: pd.Index) -> pd.DataFrame:
     # A FASTA record's name is the first word of its header.
     names = [name.strip().partition(" ")[0] for name in cells[0]]
     cells = cells.iloc[:, 1:].set_axis(names)
-    if names[0] in contigs:  # no header, as from MaxBin or strobealign
+    cells = cells.loc[(cells != "").any(axis=1) | (cells.index != ""), (cells != "").any()]
+    if cells.index[0] in contigs:  # no header, as from MaxBin or strobealign
         return cells.set_axis([f"column {n + 1}" for n in map(int, cells.columns)], axis=1)
     if len(repeated := cells.iloc[0][cells.iloc[0].duplicated()]):
         raise InputError(f"has several columns named {some(repeated.unique())}")
@@ -56,8 +55,7 @@ def _samples(headings: list[str]) -> list[str]:
     if samples := [name for name in headings if not _OTHER.fullmatch(name)]:
         return samples
     raise InputError(
-        "has no column of mean depths; expected the contigs' names and a column per sample, "
-        "parted by tabs, or by commas in a .csv file"
+        "has no column of mean depths; expected the contigs' names and a column per sample"
     )
 
 
