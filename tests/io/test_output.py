@@ -204,7 +204,7 @@ def test_cells(written, column, expected):
 @given(st.lists(st.floats(), min_size=1))
 def test_floats_come_back_exactly_and_as_floats(written, values):
     text = io.StringIO(written(pd.DataFrame({"x": values})))
-    back = pd.read_csv(text, float_precision="round_trip")["x"]
+    back = pd.read_csv(text, dtype=object)["x"].astype(float)
     assert repr(back.tolist()) == repr(values)
 
 

@@ -24,6 +24,7 @@ from somics.steps import StandardizeFeatures
 from somics.supervised import BaseClassifier
 
 FOREST = "random forest"
+_SQUARED_LENGTH = 30  # of a typical row, as the linear models see it
 
 
 def forest_and_linear(
@@ -45,10 +46,10 @@ def forest_and_linear(
     """
     if regression:
         forest = RandomForestRegressor(trees, max_features=1 / 3, random_state=random_state)
-        name, linear = "ridge regression", RidgeCV(np.logspace(-4, 3, 15))
+        name, linear = "ridge regression", RidgeCV(_SQUARED_LENGTH * np.logspace(-4, 3, 15))
     else:
         forest = RandomForestClassifier(trees, random_state=random_state)
-        name, linear = "logistic regression", LogisticRegression(C=30, max_iter=1000)
+        name, linear = "logistic regression", LogisticRegression(max_iter=1000)
     return {
         FOREST: _within_float32(forest),
         name: make_pipeline(StandardizeFeatures(), FunctionTransformer(_tamed), linear),
@@ -61,9 +62,9 @@ def _within_float32(trees: BaseEstimator) -> Pipeline:
 
 
 def _tamed(z_scores: ArrayLike) -> np.ndarray:
-    """Fill the gaps, draw in outliers, and scale so that one penalty suits any width."""
+    """Fill the gaps, draw in outliers, and scale so that the default penalty suits any width."""
     values = np.clip(np.nan_to_num(z_scores), -5, 5)
-    return np.asarray(values / np.sqrt(values.shape[1]))
+    return np.asarray(values * np.sqrt(_SQUARED_LENGTH / values.shape[1]))
 
 
 def tree_and_som(

@@ -69,7 +69,7 @@ def _locate(
 ) -> tuple[str, str]:
     """Return the group and the name of the matrix that `layer` stands for."""
     places = {name: (name, "X") for name in own}
-    places |= {name: ("layers", name) for name in layers}
+    places |= {name: ("layers", name) for name in layers if name is not None}  # that is X
     places |= {name: ("obsm", name) for name in embeddings if name not in places}
     for name in (layer or "X", f"X_{layer}"):
         if name in places:

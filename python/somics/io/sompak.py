@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Collection, Iterator
-from itertools import islice
+from itertools import islice, zip_longest
 
 import numpy as np
 import pandas as pd
@@ -43,7 +43,8 @@ def parse_sompak(lines: list[str], annotations: Collection[str]) -> Table:
         vectors.append(np.array(["nan" if word in "xX" else word for word in vector], float))
         labels.append([word for word in words[dimension:] if not re.match("weight=|fixed=", word)])
     check_expansion(8 * len(labels) * max(map(len, labels)), sum(map(len, lines)))
-    info, named = pd.DataFrame(labels), dict(enumerate(_names(lines, "#l")))
+    info = pd.DataFrame(dict(enumerate(zip_longest(*labels))), range(len(labels)), dtype=object)
+    named = dict(enumerate(_names(lines, "#l")))
     info = info.rename(columns=lambda i: named.get(i, f"label {i + 1}" if i else "label"))
     return counted_from_one(assemble_frame(info, features, annotations, lambda: np.array(vectors)))
 

@@ -59,6 +59,8 @@ def read_folder(folder: Path) -> dict[str, Any]:
 
 def _typed(folder: Path) -> pd.DataFrame:
     """Read the assignments of a folder from version 0.1, which has them as text alone."""
-    ids = result.read_assignments(folder)["id"]
-    table = pd.read_csv(folder / result.ASSIGNMENTS, sep="\t", float_precision="round_trip")
-    return table.drop(columns="id").set_axis(pd.Index(ids))
+    text = result.read_assignments(folder)
+    table = pd.read_csv(folder / result.ASSIGNMENTS, sep="\t").drop(columns="id")
+    for name, column in table.select_dtypes(float).items():  # pandas may miss the last digit
+        table[name] = text[name].where(column.notna()).astype(float)
+    return table.set_axis(pd.Index(text["id"]))
