@@ -36,7 +36,7 @@ def test_numeric_labels_are_not_taken_for_ids(write):
 
 
 def test_an_id_without_a_label_is_missing(write):
-    with pytest.warns(UserWarning, match="no label is given for 'NA'"):
+    with pytest.warns(UserWarning, match="has no line for 'NA'"):
         labels = read_labels(write("s 1,None\n007,\n"), IDS)
     assert labels.isna().tolist() == [False, True, True]
 

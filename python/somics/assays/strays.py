@@ -66,7 +66,7 @@ def require_computable(table: Table) -> None:
     if isinstance(values, Blocks) or values.dtype == np.float32:
         return
     stored = values if isinstance(values, np.ndarray) else values.data
-    if (np.abs(stored) > _LARGEST).any():
+    if (stored > _LARGEST).any() or (stored < -_LARGEST).any():
         rows, columns, numbers = sparse.find(values)
         huge = np.abs(numbers) > _LARGEST
         places = _places(table, rows[huge], columns[huge], numbers[huge])

@@ -93,5 +93,5 @@ def _match_by_id(grid: Grid, ids: list[str]) -> list[str]:
             "if they name its columns, use `transpose`"
         )
     if absent := [name for name in ids if name not in labels]:
-        warnings.warn(f"no label is given for {some(absent)}", stacklevel=3)
+        warnings.warn(f"the file has no line for {some(absent)}", stacklevel=3)
     return [labels.get(name, "") for name in ids]

@@ -25,7 +25,6 @@ _FIGURES = {
     "beta": ("Beta", "Total over within-cluster scatter; higher is better"),
     "davies_bouldin": ("Davies-Bouldin", "Spread over separation; lower is better"),
     "dunn": ("Dunn", "Smallest gap over largest diameter; higher is better"),
-    "dunn_rows": ("Rows for Dunn", "Dunn's index is from a sample of about this many"),
     "accuracy": ("Accuracy", "Share of rows given their known class"),
     "false_negative": ("False negative", "Positives called negative, as a share of all rows"),
     "false_positive": ("False positive", "Negatives called positive, as a share of all rows"),
