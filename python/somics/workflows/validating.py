@@ -9,6 +9,7 @@ from sklearn.base import BaseEstimator
 from sklearn.pipeline import Pipeline
 
 from somics import evaluation
+from somics._options import thread_count
 from somics.assignment import Assignment, ClassAssignment, assign
 from somics.evaluation.baselines import FOREST
 from somics.evaluation.importance import permutation_losses
@@ -70,9 +71,12 @@ def examine_fold(
     prepared = apply_steps(fold.model, seen.X)
     X, new = prepared.array(), apply_steps(fold.model, unseen.X).array()
 
-    answers, baselines = {}, _baselines(learner, examples.regression, len(seen))
-    for name, baseline in baselines.items():
-        answers[name] = assign(baseline.fit(X, seen.y), new)
+    baselines = _baselines(learner, examples.regression, len(seen))
+    forest = baselines[FOREST][-1].set_params(n_jobs=thread_count(None))
+    for baseline in baselines.values():
+        baseline.fit(X, seen.y)
+    forest.set_params(n_jobs=None)  # on several threads, the votes would add up in any order
+    answers = {name: assign(baseline, new) for name, baseline in baselines.items()}
     for name in evaluation.forest_and_linear(examples.regression):
         # They choose a class by the same rule as our model, or its figures would mislead.
         if isinstance(found := answers[name], ClassAssignment) and found.probabilities is not None:
@@ -81,7 +85,7 @@ def examine_fold(
 
     rows = np.resize(random.permutation(len(new)), -(-_IMPORTANCE_DRAWS // folds))
     donors = X[random.integers(len(X), size=len(rows))]
-    tried = np.argsort(-baselines[FOREST][-1].feature_importances_, kind="stable")
+    tried = np.argsort(-forest.feature_importances_, kind="stable")
     tried, known = tried[:_IMPORTANT_FEATURES], unseen.y[rows]
     template = replace(prepared, row_info=pd.DataFrame(index=range(len(rows))), labels=None)
 
