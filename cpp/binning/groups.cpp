@@ -8,9 +8,9 @@
 namespace somics::binning {
 namespace {
 
-constexpr Index kRowsPerTask = 256;
+constexpr Index rows_per_task = 256;
 // So many running sums stay in registers, and the compiler makes vectors of them.
-constexpr Index kLanes = 16;
+constexpr Index lanes = 16;
 
 void check_choices(Values values, Choices choices, Index groups) {
   require(choices.rows == values.rows, "expected choices for each row");
@@ -33,27 +33,26 @@ std::vector<std::vector<Index>> places_by_group(Choices choices, Values weights,
 Matrix<std::int32_t> nearest(Values values, Values centers, Index count, Team& team) {
   require(values.columns == centers.columns, "expected centers with the rows' features");
   require(1 <= count && count <= centers.rows, "expected a count from 1 to that of the centers");
-  Matrix<float> by_feature(centers.columns, round_up(centers.rows, kLanes));
+  Matrix<float> by_feature(centers.columns, round_up(centers.rows, lanes));
   for (Index group = 0; group < centers.rows; ++group) {
     for (Index f = 0; f < centers.columns; ++f) by_feature(f, group) = centers(group, f);
   }
 
   Matrix<std::int32_t> result(values.rows, count);
-  team.for_ranges(values.rows, kRowsPerTask, [&](Index begin, Index end, int) {
+  team.for_ranges(values.rows, rows_per_task, [&](Index begin, Index end, int) {
     std::vector<float> least(count);
     for (Index row = begin; row < end; ++row) {
       std::ranges::fill(least, std::numeric_limits<float>::infinity());
       const auto best = result.row(row);
-      for (Index first = 0; first < centers.rows; first += kLanes) {
-        float squares[kLanes] = {};
+      for (Index first = 0; first < centers.rows; first += lanes) {
+        float squares[lanes] = {};
         for (Index f = 0; f < values.columns; ++f) {
           const float value = values(row, f);
           const float* center = &by_feature(f, first);
 #pragma GCC unroll 1
-          for (Index i = 0; i < kLanes; ++i)
-            squares[i] += (value - center[i]) * (value - center[i]);
+          for (Index i = 0; i < lanes; ++i) squares[i] += (value - center[i]) * (value - center[i]);
         }
-        for (Index i = 0; i < std::min(kLanes, centers.rows - first); ++i) {
+        for (Index i = 0; i < std::min(lanes, centers.rows - first); ++i) {
           if (!(squares[i] < least.back())) continue;
           Index rank = count - 1;
           for (; rank > 0 && squares[i] < least[rank - 1]; --rank) {
@@ -76,23 +75,23 @@ Matrix<float> squared_distances(Values values, Choices choices, Values centers, 
   require(whiteners.rows == centers.rows && whiteners.columns == features * features,
           "expected a square whitener for each center");
   check_choices(values, choices, centers.rows);
-  Matrix<float> padded(centers.rows * features, round_up(features, kLanes));
+  Matrix<float> padded(centers.rows * features, round_up(features, lanes));
   for (Index line = 0; line < padded.rows; ++line) {
     std::copy_n(whiteners.data + line * features, features, padded.row(line).begin());
   }
 
   Matrix<float> result(choices.rows, choices.columns);
-  team.for_ranges(values.rows, kRowsPerTask, [&](Index begin, Index end, int) {
+  team.for_ranges(values.rows, rows_per_task, [&](Index begin, Index end, int) {
     for (Index row = begin; row < end; ++row) {
       for (Index choice = 0; choice < choices.columns; ++choice) {
         const Index group = choices(row, choice);
-        for (Index first = 0; first < features; first += kLanes) {
-          float white[kLanes] = {};
-          for (Index f = 0; f < std::min(first + kLanes, features); ++f) {
+        for (Index first = 0; first < features; first += lanes) {
+          float white[lanes] = {};
+          for (Index f = 0; f < std::min(first + lanes, features); ++f) {
             const float offset = values(row, f) - centers(group, f);
             const float* line = &padded(group * features + f, first);
 #pragma GCC unroll 1
-            for (Index i = 0; i < kLanes; ++i) white[i] += offset * line[i];
+            for (Index i = 0; i < lanes; ++i) white[i] += offset * line[i];
           }
           float sum = 0;
           for (const float part : white) sum += part * part;

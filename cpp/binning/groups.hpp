@@ -14,11 +14,11 @@ namespace somics::binning {
 using Values = MatrixView<const float>;          // rows x features
 using Choices = MatrixView<const std::int32_t>;  // rows x choices: the groups of each row
 
-// Returns each row's `count` nearest `centers` (groups x features), the nearest first.
+// Returns rows x count: each row's nearest `centers` (groups x features), the nearest first.
 Matrix<std::int32_t> nearest(Values values, Values centers, Index count, Team& team);
 
-// Returns |(row - center) * whitener|^2 for each row and each of its choices. `whiteners` holds an
-// upper triangular matrix, features x features, in each of its rows.
+// Returns rows x choices: |(row - center) * whitener|^2. `centers` is groups x features, and
+// `whiteners` groups x features^2, with an upper triangular matrix in each row.
 Matrix<float> squared_distances(Values values, Choices choices, Values centers, Values whiteners,
                                 Team& team);
 
@@ -28,8 +28,7 @@ struct Moments {
   Matrix<double> scatters;     // groups x features^2: weighted sums of products about the mean
 };
 
-// Sums up the groups. A row is in each of its choices with the weight in the same place of
-// `weights`.
+// Sums up so many `groups`. `weights` is rows x choices: that of a row in each of its groups.
 Moments moments(Values values, Choices choices, Values weights, Index groups, Team& team);
 
 }  // namespace somics::binning

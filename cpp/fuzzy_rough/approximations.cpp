@@ -7,7 +7,7 @@
 namespace somics::fuzzy_rough {
 namespace {
 
-// One feature's points, with the set's membership and both approximations at each.
+// One feature's points: the position p, the membership d and both approximations of each.
 struct Column {
   std::vector<double> positions, membership, lower, upper;
 

@@ -22,7 +22,8 @@ struct Approximations {
   Matrix<double> lower, upper;
 };
 
-Approximations approximate(const ScaledTable& table, std::span<const double> membership,
+// `membership` holds each row's degree in the set, from 0 to 1.
+Approximations approximate(const ScaledTable& scaled, std::span<const double> membership,
                            const ApproximationOptions& options, Team& team);
 
 }  // namespace somics::fuzzy_rough

@@ -7,7 +7,7 @@
 namespace somics::fuzzy_rough {
 
 ScaledTable::ScaledTable(MatrixView<const double> table, Team& team)
-    : table(table), low(table.columns, infinity), unit(table.columns) {
+    : table(table), low(table.columns, infinity), inverse_range(table.columns) {
   std::vector<double> high(table.columns, -infinity);
   sweep(team, [&](Index row, Index first, simd::Strip strip) {
     for (Index f = first; f < first + strip.count; ++f) {
@@ -17,7 +17,7 @@ ScaledTable::ScaledTable(MatrixView<const double> table, Team& team)
     }
   });
   for (Index f = 0; f < table.columns; ++f) {
-    if (std::isnormal(high[f] - low[f])) unit[f] = 1 / (high[f] - low[f]);
+    if (std::isnormal(high[f] - low[f])) inverse_range[f] = 1 / (high[f] - low[f]);
   }
 }
 
@@ -76,8 +76,8 @@ void standardize(std::span<Point> points) {
   }
   // Positions span [0, 1], so a variance is 0 or at least 1 / 2m, and nothing is lost to rounding.
   const double count = std::ssize(points), variance = (squares - sum * sum / count) / count;
-  const double unit = variance > 0 ? 1 / std::sqrt(variance) : 0;
-  for (Point& point : points) point.position *= unit;
+  const double inverse_deviation = variance > 0 ? 1 / std::sqrt(variance) : 0;
+  for (Point& point : points) point.position *= inverse_deviation;
 }
 
 }  // namespace somics::fuzzy_rough

@@ -18,15 +18,18 @@ constexpr double missing = std::numeric_limits<double>::quiet_NaN();
 inline bool observed(double value) { return value == value; }
 inline double or_zero(double value) { return observed(value) ? value : 0; }
 
+// `table` is rows x features, and must outlive this view of it.
 struct ScaledTable {
   ScaledTable(MatrixView<const double> table, Team& team);
 
+  // A value's position on [0, 1].
   double operator()(Index row, Index feature) const {
-    return (table(row, feature) - low[feature]) * unit[feature];
+    return (table(row, feature) - low[feature]) * inverse_range[feature];
   }
 
+  // The features [begin, end) of a row.
   simd::Strip strip(Index row, Index begin, Index end) const {
-    return {end - begin, &table(row, begin), &low[begin], &unit[begin]};
+    return {end - begin, &table(row, begin), &low[begin], &inverse_range[begin]};
   }
 
   // Runs body(row, first feature, strip) for each row in turn, within each strip of features. The
@@ -43,21 +46,21 @@ struct ScaledTable {
   }
 
   MatrixView<const double> table;
-  std::vector<double> low;
-  std::vector<double> unit;  // 1 / range, or 0 for a constant feature
+  std::vector<double> low;            // per feature: its least value
+  std::vector<double> inverse_range;  // per feature: 1 / range, or 0 for a constant feature
 };
 
-// One observed value of a feature.
+// One observed value of a feature: its position on [0, 1], and its row in the table.
 struct Point {
   double position;
   Index row;
 };
 
 // Runs body(feature, points) for each feature, in parallel. The points are in row order.
-void for_each_feature(const ScaledTable& table, Team& team,
+void for_each_feature(const ScaledTable& scaled, Team& team,
                       const std::function<void(Index feature, std::span<Point> points)>& body);
 
-// Sorts positions in [0, 1]: in linear time where they are spread out, and never above m log m.
+// Sorts m positions in [0, 1]: in linear time where they are spread out, and never above m log m.
 void sort_by_position(std::span<Point> points);
 
 // Counts the positions in standard deviations, the half-width of the triangular relation.

@@ -12,14 +12,16 @@ namespace {
 // class happens to agree cannot outweigh all others.
 constexpr double variance_floor = 0.01;
 
-// Turns sums per class and feature into means.
-void divide(Matrix<double>& sums, const Matrix<double>& sizes) {
+void turn_into_means(Matrix<double>& sums, const Matrix<double>& sizes) {
   std::ranges::transform(sums.values, sizes.values, sums.values.begin(), std::divides{});
 }
 
-// Returns 1 / variance per class and feature, or 0 for a constant feature.
+// Fills in the classes' sizes and means. Returns 1 / variance per class and feature, or 0 for a
+// constant feature.
 Matrix<double> measure_classes(const ScaledTable& scaled, DecisionClasses& classes, Team& team) {
-  Matrix<double>&sizes = classes.sizes, &sums = classes.means, squares = sums;
+  Matrix<double>& sizes = classes.sizes;
+  Matrix<double>& sums = classes.means;
+  Matrix<double> squares(sums.rows, sums.columns);
   const auto add_moments = simd::kernels<simd::GranuleKernels>().add_moments;
   scaled.sweep(team, [&](Index row, Index f, simd::Strip strip) {
     const Index k = classes.labels[row];
@@ -39,7 +41,7 @@ Matrix<double> measure_classes(const ScaledTable& scaled, DecisionClasses& class
       precisions(k, f) = 1 / std::max(floor, variance(sizes(k, f), sums(k, f), squares(k, f)));
     }
   }
-  divide(sums, sizes);
+  turn_into_means(sums, sizes);
   return precisions;
 }
 
@@ -138,8 +140,8 @@ Granules granulate(const ScaledTable& scaled, const DecisionClasses& classes, Re
       sum_triangular(points, classes, feature, granules);
     });
   }
-  divide(granules.lower, classes.sizes);
-  divide(granules.upper, classes.sizes);
+  turn_into_means(granules.lower, classes.sizes);
+  turn_into_means(granules.upper, classes.sizes);
   return granules;
 }
 

@@ -39,7 +39,7 @@ std::vector<std::int32_t> best_start(MatrixView<const double> table, const Optio
     const double narrowing = std::pow(most_narrowing, start / std::max(1.0, options.starts - 1.0));
     learn(scaled, nodes, options.learning, narrowing, random, team);
     exchange_rows(table, nodes, team);
-    Partition partition = divide(table, nodes, team);
+    Partition partition = assign_rows(table, nodes, team);
     const std::scoped_lock guard(lock);
     if (!labels.empty() && least < std::pair(partition.squared_error, start)) return;
     least = {partition.squared_error, start};

@@ -1,4 +1,5 @@
-// Smaller stand-ins for a large table, for the starts to learn from.
+// Smaller stand-ins for a large table, for the starts to learn from. `table` is rows x features,
+// with NaN for a missing value.
 #pragma once
 
 #include <optional>
@@ -8,12 +9,13 @@
 
 namespace somics::granular {
 
-// Some rows, drawn without replacement.
+// Returns `count` of the rows, drawn without replacement.
 Matrix<double> draw_rows(MatrixView<const double> table, Index count, Random& random);
 
 // A narrower table with the same distances between its rows, if the table is wide enough for that
 // to pay. The most variable features stay, as do those that lack a value. All others are replaced
-// by the rows' principal coordinates in them. With `unit`, the rows keep their lengths too.
+// by the rows' principal coordinates in them. With `unit`, for rows of length 1, the rows keep
+// their lengths too.
 std::optional<Matrix<double>> fold_features(MatrixView<const double> table, bool unit, Team& team);
 
 }  // namespace somics::granular

@@ -30,7 +30,7 @@ Matrix<double> fuzzy_weights(const ScaledTable& scaled, const DecisionClasses& c
       excess += or_zero(classes.sizes(k, f) * (weights(k, f) - classes.means(k, f)));
       size += classes.sizes(k, f);
     }
-    const double range = scaled.unit[f] > 0 ? 1 / scaled.unit[f] : 0;
+    const double range = scaled.inverse_range[f] > 0 ? 1 / scaled.inverse_range[f] : 0;
     for (Index k = 0; k < weights.rows; ++k) {
       weights(k, f) = scaled.low[f] + (weights(k, f) - excess / size) * range;
     }
@@ -90,7 +90,7 @@ void learn(const ScaledTable& scaled, som::OnlineNodes& nodes, const LearningOpt
     const bool fuzzy = epoch > 0 && options.node_distance != NodeDistance::lattice;
     const bool restart = epoch == 1 && options.fuzzy_init;
     // The approximations depend on nothing but the clusters, which soon stop changing.
-    auto found = fuzzy || restart ? divide(scaled.table, nodes, team).labels : labels;
+    auto found = fuzzy || restart ? assign_rows(scaled.table, nodes, team).labels : labels;
     if (found != labels) {
       labels = std::move(found);
       const DecisionClasses classes = fuzzify(scaled, labels, count, team);

@@ -16,14 +16,15 @@ enum class NodeDistance {
 
 struct LearningOptions {
   Index epochs = 10;
-  double learning_rate = 0.3;
-  bool fuzzy_init = true;
+  double learning_rate = 0.3;  // that of the first epoch
+  bool fuzzy_init = true;  // after the first epoch, move the nodes to the clusters' dependencies
   NodeDistance node_distance = NodeDistance::fuzzy;
 };
 
-// Trains nodes that have been placed. `narrowing` divides the neighbourhood's first width, and its
-// root the learning rate.
-void learn(const fuzzy_rough::ScaledTable& table, som::OnlineNodes& nodes,
+// Trains `nodes` (clusters x features), which have been placed, on the table's own values.
+// `narrowing`, from 1, divides the neighbourhood's first width, and its root the learning rate.
+// `random` orders the rows of each epoch.
+void learn(const fuzzy_rough::ScaledTable& scaled, som::OnlineNodes& nodes,
            const LearningOptions& options, double narrowing, Random& random, Team& team);
 
 }  // namespace somics::granular

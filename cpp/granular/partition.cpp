@@ -9,7 +9,7 @@
 
 namespace somics::granular {
 
-Partition divide(MatrixView<const double> table, som::OnlineNodes& nodes, Team& team) {
+Partition assign_rows(MatrixView<const double> table, som::OnlineNodes& nodes, Team& team) {
   for (Index moves = 0;; ++moves) {
     auto [labels, squares] = som::find_winners(as_rows(table), nodes.weights(), {}, team);
     require(std::ranges::min(labels) >= 0, "expected a value in each row");
@@ -52,7 +52,7 @@ void exchange_rows(MatrixView<const double> table, som::OnlineNodes& nodes, Team
   constexpr int most_passes = 10;
   const auto kernels = simd::kernels<simd::OnlineKernels>();
   const Index count = nodes.count();
-  auto labels = divide(table, nodes, team).labels;
+  auto labels = assign_rows(table, nodes, team).labels;
   som::OnlineNodes means(nodes.weights(), false);
   means.place(cluster_means(table, labels, count, team));
   std::vector<double> sizes(count);
@@ -84,10 +84,10 @@ void exchange_rows(MatrixView<const double> table, som::OnlineNodes& nodes, Team
 void settle(MatrixView<const double> table, som::OnlineNodes& nodes, Team& team) {
   constexpr int most_rounds = 10;
   constexpr double least_gain = 1e-5;
-  Partition now = divide(table, nodes, team);
+  Partition now = assign_rows(table, nodes, team);
   for (int round = 0; round < most_rounds; ++round) {
     nodes.place(cluster_means(table, now.labels, nodes.count(), team));
-    const Partition before = std::exchange(now, divide(table, nodes, team));
+    const Partition before = std::exchange(now, assign_rows(table, nodes, team));
     if (now.labels == before.labels || now.squared_error > (1 - least_gain) * before.squared_error)
       return;
   }

@@ -9,12 +9,12 @@
 namespace somics::kmers {
 namespace {
 
-constexpr std::uint8_t kInvalid = 4;
-constexpr Index kBasesPerTask = 1 << 18;
+constexpr std::uint8_t no_base = 4;
+constexpr Index bases_per_task = 1 << 18;
 
-constexpr auto kCodes = [] {
+constexpr auto base_codes = [] {
   std::array<std::uint8_t, 256> codes;
-  codes.fill(kInvalid);
+  codes.fill(no_base);
   codes['A'] = codes['a'] = 0;
   codes['C'] = codes['c'] = 1;
   codes['G'] = codes['g'] = 2;
@@ -29,8 +29,8 @@ Index count_words(std::string_view window, int k, std::span<std::int64_t> counts
   Index run = 0;
   Index valid = std::ssize(window);
   for (const unsigned char base : window) {
-    const std::uint8_t code = kCodes[base];
-    if (code == kInvalid) [[unlikely]] {
+    const std::uint8_t code = base_codes[base];
+    if (code == no_base) [[unlikely]] {
       run = 0;
       --valid;
       continue;
@@ -60,7 +60,7 @@ Profiles frequencies(std::string_view bases, std::span<const std::int64_t> start
   }
 
   Profiles result{Matrix<double>(windows, highest + 1), std::vector<std::int64_t>(windows)};
-  const Index grain = 1 + windows * kBasesPerTask / work;
+  const Index grain = 1 + windows * bases_per_task / work;
   team.for_ranges(windows, grain, [&](Index begin, Index end, int) {
     std::vector<std::int64_t> counts(words);
     for (Index i = begin; i < end; ++i) {

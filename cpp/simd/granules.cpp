@@ -10,7 +10,7 @@ template <class Body>
 inline void for_positions(Strip strip, Body body) {
   sweep<lanes<double>>(strip.count, [&]<int L>(Index f) {
     const auto gap = load<L>(strip.values + f) - load<L>(strip.low + f);
-    body.template operator()<L>(f, gap * load<L>(strip.unit + f));
+    body.template operator()<L>(f, gap * load<L>(strip.inverse_range + f));
   });
 }
 
