@@ -10,7 +10,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 from reference import feature_map as reference
-from somics import BatchSOM, GranularSOM, plot
+from somics import BatchSOM, GranularSOM, map_table, plot
 from somics.report import colors
 
 X, SPECIES = load_iris(return_X_y=True, as_frame=True)
@@ -71,6 +71,11 @@ def test_an_annotation_gets_a_legend(som, ax):
     plot.annotation(som, X, SPECIES, ax=ax)
     assert [text.get_text() for text in ax.get_legend().get_texts()][:3] == ["0", "1", "2"]
     assert faces(ax)[som.winners(X)[0]] == colors.CATEGORIES[0]
+
+
+def test_many_numbered_classes_are_not_averaged(ax):
+    result = map_table(X, labels=np.arange(150) // 10, shape=(4, 4))
+    assert "14" in [text.get_text() for text in plot.annotation(result, ax=ax).get_legend().texts]
 
 
 @pytest.mark.parametrize("topology", ["rectangular", "hexagonal"])

@@ -9,20 +9,15 @@ from reference.time_course import time_course
 from somics.report import colors, portraits
 from somics.results.expression import GeneMap
 
-SHAPE = (8, 10)
+STUDY, SHAPE = time_course(), (8, 10)
 MARKUP = "<img src=x onerror=alert(1)>"
 
 
 @pytest.fixture(scope="module")
-def study():
-    return time_course()
-
-
-@pytest.fixture(scope="module")
-def result(study):
-    symbols = pd.Series([f"SYM{n}" for n in range(2000)], study.counts.index)
-    sets = {f"up in {name}": genes.tolist() for name, genes in symbols.groupby(study.modules)}
-    found = somics.map_table(study.counts, metadata=study.sheet, counts=True, shape=SHAPE)
+def result():
+    symbols = pd.Series([f"SYM{n}" for n in range(2000)], STUDY.counts.index)
+    sets = {f"up in {name}": genes.tolist() for name, genes in symbols.groupby(STUDY.modules)}
+    found = somics.map_table(STUDY.counts, metadata=STUDY.sheet, counts=True, shape=SHAPE)
     return found.enrich(sets, genes=symbols, background="all")
 
 
@@ -44,11 +39,11 @@ def test_the_page_opens_on_the_first_spot_with_its_genes_and_terms(view, result)
     assert viewer.listed() == ["g279"]
 
 
-def test_portraits_and_their_difference_have_the_colours_of_their_values(view, result, study):
+def test_portraits_and_their_difference_have_the_colours_of_their_values(view, result):
     viewer = view(result.report.html)
     means = (
-        pd.DataFrame(GeneMap.of(result).portraits.T, study.sheet.index)
-        .groupby(study.sheet["strain"])
+        pd.DataFrame(GeneMap.of(result).portraits.T, STUDY.sheet.index)
+        .groupby(STUDY.sheet["strain"])
         .mean()
     )
     viewer.page.select_option("#design", label="strain")
@@ -75,11 +70,11 @@ def test_a_profile_follows_the_time_axis(view, result):
     assert float(mean.split()[-1]) == pytest.approx(expected, abs=0.02)
 
 
-def test_a_sheet_stays_text_and_a_page_says_which_portraits_it_lacks(view, study, monkeypatch):
+def test_a_sheet_stays_text_and_a_page_says_which_portraits_it_lacks(view, monkeypatch):
     monkeypatch.setattr(portraits, "MAX_PORTRAIT_VALUES", 80 * 3)
-    sheet = study.sheet.replace("mut", MARKUP)
+    sheet = STUDY.sheet.replace("mut", MARKUP)
     viewer = view(
-        somics.map_table(study.counts, metadata=sheet, counts=True, shape=SHAPE).report.html
+        somics.map_table(STUDY.counts, metadata=sheet, counts=True, shape=SHAPE).report.html
     )
     assert MARKUP in viewer.text("#spots")
     assert "no portraits by strain and hour; hour" in viewer.text("#notes")

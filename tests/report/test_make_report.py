@@ -1,6 +1,3 @@
-import base64
-import json
-import re
 import subprocess
 import sys
 
@@ -14,10 +11,7 @@ from sklearn.preprocessing import StandardScaler
 
 from somics import BatchSOM, GranularSOM, make_report
 from somics.report import with_enrichment
-
-
-def data_of(report):
-    return json.loads(re.search('id="data">([^<]*)', report.html)[1])
+from written import array_of, data_of
 
 
 @pytest.fixture(scope="module")
@@ -28,7 +22,7 @@ def som(genes):
 def test_a_pipeline_shows_the_features_that_its_map_sees(genes):
     X = genes[0].fillna(0)
     model = make_pipeline(StandardScaler(), PCA(2), BatchSOM()).fit(X)
-    assert data_of(make_report(model, X))["features"]["names"] == ["pca0", "pca1"]
+    assert data_of(make_report(model, X).html)["features"]["names"] == ["pca0", "pca1"]
 
 
 def test_the_same_result_gives_the_same_file(som, genes, tmp_path):
@@ -51,9 +45,9 @@ def test_other_models_and_misfit_arguments_are_refused(som, genes):
 
 
 def test_the_rows_given_are_counted_for_themselves(som, genes):
-    hits = data_of(make_report(som, genes[0][::4]))["lattice"]["hits"]
+    hits = data_of(make_report(som, genes[0][::4]).html)["lattice"]["hits"]
     expected = np.bincount(som.winners(genes[0][::4]), minlength=12)
-    assert np.frombuffer(base64.b64decode(hits["base64"])).tolist() == expected.tolist()
+    assert array_of(hits).tolist() == expected.tolist()
 
 
 def test_labels_and_annotations_are_joined_by_index(som, genes):
@@ -61,6 +55,13 @@ def test_labels_and_annotations_are_joined_by_index(som, genes):
     notes = phases.str.upper().to_frame("note")
     expected = make_report(som, X, labels=phases, annotations=notes).html
     assert make_report(som, X, labels=phases[::-1], annotations=notes[::-1]).html == expected
+
+
+def test_an_annotation_with_the_name_of_the_labels_is_kept_unless_it_is_they(som, genes):
+    X, phases = genes
+    for column, titles in (phases, ["phase"]), (phases == "late", ["phase", "phase (2)"]):
+        report = make_report(som, X, labels=phases, annotations=column.to_frame())
+        assert [view["title"] for view in data_of(report.html)["annotations"]] == titles
 
 
 def test_unassigned_rows_are_reported(som, genes):
@@ -104,9 +105,11 @@ def test_large_results_stay_small_and_say_what_they_lack(rows, features, shape, 
     assert note in html if note else 'id="notes"' not in html
 
 
-def test_a_report_does_not_import_matplotlib():
-    code = (
-        "import sys, somics; X = [[0.0, 1], [2, 3]];"
-        "somics.make_report(somics.BatchSOM().fit(X), X); sys.exit('matplotlib' in sys.modules)"
-    )
+def test_the_page_of_a_map_imports_nothing_that_only_predictors_need():
+    code = """
+import sys, somics
+X = [[0.0, 1], [2, 3]]
+somics.make_report(somics.BatchSOM().fit(X), X)
+assert not {"matplotlib", "sklearn.calibration", "somics.neighborly"} & set(sys.modules)
+"""
     subprocess.run([sys.executable, "-c", code], check=True)

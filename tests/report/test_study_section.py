@@ -13,7 +13,7 @@ from somics import plot
 from somics.report.tree import spanning_tree
 from studies import LINEAGE, b_cells, write_study
 
-NAME = '=<b>"B" $\\cells$</b>'
+NAME = '=<b>"B", $\\cells$</b>'
 
 
 @pytest.fixture(scope="module")

@@ -14,10 +14,10 @@ from somics.plot.scales import INK, axes, literal, ramp_of
 from somics.plot.source import module_kind, module_names, som_of
 from somics.report import colors
 from somics.report.mapped import View
-from somics.report.page import SIGNIFICANT_FDR
 from somics.report.portraits import portrait_scale, spots_view
 from somics.results.expression import By, GeneMap, design_of
 from somics.results.findings import Findings
+from somics.results.significance import SIGNIFICANT_FDR
 
 
 def portraits(result: Findings, *, by: By = None, outlines: bool = False) -> Figure:
@@ -136,7 +136,9 @@ def terms(result: Findings, *, of: str | None = None, top: int = 3, ax: Axes | N
     ax.spines[:].set_visible(False)
     bar = ax.inset_axes((1.04, 0.02, 0.025, 0.35))
     ax.figure.colorbar(ramp, cax=bar, label="\N{MINUS SIGN}log10 FDR", extend="max")
-    keys = dots.legend_elements("sizes", num=3, func=lambda area: area / unit, color="#7d838c")
+    keys = dots.legend_elements(
+        "sizes", num=3, func=lambda area: area / unit, color=colors.OTHER_COLOR
+    )
     ax.legend(*keys, title="Genes", loc="upper left", bbox_to_anchor=(1, 1), frameon=False)
     return ax
 

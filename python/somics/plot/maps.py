@@ -12,7 +12,7 @@ from somics.plot.scales import INK, add_legend, axes, literal, paint
 from somics.plot.source import Source, model_of, shown_of, som_of
 from somics.report import colors, mapped
 from somics.report.mapped import Mapped, View
-from somics.report.shown import feature_names
+from somics.report.shown import estimator_features
 from somics.results.findings import Findings
 from somics.som.lattice import Lattice
 
@@ -80,7 +80,7 @@ def component_plane(
     >>> ax = component_plane(iris, "petal length (cm)")
     """
     weights = som_of(model).weights_
-    names = feature_names(model_of(model))
+    names = estimator_features(model_of(model))
     position = _find(feature, names)
     codes, low, high = colors.plane_codes(weights[:, :, position].reshape(-1, 1))
     scale = colors.Scale(colors.DIVERGING, low=low[0], high=high[0])
@@ -141,7 +141,7 @@ def annotation(
     >>> ax = annotation(iris, values=iris.labels)
     """
     rows = _mapped(model, X)
-    column = rows.shown.known(values)
+    column = rows.shown.labels if values is None else rows.shown.part_of(values)
     if column is None:
         raise ValueError("values is needed, unless the result has known classes")
     name = str(column.name or "class")

@@ -16,7 +16,7 @@ from somics.data.table import as_text
 from somics.plot.scales import INK, add_color_bar, axes, literal, paint
 from somics.plot.source import Source, shown_of
 from somics.report import colors
-from somics.report import heatmap as heat
+from somics.report.heatmap import Z_SCALE, Clustered
 from somics.report.shown import Shown
 from somics.report.tracks import Track, annotation_tracks, cluster_track, track_of
 
@@ -44,19 +44,19 @@ def heatmap(
     --------
     >>> ax = heatmap(tumours, n_features=20)
     """
-    clustered = heat.Clustered(shown_of(model, X))
+    clustered = Clustered(shown_of(model, X))
     shown = clustered.shown
     features = clustered.heat_features(check_integer("n_features", n_features, 1))
     order = clustered.heat_order(np.arange(len(shown.names)))
     groups = clustered.clusters[order]
-    known = [] if labels is None else [track_of("Class", shown.known(labels), classes=True)]  # type: ignore[arg-type]
+    known = [] if labels is None else [track_of("Class", shown.part_of(labels), classes=True)]
     annotated = [track.of_rows(order) for track in (*known, *chosen_tracks(shown, tracks))]
     strips = [cluster_track(groups, clustered.count), *annotated]
 
     height = 1.8 + 0.13 * max(len(features) + len(strips), 15)
     ax = axes(ax, (max(8, 3.5 + 0.08 * min(len(order), MAX_NAMES)), height))
     lines = [paint(strip.codes, strip.scale)[None] for strip in strips]
-    image = np.vstack([*lines, paint(clustered.heat_codes(order, features), heat.SCALE)])
+    image = np.vstack([*lines, paint(clustered.heat_codes(order, features), Z_SCALE)])
     ax.imshow(image, aspect="auto", interpolation="none")
     starts = np.flatnonzero(np.diff(groups, prepend=-1))
     ax.vlines(starts[1:] - 0.5, -0.5, len(image) - 0.5, color="white", linewidth=2)
@@ -70,7 +70,7 @@ def heatmap(
         ax.text(middle, -0.8, str(group), ha="center", va="bottom")
     ax.tick_params(length=0)
     ax.spines[:].set_visible(False)
-    add_color_bar(ax, heat.SCALE, (1.03, 0, 0.02, 0.15), "z-score")
+    add_color_bar(ax, Z_SCALE, (1.03, 0, 0.02, 0.15), "z-score")
     _explain(ax, annotated, lines=int(4.2 * height))
     return ax
 
@@ -79,7 +79,7 @@ def chosen_tracks(shown: Shown, names: Sequence[str] | None) -> list[Track]:
     """Return the tracks of some annotations, or else the first few that make groups."""
     tracks = {track.title: track for track in annotation_tracks(shown)}
     if names is None:
-        return [track for track in tracks.values() if track.telling][:TRACKS]
+        return [track for track in tracks.values() if track.informative][:TRACKS]
     wanted = [names] if isinstance(names, str) else names
     if unknown := [name for name in wanted if name not in tracks]:
         raise ValueError(

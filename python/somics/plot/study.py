@@ -10,9 +10,9 @@ from somics._text import some
 from somics.plot.scales import INK, add_color_bar, add_legend, axes, literal, paint
 from somics.plot.source import som_of
 from somics.report import colors, tree
-from somics.report.page import SIGNIFICANT_FDR
 from somics.report.study import BINS, StudyViews, effect_scale
 from somics.results.findings import Findings
+from somics.results.significance import SIGNIFICANT_FDR
 
 
 def populations(result: Findings, *, ax: Axes | None = None) -> Axes:

@@ -15,15 +15,15 @@ from somics.granular import GranularSOM
 from somics.io.clsom import read_clsom
 from somics.io.files import PathLike
 from somics.metrics import internal_indices
+from somics.report.bins_section import bins_section
 from somics.report.cluster_page import cluster_page
+from somics.report.genomes_section import genomes_section
 from somics.report.map_page import map_page
 from somics.report.page import Report, with_enrichment
 from somics.report.portraits import portraits_section
-from somics.report.predictor_page import predictor_page
-from somics.report.sections import SECTIONS
 from somics.report.shown import Shown, findings_of, fitted_estimator
-from somics.report.supervised_map import supervised_section
-from somics.report.validation import validation_section
+from somics.report.study_section import study_section
+from somics.report.supervised_section import supervised_section
 from somics.results.findings import Findings
 from somics.som.base import BaseSOM
 from somics.som.lattice import Lattice
@@ -32,20 +32,26 @@ from somics.steps import MissingAbove
 
 __all__ = ["Report", "clsom_report", "draw", "make_report", "with_enrichment"]
 
+# The further parts of a map's page. Each gives None for a result of another kind.
+_SECTIONS = (portraits_section, supervised_section, study_section, bins_section, genomes_section)
+
 
 def draw(findings: Findings) -> Report | None:
     """Return the page of some Findings, or None if there is none for their kind of model."""
     shown = Shown(findings)
     match shown.estimator:
         case BaseSOM() as som:
-            makers = (portraits_section, supervised_section, *SECTIONS)
-            sections = [section for make in makers if (section := make(shown, som))]
+            sections = [section for make in _SECTIONS if (section := make(shown, som))]
             if shown.predictor is not None:
+                from somics.report.validation import validation_section  # slow to load
+
                 sections.append(validation_section(findings))
             return map_page(shown, som.lattice, som, sections)
         case GranularSOM() as model:
             return cluster_page(shown, model)
         case model if is_classifier(model) or is_regressor(model):
+            from somics.report.predictor_page import predictor_page  # slow to load
+
             return predictor_page(shown, model)
     return None
 

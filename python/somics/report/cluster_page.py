@@ -46,7 +46,7 @@ def cluster_page(shown: Shown, model: GranularSOM) -> Report:
             "certainty": clustered.certainty[listed].astype(np.float32),
             "names": clustered.values.columns[features].tolist(),
             "codes": clustered.heat_codes(listed[order], features),
-            "scale": heatmap.SCALE,
+            "scale": heatmap.Z_SCALE,
         },
         "projection": _projection(shown, listed),
         "markers": [_markers(clustered, model, cluster) for cluster in range(count)],
@@ -76,7 +76,9 @@ def cluster_page(shown: Shown, model: GranularSOM) -> Report:
 def _tracks(shown: Shown) -> list[Track]:
     """Return every column of a sample sheet, and of other annotations those that make groups."""
     sheet = shown.findings.summary.get("input", {}).get("metadata", ())
-    tracks = [track for track in annotation_tracks(shown) if track.telling or track.title in sheet]
+    tracks = [
+        track for track in annotation_tracks(shown) if track.informative or track.title in sheet
+    ]
     if left_out := [track.title for track in tracks[MAX_TRACKS:]]:
         shown.notes.append(f"For size, the heat map has no track for {listing(left_out, 8)}.")
     return tracks[:MAX_TRACKS]

@@ -14,7 +14,7 @@ from somics.report.colors import Codes, Scale
 from somics.report.shown import Shown
 from somics.results.examine import cluster_count
 
-SCALE = Scale(colors.DIVERGING, low=-2.5, high=2.5)  # In standard deviations.
+Z_SCALE = Scale(colors.DIVERGING, low=-2.5, high=2.5)  # In standard deviations.
 CONSENSUS_SCALE = Scale(colors.SEQUENTIAL)
 MAX_COLUMNS = 1500
 
@@ -87,9 +87,9 @@ class Clustered:
         return order[np.linspace(0, len(order) - 1, min(len(order), MAX_COLUMNS)).astype(np.intp)]
 
     def heat_codes(self, rows: NDArray[np.intp], features: NDArray[np.intp]) -> Codes:
-        """Return the codes on `SCALE`, as (features, rows)."""
+        """Return the codes on `Z_SCALE`, as (features, rows)."""
         values = self._standardized(self.values.loc[rows].to_numpy()[:, features], features)
-        return colors.ramp_codes(values.T, SCALE.low, SCALE.high)
+        return colors.ramp_codes(values.T, Z_SCALE.low, Z_SCALE.high)
 
     def consensus(self) -> tuple[NDArray[np.intp], Codes] | None:
         """Return the rows of any consensus matrix, in order, and its codes."""
@@ -105,7 +105,7 @@ class Clustered:
 
     def _of_shown_rows(self, table: pd.DataFrame) -> pd.DataFrame:
         """Index a table by position among the shown rows, in place of among all."""
-        places = pd.Index(self.shown.findings.shown.index).get_indexer(table.index)  # type: ignore[union-attr]
+        places = pd.Index(self.shown.positions).get_indexer(table.index)
         return table.set_axis(pd.Index(places)).iloc[np.flatnonzero(places >= 0)]
 
     @cached_property

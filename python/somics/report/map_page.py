@@ -12,11 +12,12 @@ from somics.report.mapped import (
     Mapped,
     View,
     annotation_view,
-    as_numbers,
     cell_corners,
     cluster_anchors,
     clusters_view,
     counts_view,
+    finite_numbers,
+    mostly_distinct,
     u_matrix_view,
 )
 from somics.report.page import Report, Section, render, to_script
@@ -29,7 +30,7 @@ from somics.som.lattice import Lattice
 PAGE_BYTES = 19_500_000  # The features' maps get what the rest of the page leaves of this.
 MIN_FEATURE_BYTES = 1_500_000
 MAX_ANNOTATION_CELLS = 300_000  # Nodes times annotations; each takes five bytes.
-MAX_PORTRAITS = 300
+MAX_THUMBNAILS = 300
 _ANSWERS = ("prediction", "probability", "spot")
 _SCRIPTS = ("cards", "lattice", "views", "profiles", "gallery", "selection", "map")
 
@@ -140,16 +141,13 @@ def _annotations(mapped: Mapped) -> list[View]:
     views: list[View] = []
     left_out = []
     for name, column in shown.annotations:
-        known = column.dropna()
-        distinct = known.unique()
-        naming = len(distinct) > max(len(colors.CATEGORIES), len(known) / 2)
-        classes = column is shown.labels
-        if naming and not classes and as_numbers(distinct) is None:
+        naming = mostly_distinct(column) and finite_numbers(column.dropna()) is None
+        if naming and column is not shown.labels:
             continue
         if views and mapped.lattice.nodes * (len(views) + 1) > MAX_ANNOTATION_CELLS:
             left_out.append(name)
         else:
-            views.append(annotation_view(mapped, name, column, classes=classes and not naming))
+            views.append(annotation_view(mapped, name, column))
     if left_out:
         shown.notes.append(f"For size, the map is not coloured by: {', '.join(left_out)}.")
     return views
@@ -173,7 +171,7 @@ def _features(mapped: Mapped, som: BaseSOM | None, room: int) -> dict[str, Any]:
         weights = som.weights_.reshape(mapped.lattice.nodes, -1)[:, kept]
     planes, low, high = colors.plane_codes(weights)
     mean, deviation = shown.moments
-    listed = np.isin(kept, shown.most_variable(MAX_PORTRAITS))
+    listed = np.isin(kept, shown.most_variable(MAX_THUMBNAILS))
     layers = shown.layers if len(shown.layers) > 1 else {"": kept}
     return {
         "names": [shown.captions[feature] for feature in kept.tolist()],

@@ -105,12 +105,16 @@ def cluster_anchors(lattice: Lattice, clusters: NDArray[np.integer]) -> list[int
     return [int(node) for node in nearest.drop(-1, errors="ignore")]
 
 
-def annotation_view(
-    mapped: Mapped, name: str, column: "pd.Series[Any]", *, classes: bool = False
-) -> View:
-    """Colour each node by its members' mean, or for text and `classes` by their majority."""
+def mostly_distinct(column: "pd.Series[Any]") -> bool:
+    """Say whether most rows have a value of their own, as with names and measurements."""
+    return column.nunique() > max(len(colors.CATEGORIES), column.count() / 2)
+
+
+def annotation_view(mapped: Mapped, name: str, column: "pd.Series[Any]") -> View:
+    """Colour each node by its members' mean, or for text and known classes by their majority."""
     positions, distinct = pd.factorize(column)
-    amounts = None if classes or len(distinct) <= MAX_NUMBERED_CLASSES else as_numbers(distinct)
+    classes = column is mapped.shown.labels and not mostly_distinct(column)
+    amounts = None if classes or len(distinct) <= MAX_NUMBERED_CLASSES else finite_numbers(distinct)
     if amounts is not None:
         mean = mapped.per_node(np.concatenate([amounts, [np.nan]])[positions], "mean")
         return ramp_view(name, "The mean over each node's members.", mean[:, 0])
@@ -129,7 +133,7 @@ def annotation_view(
     return View(name, caption, colors.category_codes(majority), scale, shares)
 
 
-def as_numbers(texts: Any) -> NDArray[np.float64] | None:
+def finite_numbers(texts: Any) -> NDArray[np.float64] | None:
     """Return the values as numbers if all are finite ones, as a table's annotations may be."""
     try:
         numbers = np.array(texts, np.float64)

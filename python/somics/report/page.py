@@ -19,6 +19,7 @@ from somics.report.colors import NO_VALUE, NO_VALUE_COLOR, NO_VALUE_LABEL
 from somics.report.figures import quality_figures
 from somics.report.shown import Shown
 from somics.results.findings import Findings
+from somics.results.significance import SIGNIFICANT_FDR
 from somics.steps.pipeline import steps_of
 
 ASSETS = Path(__file__).parent / "assets"
@@ -26,7 +27,6 @@ ASSETS = Path(__file__).parent / "assets"
 # The scripts of a page are joined into one module, in which each sees those before it.
 _SHARED_SCRIPTS = ("page", "canvas", "legend", "members")
 
-SIGNIFICANT_FDR = 0.05
 MAX_TERMS_PER_CLUSTER = 25
 
 _ENRICHMENT = '<script type="application/json" id="enrichment">'

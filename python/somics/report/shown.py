@@ -28,7 +28,7 @@ def fitted_estimator(model: BaseEstimator) -> BaseEstimator:
     return estimator
 
 
-def feature_names(model: BaseEstimator) -> list[str]:
+def estimator_features(model: BaseEstimator) -> list[str]:
     """Name the features that a model's estimator sees; without names, number them from 0."""
     estimator = fitted_estimator(model)
     names = vars(estimator).get("feature_names_in_")
@@ -71,7 +71,7 @@ def findings_of(
         known = per_row("labels", labels, names, len(rows)).iloc[:, 0]
         rows = replace(rows, labels=known.rename(getattr(labels, "name", None)))
     if not rows.named:
-        rows = replace(rows, column_info=pd.DataFrame(index=feature_names(model)))
+        rows = replace(rows, column_info=pd.DataFrame(index=estimator_features(model)))
     rows = replace(rows, row_info=info)
     return examine(model, rows, assign(estimator, rows), show_all=True)
 
@@ -105,10 +105,8 @@ class Shown:
     def _of_rows(self, column: "pd.Series[Any]") -> "pd.Series[Any]":
         return column.iloc[self.positions].reset_index(drop=True)
 
-    def known(self, values: ArrayLike | None) -> "pd.Series[Any] | None":
-        """Return the shown rows' part of a value per row; without any, their known classes."""
-        if values is None:
-            return self.labels
+    def part_of(self, values: ArrayLike) -> "pd.Series[Any]":
+        """Return the shown rows' part of a value per row."""
         column = per_row("labels", values, self.findings.assignments.index, self.total).iloc[:, 0]
         return self._of_rows(column).rename(getattr(values, "name", None))
 
@@ -124,10 +122,11 @@ class Shown:
         columns = [(name, column) for name, column in named if column.count()]
         if self.labels is None:
             return columns
-        title, known = str(self.labels.name or "class"), self.labels.dropna().astype(str)
-        # The labels often are one of the annotations.
+        title, classes = str(self.labels.name or "class"), pd.factorize(self.labels)[0]
         others = [
-            (n, c) for n, c in columns if n != title or not c.dropna().index.equals(known.index)
+            (f"{name} (2)" if name == title else name, column)
+            for name, column in columns
+            if name != title or (pd.factorize(column)[0] != classes).any()  # else it is the labels
         ]
         return [(title, self.labels), *others]
 

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from somics.report import colors
-from somics.report.page import SIGNIFICANT_FDR, Section
+from somics.report.page import Section
 from somics.report.shown import Shown
 from somics.report.study import BINS, StudyViews, effect_scale
 from somics.report.tree import MOST_NODES, spanning_tree
@@ -83,4 +83,4 @@ def _comparisons(study: StudyViews) -> dict[str, Any]:
         )
     design = study.findings.summary.get("comparison", {})
     pairs = study.condition(design["paired"]).tolist() if design.get("paired") else None
-    return {"comparisons": comparisons, "design": design, "pairs": pairs, "fdr": SIGNIFICANT_FDR}
+    return {"comparisons": comparisons, "design": design, "pairs": pairs}

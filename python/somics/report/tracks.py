@@ -16,12 +16,12 @@ _TURN = 5  # colours by which a track's palette starts later than the last one's
 
 @dataclass(frozen=True)
 class Track:
-    """A code on a scale for each shown row. `telling` is whether it divides them into groups."""
+    """A code on a scale for each shown row. A constant or a name is not `informative`."""
 
     title: str
     codes: Codes
     scale: Scale
-    telling: bool = True
+    informative: bool = True
 
     def of_rows(self, rows: np.ndarray) -> "Track":
         return replace(self, codes=self.codes[rows])
@@ -47,8 +47,8 @@ def track_of(title: str, column: "pd.Series[Any]", place: int = 0, classes: bool
     scale, hues = colors.category_scale(levels), colors.CATEGORIES[: len(colors.CATEGORIES) // 2]
     if len(levels) <= len(hues):  # so that like colours in two tracks imply no match
         scale = replace(scale, colors=np.roll(hues, -_TURN * place)[: len(levels)].tolist())
-    telling = 1 < len(levels) < column.count() and len(levels) <= len(colors.CATEGORIES)
-    return Track(title, colors.category_codes(codes), scale, classes or telling)
+    informative = 1 < len(levels) < column.count() and len(levels) <= len(colors.CATEGORIES)
+    return Track(title, colors.category_codes(codes), scale, classes or informative)
 
 
 def annotation_tracks(shown: Shown) -> list[Track]:

@@ -53,6 +53,7 @@ def _drawn(chart: Chart) -> tuple[list[tuple[float, str]], list[tuple[str, str, 
     ticks = np.array([t for t in MaxNLocator(5).tick_values(low, high) if low <= t <= high])
     paths = []
     for series in chart.series:
-        points = [f"{x:g} {_SIDE - y:.1f}" for x, y in zip(*map(place, series[2:]), strict=True)]
+        across, up = place(series.x), place(series.y)
+        points = [f"{x:g} {_SIDE - y:.1f}" for x, y in zip(across, up, strict=True)]
         paths.append((series.color, "M" + "L".join(points), "".join(f"M{p}h0" for p in points)))
     return [(at, f"{tick:g}") for at, tick in zip(place(ticks), ticks, strict=True)], paths

@@ -12,9 +12,9 @@ from somics._text import count_of, log, some
 from somics.data import Table
 from somics.io.sheets import Sheet, join_sheet
 from somics.results.findings import Found
+from somics.results.significance import SIGNIFICANT_FDR
 from somics.results.study import Study
 
-FDR = 0.05
 _FEWEST_CELLS = 5  # A sample with fewer in a cluster has no median there.
 _FEWEST_SAMPLES = 2  # in each condition, or pairs
 _LOGGED = 10
@@ -170,8 +170,9 @@ def _paired(measures: _Measures, treated: pd.Index, control: pd.Index) -> pd.Dat
 
 
 def _log_found(table: pd.DataFrame) -> None:
-    found = table[table["fdr"] <= FDR]
-    log.info(f"{len(found):,} of {count_of(table['p'].count(), 'test')} differ at FDR {FDR}")
+    found = table[table["fdr"] <= SIGNIFICANT_FDR]
+    tests = count_of(table["p"].count(), "test")
+    log.info(f"{len(found):,} of {tests} differ at FDR {SIGNIFICANT_FDR}")
     for test in found.head(_LOGGED).itertuples():
         cluster = test.cluster if isinstance(test.cluster, str) else f"cluster {test.cluster!s}"
         what = f"{test.feature} in {cluster}, {test.condition}"

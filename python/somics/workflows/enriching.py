@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import Any, Literal, TypeAlias, TypeVar
+from typing import Any, Literal, TypeAlias
 
 import pandas as pd
 
@@ -17,13 +17,12 @@ from somics.enrich import Enrichment, GeneSets, best_identifiers, enrich, read_g
 from somics.io.files import PathLike
 from somics.io.labels import read_labels
 from somics.io.read import open_table
-from somics.results.findings import Findings
+from somics.results.findings import Findings, Found
+from somics.results.significance import SIGNIFICANT_FDR
 from somics.steps.pipeline import final_step
 
 Genes: TypeAlias = "PathLike | pd.Series[Any] | None"
-Found = TypeVar("Found", bound=Findings)
 
-_FDR = 0.05
 _FEW_SETS = 10
 _MOST_CLUSTERS = 30
 # Ids that match this well are genes.
@@ -133,12 +132,12 @@ def _annotations(path: PathLike, findings: Findings, ids: "pd.Series[str]") -> p
 
 
 def _log_best(found: Enrichment, groups: "pd.Series[int]", noun: str) -> None:
-    best = found.best(fdr=_FDR)
+    best = found.best(fdr=SIGNIFICANT_FDR)
     enriched = best.groupby("cluster")["fdr"].min()
     shown = enriched.nsmallest(_MOST_CLUSTERS).index
     strongest = f"; the {len(shown)} strongest follow" if len(shown) < len(enriched) else ""
     tested = count_of(groups[groups >= 0].nunique(), noun)
-    log.info(f"{len(enriched):,} of {tested} have a term at FDR {_FDR}{strongest}")
+    log.info(f"{len(enriched):,} of {tested} have a term at FDR {SIGNIFICANT_FDR}{strongest}")
     for cluster, terms in best[best["cluster"].isin(shown)].groupby("cluster"):
         log.info(f"{noun.title()} {cluster} ({terms['cluster_size'].iloc[0]:,} genes)")
         for term in terms.itertuples():

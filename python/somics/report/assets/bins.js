@@ -1,19 +1,14 @@
 // The bins of an assembly: their table, and the contigs by GC and depth. Both select on the map.
 {
-  const columnNamed = (name) => rows.columns.find((column) => column.name === name);
   const [gc, length, level] = ["GC", "length", data.bins.against].map((n) => columnNamed(n).values);
-  const binOf = (row) => (columnNamed("bin") ? cellText(columnNamed("bin"), row) : "");
+  const bins = columnNamed("bin"); // There is none if no bin was found.
+  const binOf = (row) => (bins ? cellText(bins, row) : "");
   const scale = data.annotations.find((view) => view.title === "bin")?.scale;
   const colors = new Map(scale?.labels.map((label, code) => [label, scale.colors[code]]));
   const binColor = (name) => colors.get(name) ?? (name ? colors.get("Others") : "#b9bec6");
   const heights = Array.from(level, (value) => Math.log10(value + 1));
   const canvas = $("contigs");
   let [points, selected, corner] = [[], [], null];
-
-  function select(title, members) {
-    const homes = members.map((row) => rows.groups[row]).filter((node) => node >= 0);
-    map.list(new Set(homes), { title, members });
-  }
 
   function drawAxes(context, width, height) {
     const [across, up] = [extent([gc]), extent([heights])];
@@ -40,19 +35,12 @@
     const context = prepareCanvas(canvas, ...size);
     const [x, y] = drawAxes(context, ...size);
     points = allRows.map((row) => [x(gc[row]), y(heights[row])]);
-    const dot = (row, opacity) => {
-      const [left, top] = points[row];
-      Object.assign(context, { globalAlpha: opacity, fillStyle: binColor(binOf(row)) });
-      context.beginPath();
-      context.arc(left, top, clamp(Math.sqrt(length[row] / 2500), 1.2, 7), 0, 2 * Math.PI);
-      context.fill();
-    };
-    for (const row of allRows) dot(row, 0.55);
-    for (const row of selected) {
-      dot(row, 1);
-      Object.assign(context, { strokeStyle: INK, lineWidth: 0.7 });
-      context.stroke();
-    }
+    const radius = (row) => clamp(Math.sqrt(length[row] / 2500), 1.2, 7);
+    const dot = (row) => fillCircle(context, ...points[row], radius(row), binColor(binOf(row)));
+    context.globalAlpha = 0.55;
+    allRows.forEach(dot);
+    context.globalAlpha = 1;
+    for (const row of selected) stroke(context, dot(row), INK, 0.7);
   }
 
   function showBins() {
@@ -64,15 +52,15 @@
       if (depth !== undefined) texts.push(formatNumber(depth));
       const chip = element("button", { className: "chip link" }, swatch(binColor(name)), name);
       const cells = texts.map((text) => element("td", { className: "number" }, text));
-      const onclick = () => select(`Bin ${bin}`, allRows.filter((row) => binOf(row) === name));
+      const onclick = () => map.selectRows(`Bin ${bin}`, allRows.filter((r) => binOf(r) === name));
       return element("tr", { onclick }, element("td", {}, chip), ...cells);
     });
   }
 
   function inBox(event) {
     const end = pointIn(canvas, event);
-    const inside = (point) => point.every((at, axis) => (at - corner[axis]) * (at - end[axis]) <= 0);
-    return allRows.filter((row) => inside(points[row]));
+    const between = (at, axis) => (at - corner[axis]) * (at - end[axis]) <= 0;
+    return allRows.filter((row) => points[row].every(between));
   }
 
   canvas.onpointerdown = (event) => {
@@ -84,7 +72,7 @@
     selected = inBox(event);
     draw();
   };
-  canvas.onpointerup = (event) => corner && select("Selected contigs", inBox(event));
+  canvas.onpointerup = (event) => corner && map.selectRows("Selected contigs", inBox(event));
   canvas.onlostpointercapture = () => (corner = null);
   addTooltip(canvas, (x, y) => {
     const row = points.findLastIndex(([left, top]) => Math.hypot(left - x, top - y) < 4);
@@ -96,14 +84,12 @@
   };
 
   // Whatever is selected on the map shows in the plot too.
-  const list = map.list.bind(map);
-  map.list = (homes, found) => {
-    list(homes, found);
-    selected = found.members;
+  map.listeners.push((_, members) => {
+    selected = members;
     $("save-names").disabled = selected.length === 0;
     draw();
-  };
+  });
   showBins();
-  map.select(map.chosen);
+  map.select(map.picked);
   onResize(draw);
 }

@@ -51,6 +51,15 @@ function stroke(context, path, color, width) {
   context.stroke(path);
 }
 
+/** Fill a circle, and return its path. */
+function fillCircle(context, x, y, radius, color) {
+  const path = new Path2D();
+  path.arc(x, y, radius, 0, 2 * Math.PI);
+  context.fillStyle = color;
+  context.fill(path);
+  return path;
+}
+
 /** A path through values, which `x(index)` and `y(value)` place. NaN breaks it. */
 function linePath(values, x, y) {
   const path = new Path2D();
@@ -77,6 +86,17 @@ function ticks([low, high]) {
   return range(Math.floor(high / step) - first + 1).map((i) => (first + i) * step);
 }
 
+/** Draw labelled grid lines between some limits, and return where a value lies. */
+function drawLevels(context, limits, [left, right], [bottom, top], format = formatNumber) {
+  const y = linear(limits, [bottom, top]);
+  for (const level of ticks(limits)) {
+    context.fillStyle = GRID;
+    context.fillRect(left, Math.round(y(level)), right - left, 1);
+    drawText(context, format(level), left - 6, y(level), "right");
+  }
+  return y;
+}
+
 /**
  * Draw the axes for lines over named positions, and return how to place and find things.
  * The `positions` rise, by default in steps of 1 from 0. `titles` name the two axes.
@@ -88,18 +108,12 @@ function lineChart(canvas, height, names, limits, options = {}) {
   const labels = names.map((name) => shorten(name, 15));
   const labelWidth = widest(context, thin(labels, 50));
   const turned = labelWidth > 24 && (labelWidth + 8) * names.length > width - 50;
-  const levels = ticks(limits);
-  const margin = widest(context, levels.map(formatNumber)) + (up ? 26 : 10);
+  const margin = widest(context, ticks(limits).map(formatNumber)) + (up ? 26 : 10);
   const left = Math.max(margin, 0.7 * labelWidth);
   const right = width - (turned ? 6 : 4 + labelWidth / 2);
   const bottom = height - (turned ? 0.72 * labelWidth + 16 : 22) - (across ? 14 : 0);
   const x = linear([positions[0], positions.at(-1)], [left, right]);
-  const y = linear(limits, [bottom, 8]);
-  for (const level of levels) {
-    context.fillStyle = GRID;
-    context.fillRect(left, Math.round(y(level)), right - left, 1);
-    drawText(context, formatNumber(level), left - 6, y(level), "right");
-  }
+  const y = drawLevels(context, limits, [left, right], [bottom, 8]);
   let free = -Infinity; // A label that would touch the last one is left out.
   positions.map(x).forEach((at, i) => {
     const half = turned ? 7 : widest(context, [labels[i]]) / 2 + 3;

@@ -40,8 +40,8 @@ function selectCluster(cluster) {
 
 const valueLegend = legendEntries({ ...data.heatmap.scale, unit: "SD" }, data.heatmap.codes);
 const heatLegend = [...valueLegend];
-for (const { title, scale, codes, telling } of data.colorings.slice(1)) {
-  if (!telling) continue; // Its values are in the tooltip.
+for (const { title, scale, codes, informative } of data.colorings.slice(1)) {
+  if (!informative) continue; // Its values are in the tooltip.
   const [entries, line] = [legendEntries(scale, codes), element("dd", { className: "legend" })];
   showLegend(line, entries);
   $("track-legends").append(element("dt", {}, title), line);

@@ -34,8 +34,8 @@ const CURVES = [
 
 function drawCurve(canvas) {
   const { counts, chosen } = data.curve;
-  const [low, high] = extent([[0, 1], ...CURVES.map(({ name }) => data.curve[name])]);
-  const { context, x, y, bottom, indexAt } = lineChart(canvas, 300, counts.map(String), [low, high]);
+  const limits = extent([[0, 1], ...CURVES.map(({ name }) => data.curve[name])]);
+  const { context, x, y, bottom, indexAt } = lineChart(canvas, 300, counts.map(String), limits);
   if (counts.includes(chosen)) {
     context.fillStyle = "#e8f0f8";
     context.fillRect(x(counts.indexOf(chosen)) - 6, 0, 12, bottom);

@@ -16,7 +16,7 @@ function showGallery() {
   const aspect = clamp(MAP_WIDTH / MAP_HEIGHT, 0.5, 6);
   const paint = (entries, observer) => {
     for (const { target } of entries.filter((entry) => entry.isIntersecting)) {
-      paintPortrait(target.firstChild, target.item.view());
+      paintThumbnail(target.firstChild, target.item.view());
       observer.unobserve(target);
     }
   };
@@ -36,16 +36,16 @@ function showGallery() {
     ...items.map(picture),
   ]);
   const side = parts.length > 30 ? 84 : 124;
-  $("gallery").style.setProperty("--portrait", `${side * Math.sqrt(aspect)}px`);
+  $("gallery").style.setProperty("--thumbnail", `${side * Math.sqrt(aspect)}px`);
   $("gallery").replaceChildren(...parts);
   $("gallery-hint").textContent = hint;
 }
 
 /** Mark the picture that these menus are set to. */
-function markPortrait(menus) {
+function markThumbnail(menus) {
   for (const button of $("gallery").querySelectorAll("button")) {
     const { menu, value } = button.item;
-    button.ariaPressed = menus.includes(menu) && chosen(menu) === value;
+    button.ariaPressed = menus.includes(menu) && menuValue(menu) === value;
   }
 }
 

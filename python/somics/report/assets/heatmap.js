@@ -1,4 +1,8 @@
 // The heat map: a column per row of the table, grouped by cluster, and a line per feature.
+// Above the lines are the rows' certainties as bars, and a strip for each colouring.
+
+const BAR_HEIGHT = 36;
+const STRIPS_TOP = BAR_HEIGHT + 4;
 
 class HeatMap {
   constructor(canvas, pick) {
@@ -7,8 +11,8 @@ class HeatMap {
     addTooltip(canvas, (x, y) => {
       const column = this.columnAt(x);
       if (column < 0) return null;
-      const title = data.colorings[Math.floor((y - 40) / this.stripHeight)]?.title;
-      const known = rows.columns.find(({ name }) => name === title);
+      const title = data.colorings[Math.floor((y - STRIPS_TOP) / this.stripHeight)]?.title;
+      const known = columnNamed(title);
       if (known) return [rows.names[order[column]], `${title}: ${cellText(known, order[column])}`];
       const line = Math.floor((y - this.top) / this.lineHeight);
       const value = formatNumber(rampValue(scale, codes[line * order.length + column]));
@@ -29,7 +33,7 @@ class HeatMap {
     const { rows: order, names } = data.heatmap;
     this.width = widthFor(this.canvas);
     this.labels = names.map((name) => shorten(name, this.width < 500 ? 12 : 26));
-    this.strips = data.colorings.map((coloring) => shorten(coloring.title, this.width < 500 ? 12 : 22));
+    this.strips = data.colorings.map(({ title }) => shorten(title, this.width < 500 ? 12 : 22));
     const context = prepareCanvas(this.canvas, 1, 1);
     this.right = this.width - widest(context, [...this.labels, ...this.strips, "Certainty"]) - 8;
     let gaps = 0;
@@ -40,7 +44,7 @@ class HeatMap {
     this.columnWidth = (this.right - gap * gaps) / order.length;
     this.lefts = gapsBefore.map((count, i) => i * this.columnWidth + count * gap);
     this.stripHeight = data.colorings.length > 6 ? 13 : 18;
-    this.top = 44 + this.stripHeight * data.colorings.length;
+    this.top = STRIPS_TOP + 4 + this.stripHeight * data.colorings.length;
     this.lineHeight = clamp(Math.floor(630 / names.length), 11, 100);
     this.bottom = this.top + names.length * this.lineHeight;
     const fit = this.columnWidth >= 7;
@@ -68,12 +72,13 @@ class HeatMap {
   paint(context) {
     const { rows: order, certainty, codes, scale } = data.heatmap;
     const label = (text, y) => drawText(context, text, this.right + 7, y, "left", INK);
-    this.band(context, 0, () => ["#eef0f3", 0, 36]);
-    this.band(context, 0, (row) => ["#7f8a99", 36 * (1 - certainty[row]), 36 * certainty[row]]);
-    label("Certainty", 18);
+    const bar = (share) => [BAR_HEIGHT * (1 - share), BAR_HEIGHT * share];
+    this.band(context, 0, () => ["#eef0f3", ...bar(1)]);
+    this.band(context, 0, (row) => ["#7f8a99", ...bar(certainty[row])]);
+    label("Certainty", BAR_HEIGHT / 2);
     data.colorings.forEach((coloring, i) => {
       const color = (row) => colorOf(coloring.scale, coloring.codes[row]);
-      const [top, height] = [40 + this.stripHeight * i, this.stripHeight - 2];
+      const [top, height] = [STRIPS_TOP + this.stripHeight * i, this.stripHeight - 2];
       this.band(context, top, (row) => [color(row), 0, height]);
       label(this.strips[i], top + height / 2);
     });
@@ -89,7 +94,7 @@ class HeatMap {
       if (lefts.length * this.columnWidth < 14) continue;
       const ink = inkOn(colors[cluster % colors.length]);
       const middle = (lefts[0] + lefts.at(-1) + this.columnWidth) / 2;
-      drawText(context, cluster, middle, 40 + this.stripHeight / 2, "center", ink);
+      drawText(context, cluster, middle, STRIPS_TOP + this.stripHeight / 2, "center", ink);
     }
     context.font = this.nameFont;
     this.rowNames.forEach((name, column) => {

@@ -5,6 +5,13 @@ const nodes = range(lattice.rows * lattice.columns);
 const rowOf = (node) => Math.floor(node / lattice.columns);
 const columnOf = (node) => node % lattice.columns;
 const shiftOf = (row) => (lattice.hexagonal && row % 2 ? 0.5 : 0);
+const MOST_HITS = extent([lattice.hits])[1];
+
+/** The node at a row and a column, or -1 outside the map. */
+function nodeOf(row, column) {
+  const inside = row >= 0 && row < lattice.rows && column >= 0 && column < lattice.columns;
+  return inside ? row * lattice.columns + column : -1;
+}
 
 // In cell widths: a cell's corners around its centre, and the whole map's size.
 const CORNERS = lattice.corners;
@@ -27,8 +34,7 @@ function nodeAt(x, y) {
     return { row, column, gap };
   });
   const { row, column } = first.gap <= second.gap ? first : second;
-  const inside = row >= 0 && row < lattice.rows && column >= 0 && column < lattice.columns;
-  return inside ? row * lattice.columns + column : -1;
+  return nodeOf(row, column);
 }
 
 // Each side of a cell: its ends, and the steps in rows and columns to the cell across it, from an
@@ -49,10 +55,8 @@ function borderPath(members, cell, parted) {
   const path = new Path2D();
   for (const node of members) {
     for (const { start, end, down, across } of SIDES) {
-      const row = rowOf(node) + down;
-      const column = columnOf(node) + across[rowOf(node) % 2];
-      const inside = row >= 0 && row < lattice.rows && column >= 0 && column < lattice.columns;
-      if (!parted(node, inside ? row * lattice.columns + column : -1)) continue;
+      const neighbor = nodeOf(rowOf(node) + down, columnOf(node) + across[rowOf(node) % 2]);
+      if (!parted(node, neighbor)) continue;
       const [x, y] = pixelOf(node, cell);
       path.moveTo(x + start[0] * cell, y + start[1] * cell);
       path.lineTo(x + end[0] * cell, y + end[1] * cell);
@@ -80,7 +84,7 @@ function paintCells(context, cell, { codes, scale }) {
 
 /** The font size at which the counts fit their cells, or 0 if that is too small to read. */
 function countSize(cell) {
-  const digits = String(extent([lattice.hits])[1]).length;
+  const digits = String(MOST_HITS).length;
   const size = Math.min(13, 0.44 * cell + 1, (1.5 * cell) / digits);
   return size >= 7 ? size : 0;
 }
@@ -99,11 +103,7 @@ function paintNumbers(context, cell, anchors) {
   context.font = `600 13px ${FONT}`;
   anchors.forEach((node, number) => {
     const [x, y] = pixelOf(node, cell);
-    const badge = new Path2D();
-    badge.arc(x, y, 11, 0, 2 * Math.PI);
-    context.fillStyle = "#ffffff";
-    context.fill(badge);
-    stroke(context, badge, INK, 1);
+    stroke(context, fillCircle(context, x, y, 11, "#ffffff"), INK, 1);
     drawText(context, number, x, y + 0.5, "center", INK);
   });
 }
@@ -123,7 +123,7 @@ function paintMap(context, cell, view, { counts, outlines }) {
 }
 
 /** Paint a view with two pixels a node, for CSS to enlarge. */
-function paintPortrait(canvas, { codes, scale }) {
+function paintThumbnail(canvas, { codes, scale }) {
   const image = new ImageData(2 * MAP_WIDTH, lattice.rows);
   const pixels = new Uint32Array(image.data.buffer);
   const bytes = range(NO_VALUE + 1).flatMap((code) => [...channels(colorOf(scale, code)), 255]);

@@ -3,12 +3,15 @@
 const nodeName = (node) => `Node at row ${rowOf(node)}, column ${columnOf(node)}`;
 const rankedRows = rows.order ? [...rows.order] : allRows;
 const rowsOn = (selected) => rankedRows.filter((row) => selected.has(rows.groups[row]));
-const nodesOf = (cluster) => new Set(nodes.filter((n) => data.clusters.of_node[n] === cluster));
+const hitsOn = (selected) => [...selected].reduce((sum, node) => sum + lattice.hits[node], 0);
+const nodesIn = (regions, number) => new Set(nodes.filter((n) => regions.of_node[n] === number));
 const profileChart = new ProfileChart($("profiles"));
 
 const map = {
-  cursor: lattice.hits.indexOf(extent([lattice.hits])[1]),
-  selected: new Set(),
+  cursor: lattice.hits.indexOf(MOST_HITS),
+  selected: new Set(), // The nodes that are outlined.
+  picked: new Set(), // Those that the reader last chose, to which an emptied search returns.
+  listeners: [], // Each is called with the outlined nodes and the listed rows, when they change.
 
   nodeAt(x, y) {
     return nodeAt((x - MAP_MARGIN) / this.cell, (y - MAP_MARGIN) / this.cell);
@@ -31,25 +34,25 @@ const map = {
     for (const menu of MENUS) $(menu).parentElement.hidden = !tab.menus.includes(menu);
     for (const [i, menu] of tab.menus.entries()) {
       const label = $(menu).previousSibling;
-      label.alone ??= label.textContent;
-      label.textContent = i > 0 ? "to" : label.alone;
+      label.ownText ??= label.textContent;
+      label.textContent = i > 0 ? "to" : label.ownText;
     }
     $("show-outlines").parentElement.hidden = !regionsOf(this.view);
     $("view-title").textContent = this.view.title;
     $("view-caption").textContent = this.view.caption;
     showLegend($("legend"), this.legend, (code, event) => {
       const alike = nodes.filter((node) => this.view.codes[node] === code);
-      if (adds(event)) this.select(new Set([...this.selected, ...alike]));
+      if (addsToSelection(event)) this.select(new Set([...this.selected, ...alike]));
       else this.select(new Set(alike), this.view.selectionTitles?.[code]);
     });
-    markPortrait(tab.menus);
+    markThumbnail(tab.menus);
     this.draw();
   },
 
   draw() {
     const room = [widthFor($("map-frame")), clamp(innerHeight - 290, 380, 900)];
     const [width, height] = room.map((pixels) => pixels - 2 * MAP_MARGIN - 1);
-    this.cell = Math.min(width / MAP_WIDTH, height / MAP_HEIGHT, 110) * chosen("zoom");
+    this.cell = Math.min(width / MAP_WIDTH, height / MAP_HEIGHT, 110) * menuValue("zoom");
     $("show-counts").disabled = countSize(this.cell) === 0;
     $("show-counts").parentElement.title = countSize(this.cell) ? "" : "Zoom in to see the counts";
     paintMap(prepareCanvas($("cells"), ...mapSize(this.cell)), this.cell, this.view, this.layers);
@@ -79,15 +82,20 @@ const map = {
     const [first] = selected;
     $("search").value = "";
     $("found-features").hidden = true;
-    this.chosen = selected;
+    this.picked = selected;
     this.list(selected, {
       title: title ?? (selected.size === 1 ? nodeName(first) : plural(selected.size, "node")),
       members: rowsOn(selected),
-      total: [...selected].reduce((sum, node) => sum + lattice.hits[node], 0),
+      total: hitsOn(selected),
     });
   },
 
-  /** Show some rows beside the map, and outline their nodes. */
+  /** Show some rows beside the map, and outline the nodes that they are on. */
+  selectRows(title, members) {
+    const homes = members.map((row) => rows.groups[row]).filter((node) => node >= 0);
+    this.list(new Set(homes), { title, members });
+  },
+
   list(selected, { title, members, total = members.length }) {
     const focus = (row) => {
       profileChart.draw(row);
@@ -99,6 +107,7 @@ const map = {
     showSelectionTerms(new Set([...selected].map((node) => data.clusters.of_node[node])));
     this.showProfiles();
     this.mark(selected);
+    for (const listener of this.listeners) listener(selected, members);
   },
 };
 
@@ -123,11 +132,13 @@ function offerFeature(feature) {
   for (const menu of COMPARED) $(menu).add(new Option(features.names[feature], feature));
 }
 
+const scrollToMap = () => $("map-card").scrollIntoView({ block: "nearest", behavior: "smooth" });
+
 /** Set a menu, and bring a tab's view before the reader. */
 function showOnMap(key, menu, value) {
   $(menu).value = value;
   map.show(key);
-  $("map-card").scrollIntoView({ block: "nearest", behavior: "smooth" });
+  scrollToMap();
 }
 
 /** Put a feature on the map. The menus of a wide table gain it if they lack it. */
@@ -148,15 +159,14 @@ function showMatches(found) {
   };
   $("found-features").replaceChildren("Features:", ...named.slice(0, 8).map(link));
   $("found-features").hidden = named.length === 0;
-  const homes = found.members.map((row) => rows.groups[row]);
-  map.list(new Set(homes.filter((node) => node >= 0)), found);
+  map.selectRows(found.title, found.members);
 }
 
 function showClusters() {
   // Without clusters, the cards would be those of single nodes, and spots say more.
   $("clusters-card").hidden = !clusterView && Boolean(data.genes);
   if ($("clusters-card").hidden) return;
-  const select = (cluster) => map.select(nodesOf(cluster), clusterName(cluster));
+  const select = (cluster) => map.select(nodesIn(data.clusters, cluster), clusterName(cluster));
   const shown = showClusterCards(data.clusters, select, () => element("canvas", { width: 1 }));
   const members = new Map(shown.map((cluster) => [cluster, []]));
   for (const row of allRows) {
@@ -165,8 +175,8 @@ function showClusters() {
   drawMeanProfiles($("clusters").querySelectorAll("canvas"), [...members.values()]);
 }
 
-const CARDS = [showClusters]; // Whatever draws mean profiles.
-const showCards = () => CARDS.forEach((show) => show());
+const cardPainters = [showClusters]; // Whatever draws mean profiles.
+const showCards = () => cardPainters.forEach((show) => show());
 
 function showConvergence() {
   const costs = data.convergence;
@@ -196,7 +206,7 @@ $("save").onclick = () => {
   const draw = (context) => paintMap(context, map.cell, map.view, map.layers);
   savePicture(map.view.title, map.legend, ...mapSize(map.cell), draw);
 };
-onSearch(showMatches, () => map.select(map.chosen));
+onSearch(showMatches, () => map.select(map.picked));
 listenForSelection($("map"), map);
 addTooltip($("map"), (x, y) => {
   const node = map.nodeAt(x, y);

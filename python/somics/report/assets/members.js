@@ -3,6 +3,7 @@
 
 const rows = data.rows;
 const allRows = range(rows.names.length);
+const columnNamed = (name) => rows.columns.find((column) => column.name === name);
 const PAGE_SIZE = 60;
 
 // Three digits, with any trailing zeros, so that a column lines up.
@@ -40,18 +41,10 @@ function tableCell(column, row) {
   return element("td", column.levels ? { title: text } : { className: "number" }, text);
 }
 
-/** A field of a tab-separated file, which a spreadsheet will not take for a formula. */
-function field(text) {
-  const inert = /^\s*([=@]|[+-].)/s.test(text) && Number.isNaN(Number(text)) ? `'${text}` : text;
-  return /["\t\r\n]/.test(inert) ? `"${inert.replaceAll('"', '""')}"` : inert;
-}
-
 function downloadRows(name, members) {
   const exact = (value) => (Number.isNaN(value) ? "" : String(value));
   const line = (row) => [rows.names[row], ...rows.columns.map((c) => cellText(c, row, exact))];
-  const lines = [["id", ...rows.columns.map((column) => column.name)], ...members.map(line)];
-  const text = lines.map((fields) => `${fields.map(field).join("\t")}\n`).join("");
-  saveFile(`${name}.tsv`, new Blob([text], { type: "text/tab-separated-values" }));
+  saveTable(name, [["id", ...rows.columns.map((column) => column.name)], ...members.map(line)]);
 }
 
 /**
@@ -79,14 +72,15 @@ function showMembers({ title, members, total = members.length, noun = "row", foc
   });
 }
 
+const searched = [{ levels: rows.names, values: allRows }, ...rows.columns.filter((c) => c.levels)];
+
 /**
  * The rows that a query finds: those that have it in their name or an annotation, whole matches
  * first. If there is none, the query is a list of whole names.
  */
 function findRows(query) {
-  const texts = [{ levels: rows.names, values: allRows }, ...rows.columns.filter((c) => c.levels)];
   const where = (test) => {
-    const tested = texts.map((column) => {
+    const tested = searched.map((column) => {
       column.lower ??= column.levels.map((level) => level.trim().toLowerCase());
       return [column.lower.map(test), column.values];
     });

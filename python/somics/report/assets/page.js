@@ -66,6 +66,18 @@ function saveFile(name, blob) {
   setTimeout(() => URL.revokeObjectURL(href), 60_000);
 }
 
+/** A field of a tab-separated file, which a spreadsheet will not take for a formula. */
+function tableField(text) {
+  const inert = /^\s*([=@]|[+-].)/s.test(text) && Number.isNaN(Number(text)) ? `'${text}` : text;
+  return /["\t\r\n]/.test(inert) ? `"${inert.replaceAll('"', '""')}"` : inert;
+}
+
+/** Save lines, each a list of texts, as NAME.tsv. */
+function saveTable(name, lines) {
+  const text = lines.map((fields) => `${fields.map(tableField).join("\t")}\n`).join("");
+  saveFile(`${name}.tsv`, new Blob([text], { type: "text/tab-separated-values" }));
+}
+
 /** Where a pointer event is, from the top left corner of an element. */
 function pointIn(target, event) {
   const box = target.getBoundingClientRect();

@@ -2,13 +2,13 @@
 
 const genes = data.genes;
 const samples = genes.designs.at(-1);
-const currentDesign = () => genes.designs[chosen("design")];
+const currentDesign = () => genes.designs[menuValue("design")];
 
 const portraits = genes.designs
   .filter((design) => design.portraits)
   .flatMap((design) =>
     design.names.map((name, group) => {
-      return { name, design, group, values: ofFeature(design.portraits, group) };
+      return { name, design, group, values: mapAt(design.portraits, group) };
     }),
   );
 
@@ -52,8 +52,9 @@ function portraitShelves() {
       .map((item) => ({ ...item, name: item.name.slice(name && name.length + ", ".length) })),
   }));
   if (`${design.names}` === `${samples.names}`) return shelves; // They were averaged.
-  const place = ({ group }) => (design.codes[group] < 0 ? design.names.length : design.codes[group]);
-  for (const item of ofSamples) item.note = design.names[place(item)];
+  const { codes, names } = design;
+  const place = ({ group }) => (codes[group] < 0 ? names.length : codes[group]);
+  for (const item of ofSamples) item.note = names[place(item)];
   return [...shelves, { heading: "Samples", items: ofSamples.sort((a, b) => place(a) - place(b)) }];
 }
 
@@ -81,10 +82,11 @@ function showDesign() {
   addMenu("reference", "From").append(...choices());
   addMenu("portrait", "Show").append(...choices());
   // The first comparison is of two groups with replicates, if there are such.
-  const first = Math.max(0, portraits.findIndex(({ design }) => design.names.length < samples.names.length));
+  const replicated = ({ design }) => design.names.length < samples.names.length;
+  const first = Math.max(0, portraits.findIndex(replicated));
   [$("reference").value, $("portrait").value] = [first, Math.min(first + 1, portraits.length - 1)];
 
-  const picked = (id) => portraits[chosen(id)];
+  const picked = (id) => portraits[menuValue(id)];
   const difference = () => differenceView(picked("reference"), picked("portrait"));
   $("tabs").prepend(
     addTab("portrait", "Portrait", ["portrait"], () => portraitView(picked("portrait"))),

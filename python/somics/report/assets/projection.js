@@ -37,11 +37,8 @@ class Projection {
     const wanted = new Set(members);
     this.points = Array.from(shown, (row, i) => ({ row, x: x(first[i]), y: y(second[i]) }));
     for (const point of this.points) {
-      const dot = new Path2D();
-      dot.arc(point.x, point.y, radius, 0, 2 * Math.PI);
       context.globalAlpha = wanted.has(point.row) ? 1 : 0.18;
-      context.fillStyle = colorOf(scale, codes[point.row]);
-      context.fill(dot);
+      const dot = fillCircle(context, point.x, point.y, radius, colorOf(scale, codes[point.row]));
       if (radius > 2.5) stroke(context, dot, "#1d243080", 0.6);
       if (shown.length > 16) continue;
       const [shift, align] = point.x > width / 2 ? [-7, "right"] : [7, "left"];

@@ -1,7 +1,7 @@
 // Choosing nodes with the pointer and the keyboard.
 
 const ARROWS = { ArrowUp: [-1, 0], ArrowDown: [1, 0], ArrowLeft: [0, -1], ArrowRight: [0, 1] };
-const adds = (event) => event.shiftKey || event.ctrlKey || event.metaKey;
+const addsToSelection = (event) => event.shiftKey || event.ctrlKey || event.metaKey;
 
 /** The nodes in the block that two nodes span. */
 function blockBetween(first, second) {
@@ -24,7 +24,7 @@ function listenForSelection(target, map) {
   target.addEventListener("pointerdown", (event) => {
     const node = nodeUnder(event);
     if (node < 0 || event.button !== 0) return;
-    drag = { first: node, last: node, kept: adds(event) ? map.selected : new Set() };
+    drag = { first: node, last: node, kept: addsToSelection(event) ? map.selected : new Set() };
     target.setPointerCapture(event.pointerId);
   });
   target.addEventListener("pointermove", (event) => {
@@ -50,7 +50,7 @@ function listenForSelection(target, map) {
     const [down, across] = ARROWS[event.key];
     const row = clamp(rowOf(map.cursor) + down, 0, lattice.rows - 1);
     const column = clamp(columnOf(map.cursor) + across, 0, lattice.columns - 1);
-    map.cursor = row * lattice.columns + column;
-    map.select(new Set([...(adds(event) ? map.selected : []), map.cursor]));
+    map.cursor = nodeOf(row, column);
+    map.select(new Set([...(addsToSelection(event) ? map.selected : []), map.cursor]));
   });
 }

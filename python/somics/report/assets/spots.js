@@ -2,19 +2,18 @@
 {
   const spots = genes.spots;
   const terms = spots.terms && new Map(spots.terms);
-  const symbols = rows.columns.find((column) => column.name === genes.symbol);
+  const symbols = columnNamed(genes.symbol);
   const geneName = (row) => (symbols && cellText(symbols, row)) || rows.names[row];
-  const nodesIn = (spot) => new Set(nodes.filter((node) => spots.of_node[node] === spot));
   const selectionTitles = spots.high_in.map((where, spot) => `Spot ${spot}: high in ${where}`);
-  const select = (spot) => map.select(nodesIn(spot), selectionTitles[spot]);
-  const members = spots.high_in.map((_, spot) => rowsOn(nodesIn(spot)));
+  const select = (spot) => map.select(nodesIn(spots, spot), selectionTitles[spot]);
+  const members = spots.high_in.map((_, spot) => rowsOn(nodesIn(spots, spot)));
 
   const card = (where, spot) => {
     const names = [...new Set(members[spot].slice(0, 8).map(geneName))].join(", ");
     return moduleCard({
       name: `Spot ${spot}: ${where}`,
       color: spots.view.scale.colors[spot],
-      size: [...nodesIn(spot)].reduce((sum, node) => sum + lattice.hits[node], 0),
+      size: hitsOn(nodesIn(spots, spot)),
       select: () => select(spot),
       content: [element("canvas", { width: 1 }), element("p", { className: "hint" }, names)],
       terms: terms && (terms.get(spot) ?? []),
@@ -22,19 +21,17 @@
   };
   $("spots-card").hidden = members.length === 0;
   $("spots").replaceChildren(...spots.high_in.map(card));
-  CARDS.push(() => {
+  cardPainters.push(() => {
     drawMeanProfiles($("spots").querySelectorAll("canvas"), members);
     showLegend($("spots-legend"), seriesLegend());
   });
 
   // Beside genes of one spot, its terms say more than those of a cluster or a node.
-  const list = map.list.bind(map);
-  map.list = (selected, found) => {
-    list(selected, found);
+  map.listeners.push((selected) => {
     const [spot, ...others] = new Set([...selected].map((node) => spots.of_node[node]));
     if (!terms || !(spot >= 0) || others.length > 0 || map.key === "clusters") return;
     showTerms(`Enriched in spot ${spot}`, terms.get(spot) ?? []);
-  };
+  });
 
   const view = { ...categoryView(spots.view), regions: spots, numbered: true, selectionTitles };
   $("tabs").prepend(addTab("spots", "Spots", [], () => view));

@@ -67,10 +67,8 @@ function showPopulations() {
 }
 
 function downloadNames() {
-  // An apostrophe keeps a spreadsheet from taking a name for a formula; regroup takes it off.
-  const quoted = (name) => `"${name.replace(/^[=+\-@]/, "'$&").replaceAll('"', '""')}"`;
-  const lines = nameInputs.map((input, cluster) => `${cluster}\t${quoted(input.value.trim())}\n`);
-  saveFile("names.tsv", new Blob(["cluster\tname\n", ...lines]));
+  const lines = nameInputs.map((input, cluster) => [String(cluster), input.value.trim()]);
+  saveTable("names", [["cluster", "name"], ...lines]);
 }
 
 function drawDistributions() {
@@ -100,17 +98,6 @@ function drawDistributions() {
   };
   $("distributions-title").textContent = `Markers of ${study.labels[population.chosen]}`;
   $("distributions").replaceChildren(...study.markers.map(figure));
-}
-
-/** Draw labelled grid lines between some limits, and return where a value lies. */
-function drawLevels(context, limits, [left, right], [bottom, top], format = formatNumber) {
-  const y = linear(limits, [bottom, top]);
-  for (const level of ticks(limits)) {
-    context.fillStyle = GRID;
-    context.fillRect(left, Math.round(y(level)), right - left, 1);
-    drawText(context, format(level), left - 6, y(level), "right");
-  }
-  return y;
 }
 
 function drawScatter() {
@@ -145,12 +132,11 @@ function drawTree() {
   const context = prepareCanvas($("tree"), width, height);
   const x = linear(extent([tree.x]), [margin, width - margin]);
   const y = linear(extent([tree.y]), [margin, height - margin]);
-  const most = extent([lattice.hits])[1];
   treeCircles = Array.from(tree.nodes, (node, i) => ({
     node,
     cluster: data.clusters.of_node[node],
     at: [x(tree.x[i]), y(tree.y[i])],
-    radius: Math.max(2, 6.5 * Math.sqrt(lattice.hits[node] / most)),
+    radius: Math.max(2, 6.5 * Math.sqrt(lattice.hits[node] / MOST_HITS)),
   }));
   const edges = new Path2D();
   treeCircles.forEach(({ at }, i) => {
@@ -159,10 +145,7 @@ function drawTree() {
   });
   stroke(context, edges, FAINT, 1);
   for (const { cluster, at, radius } of treeCircles) {
-    const circle = new Path2D();
-    circle.arc(...at, radius, 0, 2 * Math.PI);
-    context.fillStyle = study.colors[cluster];
-    context.fill(circle);
+    const circle = fillCircle(context, ...at, radius, study.colors[cluster]);
     const chosen = cluster === population.chosen;
     stroke(context, circle, chosen ? INK : "#ffffff", chosen ? 1.2 : 0.5);
   }

@@ -19,7 +19,8 @@ let abundanceParts = [];
 function drawAbundance() {
   const [groups, width] = [sampleGroups(), widthFor($("abundance"))];
   const step = clamp(560 / study.samples.length, 2, 18);
-  const context = prepareCanvas($("abundance"), width, 24 * groups.length + step * study.samples.length);
+  const height = 24 * groups.length + step * study.samples.length;
+  const context = prepareCanvas($("abundance"), width, height);
   const names = step >= 11 ? study.samples : [];
   const left = Math.min(widest(context, names) + 8, width / 2);
   let top = 0;
@@ -60,22 +61,22 @@ function drawDots() {
     const middle = left + (group + 0.5) * room;
     drawText(context, level, middle, bottom + 16, "center", INK);
     const x = linear([0, samples.length - 1], [middle - room / 8, middle + room / 8]);
-    const dot = (sample, i) => ({ sample, at: [x(i), y(values[sample])], text: format(values[sample]) });
+    const dot = (sample, i) => {
+      return { sample, at: [x(i), y(values[sample])], text: format(values[sample]) };
+    };
     return samples.map(dot).filter(({ sample }) => !Number.isNaN(values[sample]));
   });
-  const [lines, dots, last] = [new Path2D(), new Path2D(), new Map()];
+  const [lines, last] = [new Path2D(), new Map()];
   for (const { sample, at } of sampleDots) {
     const pair = $("condition").selectedIndex === 0 ? study.pairs?.[sample] : null;
     lines.moveTo(...(last.get(pair) ?? at));
     lines.lineTo(...at);
     if (pair) last.set(pair, at);
-    dots.moveTo(at[0] + 4.5, at[1]);
-    dots.arc(...at, 4.5, 0, 2 * Math.PI);
   }
   stroke(context, lines, FAINT, 1);
-  context.fillStyle = study.colors[cluster];
-  context.fill(dots);
-  stroke(context, dots, INK, 0.7);
+  for (const { at } of sampleDots) {
+    stroke(context, fillCircle(context, ...at, 4.5, study.colors[cluster]), INK, 0.7);
+  }
   $("dots-title").textContent = `${study.labels[cluster]} in each sample`;
 }
 
@@ -85,7 +86,7 @@ function showDifferences() {
     const at = cluster * features.length + i;
     return {
       color: colorOf(scale, Number.isNaN(fdrs[at]) ? NO_VALUE : codes[at]),
-      text: fdrs[at] <= study.fdr ? "●" : "",
+      text: fdrs[at] <= data.fdr ? "●" : "",
       title: `${features[i]}: ${formatNumber(effects[at])}, FDR ${formatNumber(fdrs[at])}`,
       onclick: () => {
         $("measure").selectedIndex = i === 0 ? 0 : study.markers.indexOf(features[i]) + 1;
@@ -97,7 +98,7 @@ function showDifferences() {
   const design = study.design.paired ? `, paired by ${study.design.paired}` : "";
   $("comparison-caption").textContent =
     `The change in log2 abundance and in each marker's median${design}. ` +
-    `A dot marks an FDR of at most ${study.fdr}. Click a cell to see its samples above.`;
+    `A dot marks an FDR of at most ${data.fdr}. Click a cell to see its samples above.`;
 }
 
 study.conditions.forEach(([name]) => $("condition").add(new Option(name)));
@@ -113,7 +114,8 @@ $("abundance").onclick = (event) => {
 addTooltip($("abundance"), (x, y) => {
   const { sample, cluster } = partAt(x, y) ?? {};
   if (sample === undefined) return null;
-  return [study.samples[sample], `${study.labels[cluster]}: ${formatPercent(shareOf(sample, cluster))}`];
+  const share = formatPercent(shareOf(sample, cluster));
+  return [study.samples[sample], `${study.labels[cluster]}: ${share}`];
 });
 addTooltip($("dots"), (x, y) => {
   const dot = sampleDots.find(({ at }) => Math.hypot(at[0] - x, at[1] - y) < 7);

@@ -2,8 +2,9 @@
 // `describe(node)` puts a node's value into words.
 
 const features = data.features;
-const ofFeature = (codes, feature) =>
-  codes.subarray(feature * nodes.length, (feature + 1) * nodes.length);
+
+/** One of several maps that lie end to end, each with a value per node. */
+const mapAt = (maps, index) => maps.subarray(index * nodes.length, (index + 1) * nodes.length);
 
 function categoryView(view) {
   return { ...view, describe: (node) => view.scale.labels[view.codes[node]] };
@@ -26,13 +27,13 @@ function featureView(feature) {
   return categoryView({
     title: `Feature map of ${features.names[feature]}`,
     caption: `Each node's members against the mean of all rows (${mean}, SD ${deviation}).`,
-    codes: ofFeature(features.states, feature),
+    codes: mapAt(features.states, feature),
     scale: features.state_scale,
   });
 }
 
 function planeView(feature) {
-  const codes = ofFeature(features.planes, feature);
+  const codes = mapAt(features.planes, feature);
   const [low, high] = [features.low[feature], features.high[feature]];
   const scale = { colors: features.plane_colors, low, high };
   const name = features.names[feature];
@@ -46,17 +47,17 @@ function planeView(feature) {
 }
 
 function comparisonView(first, second) {
-  const after = ofFeature(features.states, second);
+  const after = mapAt(features.states, second);
   const compare = (state, node) => features.comparison[state]?.[after[node]] ?? NO_VALUE;
   return categoryView({
     title: `From ${features.names[first]} to ${features.names[second]}`,
     caption: "The nodes that change sides between the two feature maps.",
-    codes: ofFeature(features.states, first).map(compare),
+    codes: mapAt(features.states, first).map(compare),
     scale: features.comparison_scale,
   });
 }
 
-const chosen = (menu) => Number($(menu).value);
+const menuValue = (menu) => Number($(menu).value);
 
 // A tab has a button, the menus that go with it, its view for what they are set to, and whether
 // the counts are written on the nodes.
@@ -89,10 +90,10 @@ if (clusterView) {
   addTab("clusters", "Clusters", [], () => storedView({ ...clusterView, numbered: true }));
 }
 if (data.annotations.length > 0) {
-  const view = () => storedView(data.annotations[chosen("annotation")]);
+  const view = () => storedView(data.annotations[menuValue("annotation")]);
   addTab("annotation", "Annotation", ["annotation"], view);
 }
-addTab("plane", "Component plane", ["feature"], () => planeView(chosen("feature")));
-addTab("feature", "Feature map", ["feature"], () => featureView(chosen("feature")), true);
+addTab("plane", "Component plane", ["feature"], () => planeView(menuValue("feature")));
+addTab("feature", "Feature map", ["feature"], () => featureView(menuValue("feature")), true);
 const COMPARED = ["baseline", "feature"];
-addTab("compare", "Compare", COMPARED, () => comparisonView(...COMPARED.map(chosen)), true);
+addTab("compare", "Compare", COMPARED, () => comparisonView(...COMPARED.map(menuValue)), true);
