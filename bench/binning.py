@@ -9,14 +9,15 @@ setting. Both write FASTA files. "megahit" needs megahit, minimap2 and samtools.
 """
 
 import os
-import subprocess
 import sys
 from pathlib import Path
 
 import pandas as pd
 
 from assemblies import Genome, assemble, simulate
-from timing import DATA, print_table
+from timing import DATA, measure, print_table
+
+os.environ["OMP_NUM_THREADS"] = "1"  # for the commands
 
 ALL = [Genome(p) for p in sorted(DATA.glob("*genomes/*.fna.gz"), key=lambda path: path.name)]
 
@@ -51,12 +52,8 @@ CASES = {
 
 def cost(*command):
     """Run a command, and return its CPU seconds and its peak memory in GB."""
-    one_thread, quiet = os.environ | {"OMP_NUM_THREADS": "1"}, subprocess.DEVNULL
-    with subprocess.Popen(map(str, command), stdout=quiet, env=one_thread) as process:
-        _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        sys.exit(f"{command[0]} failed")
-    return f"{usage.ru_utime + usage.ru_stime:.1f}", f"{usage.ru_maxrss / 2**20:.1f}"
+    _, seconds, megabytes = measure(list(map(str, command)), ".")
+    return f"{seconds:.1f}", f"{megabytes / 1024:.1f}"
 
 
 def score(truth, bins):

@@ -6,7 +6,7 @@ import pandas as pd
 from fcs_files import write_fcs
 
 LINEAGE = ["CD3", "CD4", "CD19"]
-CENTRES = np.array([[4, 4, 0, 1, 1], [4, 0, 0, 1, 1], [0, 0, 4, 1, 1]])  # then pS6 and pErk
+CENTERS = np.array([[4, 4, 0, 1, 1], [4, 0, 0, 1, 1], [0, 0, 4, 1, 1]])  # then pS6 and pErk
 CHANNELS = [f"Nd14{n}Di:{marker}" for n, marker in enumerate([*LINEAGE, "pS6", "pErk"])]
 
 
@@ -17,7 +17,7 @@ def write_study(folder, patients=5, events=600):
         level = rng.normal(0, 0.2)
         for condition in ("unstim", "anti-IgM"):
             kinds = rng.choice(3, events + 50 * patient, p=[0.5, 0.3, 0.2])
-            values = CENTRES[kinds] + rng.normal(0, 0.3, (len(kinds), 5))
+            values = CENTERS[kinds] + rng.normal(0, 0.3, (len(kinds), 5))
             values[:, 3] += level + 2 * (kinds == 2) * (condition != "unstim")
             paths.append(folder / f"p{patient}_{condition}.fcs")
             write_fcs(paths[-1], 5 * np.sinh(values), CHANNELS)

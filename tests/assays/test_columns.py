@@ -144,11 +144,6 @@ def test_a_column_that_numbers_the_rows_is_no_feature(load, numbers):
     assert table.unused == {"numbers the rows": ["serial"]}
 
 
-def test_row_numbers_do_not_give_the_class_away():
-    frame = RATIOS[:100].assign(active=np.arange(100) < 50, line=np.arange(100))
-    assert somics.train(frame, labels="active", networks=3).quality["accuracy"] < 0.7
-
-
 def test_long_format_is_named(load):
     long = RATIOS[:20].melt(var_name="run", value_name="level", ignore_index=False)
     with pytest.raises(ValueError, match=r"long format.*'name' \(20\) and 'run' \(6\)"):

@@ -70,6 +70,15 @@ def test_silent_genes_are_counted_and_predict_leaves_out_the_same(rng, workflow,
 
 
 @WORKFLOWS
+def test_silent_genes_make_no_random_set_enriched(rng, workflow):
+    table = genes_by_samples(rng.poisson(np.repeat([[200], [0]], 500, axis=0), (1000, 8)))
+    sets = {f"set{n}": rng.choice(table.row_info.index[:500], 80, replace=False) for n in range(20)}
+    for background in "annotated", "all":
+        found = workflow(table, k=4).enrich(sets, background=background).tables["enrichment"]
+        assert (found["fdr"] <= 0.05).sum() <= 2  # of 80 pairs
+
+
+@WORKFLOWS
 def test_top_and_centring_act_on_genes(rng, workflow):
     values = rng.normal(8, 2, (300, 1)) + rng.normal(size=(300, 6)) * rng.uniform(0.2, 2, (300, 1))
     result = workflow(genes_by_samples(values, "log_values"), k=2, top=40, scale="center")

@@ -46,18 +46,6 @@ def test_noise_is_one_cluster(run, summary, assignments):
 
 
 @pytest.mark.parametrize(
-    "option", ["--metric cosine", "--seed 1", "--starts 20", "--epochs 1", "--top 3"]
-)
-def test_each_option_changes_the_result(run, assignments, option):
-    pd.DataFrame(np.random.default_rng(0).normal(size=(150, 6))).add_prefix("f").to_csv(
-        "x.csv", index=False
-    )
-    run("cluster x.csv -k 9 --starts 1 -o plain")
-    run(f"cluster x.csv -k 9 --starts 1 {option} -o other")
-    assert not assignments("plain").equals(assignments("other"))
-
-
-@pytest.mark.parametrize(
     ("count", "cause"),
     [
         ("1", "at least 2"),

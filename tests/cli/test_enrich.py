@@ -4,11 +4,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from written import contents
+
 SYMBOLS = [f"Gene{n}" for n in range(40)]
-
-
-def contents():
-    return {path.name: path.read_bytes() for path in Path("out").iterdir()}
 
 
 @pytest.fixture(autouse=True)
@@ -25,6 +23,7 @@ def probes(run):
 
 
 def test_symbols_are_found_among_the_annotations(run, summary):
+    Path("probes.tsv").unlink()  # the result has kept them
     output = run("enrich out --gene-sets sets.gmt")
     assert "Matched 40 of 40 identifiers (symbol)" in output
     assert "2 of 2 clusters" in output
@@ -44,12 +43,12 @@ def test_symbols_are_found_among_the_annotations(run, summary):
 )
 def test_other_sources_of_symbols_give_the_same_result(run, probes, option):
     run("enrich out --gene-sets sets.gmt")
-    expected = contents()
+    expected = contents("out")
     Path("probes.tsv").unlink()
     probes[::-1].to_csv("moved.tsv", sep="\t")
     probes["symbol"][::-1].to_csv("symbols.tsv", sep="\t")
     run(f"enrich out --gene-sets sets.gmt {option}")
-    assert contents() == expected
+    assert contents("out") == expected
 
 
 def test_genes_in_columns_match_by_their_ids(run, probes):
@@ -68,14 +67,9 @@ def test_genes_in_columns_match_by_their_ids(run, probes):
     ],
 )
 def test_a_failure_is_one_line_and_changes_nothing(fail, line, cause):
-    before = contents()
+    before = contents("out")
     assert cause in fail(f"enrich {line} --gene-sets sets.gmt")
-    assert contents() == before
-
-
-def test_the_result_keeps_the_symbols_of_its_table(run):
-    Path("probes.tsv").unlink()
-    assert "Matched 40 of 40 identifiers (symbol)" in run("enrich out --gene-sets sets.gmt")
+    assert contents("out") == before
 
 
 def test_symbols_from_a_file_stay_with_the_result(run, probes):

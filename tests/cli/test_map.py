@@ -9,10 +9,7 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 import somics
-
-
-def contents(folder):
-    return {path.name: path.read_bytes() for path in Path(folder).iterdir()}
+from written import contents
 
 
 def test_a_result(run, blobs, summary, assignments):

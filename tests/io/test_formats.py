@@ -5,7 +5,6 @@ import sys
 import warnings
 
 import anndata
-import flowio
 import numpy as np
 import openpyxl
 import pandas as pd
@@ -14,6 +13,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy import sparse
 
+from fcs_files import write_fcs
 from somics import InputError, read_table
 from somics.io.labels import read_labels
 from somics.io.read import open_table
@@ -83,12 +83,6 @@ def write_workbook(path, **sheets):
         for row in rows:
             sheet.append(row)
     book.save(path)
-    return path
-
-
-def write_fcs(path, events, channels, **keywords):
-    with path.open("wb") as file:
-        flowio.create_fcs(file, np.ravel(events).tolist(), channels, metadata_dict=keywords)
     return path
 
 

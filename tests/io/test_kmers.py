@@ -13,21 +13,12 @@ from somics.cli import main
 from somics.io import fasta
 
 
-@pytest.fixture
-def save(tmp_path):
-    def write(content, name="genome.fna"):
-        (tmp_path / name).write_bytes(content.encode() if isinstance(content, str) else content)
-        return tmp_path / name
-
-    return write
-
-
 def random_dna(length, seed=0):
     return "".join(np.random.default_rng(seed).choice(list("ACGT"), length))
 
 
-def test_no_kmer_spans_an_ambiguous_base(save):
-    row = kmer_profiles(save(">r\nACGTACNacgt\n"), window=None).iloc[0]
+def test_no_kmer_spans_an_ambiguous_base(write):
+    row = kmer_profiles(write(">r\nACGTACNacgt\n"), window=None).iloc[0]
     assert len(row) == 136
     assert row[row > 0].to_dict() == {"ACGT": 0.5, "CGTA": 0.25, "GTAC": 0.25}
 
@@ -39,7 +30,7 @@ def test_no_kmer_spans_an_ambiguous_base(save):
     canonical=st.booleans(),
     block=st.integers(1, 200),
 )
-def test_profiles_equal_the_reference(save, monkeypatch, records, k, windows, canonical, block):
+def test_profiles_equal_the_reference(write, monkeypatch, records, k, windows, canonical, block):
     monkeypatch.setattr(fasta, "_BLOCK_BYTES", block)
     window, step = windows
     records = [*records, random_dna(40)]
@@ -49,20 +40,20 @@ def test_profiles_equal_the_reference(save, monkeypatch, records, k, windows, ca
         length = window or len(bases)
         for start in range(0, len(bases) - length + 1, step or 1):
             if (row := signature(bases[start : start + length], k, canonical)) is not None:
-                expected["genome.fna", f"r{i}", start] = row
+                expected["table.txt", f"r{i}", start] = row
                 covered |= {(i, base) for base in range(start, start + length)}
 
     with warnings.catch_warnings(action="ignore"):
-        profiles = kmer_profiles(save("".join(lines)), k, window, step=step, canonical=canonical)
+        profiles = kmer_profiles(write("".join(lines)), k, window, step=step, canonical=canonical)
     assert profiles.index.tolist() == list(expected)
     np.testing.assert_array_equal(profiles, list(expected.values()))
     assert profiles.attrs["left_out"]["bases"] == sum(map(len, records)) - len(covered)
     assert profiles.attrs["left_out"]["records"] == len(records) - len({i for i, _ in covered})
 
 
-def test_six_mers_on_any_number_of_threads(save):
+def test_six_mers_on_any_number_of_threads(write):
     bases = random_dna(700_000)
-    path = save(f">r\n{bases}\n")
+    path = write(f">r\n{bases}\n")
     one, *more = (kmer_profiles(path, 6, n_jobs=threads) for threads in (1, 2, 7))
     np.testing.assert_array_equal(one.iloc[-1], signature(bases[-5000:], 6, canonical=True))
     assert all(one.equals(other) for other in more)
@@ -77,13 +68,13 @@ def test_six_mers_on_any_number_of_threads(save):
         gzip.compress(b">a\nACGTAC\n") + gzip.compress(b">b\nGGGA\n"),
     ],
 )
-def test_the_layout_of_a_file_does_not_matter(save, content):
-    expected = kmer_profiles(save(">a\nACGTAC\n>b\nGGGA\n"), window=None)
-    assert kmer_profiles(save(content), window=None).equals(expected)
+def test_the_layout_of_a_file_does_not_matter(write, content):
+    expected = kmer_profiles(write(">a\nACGTAC\n>b\nGGGA\n"), window=None)
+    assert kmer_profiles(write(content), window=None).equals(expected)
 
 
-def test_what_is_left_out_is_reported(save):
-    path = save(f">short\nACGT\n>gap\n{'A' * 10}{'N' * 6}AAAA{'C' * 13}\n")
+def test_what_is_left_out_is_reported(write):
+    path = write(f">short\nACGT\n>gap\n{'A' * 10}{'N' * 6}AAAA{'C' * 13}\n")
     with pytest.warns(UserWarning, match="1 records and 1 windows, 14 bases"):
         profiles = kmer_profiles(path, window=10)
     assert profiles.index.get_level_values("position").tolist() == [0, 20]
@@ -100,22 +91,22 @@ def test_what_is_left_out_is_reported(save):
         (gzip.compress(b">r\n" + b"ACGT" * 99)[:-9], "cannot be read as FASTA"),
     ],
 )
-def test_a_bad_file_is_named(save, content, message):
-    with pytest.raises(InputError, match=f"genome.fna: .*{message}"):
-        kmer_profiles(save(content), window=10)
+def test_a_bad_file_is_named(write, content, message):
+    with pytest.raises(InputError, match=f"table.txt: .*{message}"):
+        kmer_profiles(write(content), window=10)
 
 
 @pytest.mark.parametrize(
     "options", [{"k": 1}, {"k": 7}, {"window": 3}, {"step": 0}, {"step": 5, "window": None}]
 )
-def test_a_bad_option_is_named(save, options):
+def test_a_bad_option_is_named(write, options):
     with pytest.raises(ValueError, match=f"^{next(iter(options))} "):
-        kmer_profiles(save(">r\nACGT\n"), **options)
+        kmer_profiles(write(">r\nACGT\n"), **options)
 
 
-def test_too_many_windows_are_refused(save):
-    with pytest.raises(InputError, match=r"genome\.fna: .*past the limit"):
-        kmer_profiles(save(">r\n" + "ACGT" * 600_000), k=6, step=1)
+def test_too_many_windows_are_refused(write):
+    with pytest.raises(InputError, match=r"table\.txt: .*past the limit"):
+        kmer_profiles(write(">r\n" + "ACGT" * 600_000), k=6, step=1)
 
 
 def test_the_kernel_guards_its_indices():
@@ -126,8 +117,8 @@ def test_the_kernel_guards_its_indices():
 
 
 @pytest.mark.parametrize("name", ["out.tsv", "out.csv.gz"])
-def test_the_command_writes_a_table_that_reads_back_as_signatures(save, tmp_path, name):
-    paths = [save(f">1\n{random_dna(250, seed)}\n", f"{seed}.fna") for seed in (1, 2)]
+def test_the_command_writes_a_table_that_reads_back_as_signatures(write, tmp_path, name):
+    paths = [write(f">1\n{random_dna(250, seed)}\n", f"{seed}.fna") for seed in (1, 2)]
     options = ["-k", "2", "--window", "100", "-o", tmp_path / name]
     result = CliRunner().invoke(main, ["kmers", *map(str, paths + options)])
     assert "4 windows x 10 k-mers" in result.output
@@ -138,8 +129,8 @@ def test_the_command_writes_a_table_that_reads_back_as_signatures(save, tmp_path
     np.testing.assert_allclose(table.data, kmer_profiles(paths, 2, 100), rtol=1e-7)
 
 
-def test_the_command_does_not_overwrite_a_genome(save):
-    first, second = (str(save(">r\nACGTA\n", name)) for name in ("a.fna", "b.fna"))
+def test_the_command_does_not_overwrite_a_genome(write):
+    first, second = (str(write(">r\nACGTA\n", name)) for name in ("a.fna", "b.fna"))
     result = CliRunner().invoke(main, ["kmers", "--window", "0", "-o", first, second])
     assert result.exit_code == 2
     assert fasta.is_fasta(first)

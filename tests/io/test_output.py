@@ -16,12 +16,9 @@ from somics import InputError
 from somics.data.table import as_text
 from somics.io import output, result
 from somics.io.checkpoint import FileCheckpoint
+from written import contents
 
 SUMMARY = {"version": "1"}
-
-
-def contents(folder):
-    return {path.name: path.read_bytes() for path in folder.iterdir()}
 
 
 def full_disk(path):

@@ -19,7 +19,7 @@ def contigs():
     return table
 
 
-def contents(result):
+def genomes_in_bins(result):
     """Return the genomes of which each bin holds nearly all. It must hold next to nothing else."""
     bins = result.tables["bins"]
     shares = pd.crosstab(
@@ -35,9 +35,9 @@ def contents(result):
 
 def test_words_part_genomes_and_depths_part_twins(contigs, tmp_path):
     fasta, depth = write(contigs, tmp_path)
-    assert contents(somics.bin_contigs(fasta, depth)) == ["c", "d", "twin1", "twin2"]
-    assert contents(somics.bin_contigs(fasta)) == ["c", "d", "twin1 twin2"]
-    assert contents(somics.bin_contigs(fasta, min_bin=800_000)) == ["twin1 twin2"]
+    assert genomes_in_bins(somics.bin_contigs(fasta, depth)) == ["c", "d", "twin1", "twin2"]
+    assert genomes_in_bins(somics.bin_contigs(fasta)) == ["c", "d", "twin1 twin2"]
+    assert genomes_in_bins(somics.bin_contigs(fasta, min_bin=800_000)) == ["twin1 twin2"]
 
 
 @pytest.mark.parametrize("count", [1, 2, 9])
@@ -49,7 +49,7 @@ def test_the_number_of_genomes_is_found(count, samples, tmp_path):
         for n in range(count)
     }
     result = somics.bin_contigs(*write(assembly(genomes, 400_000, count), tmp_path))
-    assert contents(result) == list(genomes)
+    assert genomes_in_bins(result) == list(genomes)
 
 
 @pytest.mark.parametrize("count", [1, 5])
@@ -57,7 +57,7 @@ def test_a_whole_genome_in_one_contig_is_a_bin(count, tmp_path):
     whole = pd.DataFrame(
         {f"g{n}_0": [genome(n, 500_000), 7.0] for n in range(count)}, ["bases", "s0"]
     )
-    assert len(contents(somics.bin_contigs(*write(whole.T, tmp_path)))) == count
+    assert len(genomes_in_bins(somics.bin_contigs(*write(whole.T, tmp_path)))) == count
 
 
 def test_too_little_for_a_bin_is_no_error(contigs, tmp_path):

@@ -1,7 +1,6 @@
 """A workflow does what its command does, with whatever holds the table."""
 
 import tracemalloc
-from pathlib import Path
 
 import anndata
 import dask.array as da
@@ -16,10 +15,7 @@ import somics
 from somics.data import blocks
 from somics.results import examine
 from somics.steps import pipeline
-
-
-def contents(folder):
-    return {path.name: path.read_bytes() for path in Path(folder).iterdir()}
+from written import contents
 
 
 @pytest.fixture
