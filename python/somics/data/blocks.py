@@ -2,7 +2,6 @@
 
 import operator
 from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
 from functools import partial, reduce
 from itertools import accumulate
@@ -13,6 +12,7 @@ from scipy import sparse
 
 from somics._core.stats import Rows
 from somics._options import thread_count
+from somics._threads import map_in_threads
 from somics.data.metric import rows_under
 from somics.data.weights import RowWeights
 
@@ -261,6 +261,5 @@ def _apply(steps: tuple[RowFunction, ...], values: Any, threads: int) -> np.ndar
         return start
     result = np.empty((values.shape[0], start.shape[1]), start.dtype)
     result[first] = start
-    with ThreadPoolExecutor(threads) as pool:
-        list(pool.map(lambda span: result.__setitem__(span, prepared(span)), others))
+    map_in_threads(lambda span: result.__setitem__(span, prepared(span)), others, threads)
     return result

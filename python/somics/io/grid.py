@@ -6,9 +6,11 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence, Set
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import chain, islice
-from operator import itemgetter
+from itertools import chain, compress, islice
 from unicodedata import normalize
+
+import numpy as np
+from numpy.typing import ArrayLike
 
 from somics.errors import InputError
 
@@ -52,25 +54,27 @@ class Grid:
         return _tidy(self.rows[row].rstrip().split("\t"))
 
     def column(self, column: int) -> list[str]:
-        return _tidy(self.select([column]))
+        return _tidy([row.split("\t", column + 1)[column] for row in self.rows])
 
     def columns(self, columns: Sequence[int]) -> dict[int, list[str]]:
         """Return some columns, in ascending order, for the cost of one pass over the rows."""
         cells = _tidy("\t".join(self.select(columns)).split("\t")) if columns else []
         return {column: cells[i :: len(columns)] for i, column in enumerate(columns)}
 
-    def select(self, columns: Sequence[int]) -> list[str]:
-        """Return the rows cut down to some columns, in ascending order. All rows must have them."""
-        first, last = columns[0], columns[-1]
-        after = self.rows[0].count("\t") - last
-        if last - first == len(columns) - 1 and after <= last:
-            return [row.split("\t", first)[-1].rsplit("\t", after)[0] for row in self.rows]
-        if last == 0:  # the usual place of the names; this copies no more than them
-            return [row[: row.index("\t")] for row in self.rows]
-        if first == last:
-            return [row.split("\t", last + 1)[last] for row in self.rows]
-        pick = itemgetter(*columns)
-        return ["\t".join(pick(row.split("\t", last + 1))) for row in self.rows]
+    def select(self, columns: ArrayLike) -> list[str]:
+        """Return the rows, which must be of one width, cut down to some columns."""
+        wanted = np.zeros(self.rows[0].count("\t") + 1, dtype=bool)
+        wanted[np.asarray(columns)] = True
+        # The longest run of columns that are all wanted, or all not, stays in one piece.
+        edges = np.r_[0, np.flatnonzero(np.diff(wanted)) + 1, len(wanted)]
+        start, stop = edges[np.diff(edges).argmax() :][:2].tolist()
+        kept, after = [*wanted[: start + 1].tolist(), *wanted[stop:].tolist()], len(wanted) - stop
+        selected = []
+        for row in self.rows:
+            pieces = row.split("\t", start)
+            pieces += pieces.pop().rsplit("\t", after)
+            selected.append("\t".join(compress(pieces, kept)))
+        return selected
 
     def sample(self) -> "Grid":
         """Return a few rows, evenly spread, that end with the last."""

@@ -1,18 +1,17 @@
 """Cells as numbers: missing values, decimal commas and digits in groups."""
 
-import csv
-import io
 import re
-import warnings
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
 import numpy as np
-import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 from numpy.typing import NDArray
+from pyarrow import csv
 
-from somics import _core
+from somics._threads import map_in_threads
+from somics.data.blocks import row_spans
 from somics.io.grid import Grid
 
 # What is missing in any column, and what is missing only among numbers.
@@ -25,8 +24,7 @@ AMBIGUOUS = re.compile(r"[-+\u2212]?[1-9]\d{0,2}[.,]\d{3}")
 NEARLY_A_NUMBER = re.compile(AMBIGUOUS.pattern + r"|[<>\u2264\u2265~]=? ?[\d.,]+|#.*[!?]")
 
 _PLAIN = re.compile(r"[-+]?(?:(?:\d+(?:\.\d*)?|\.\d+)(?:e[-+]?\d+)?|inf|infinity)", re.A | re.I)
-_CHUNK_CELLS = 100_000
-_MOST_THREADS = 4  # more would wait for the interpreter's lock
+_CHUNK_CELLS = 200_000
 _SPACERS = " \u00a0\u202f'\u2019"
 
 
@@ -90,45 +88,44 @@ def parse_numbers(
     """Return the values in some columns, and which cells are words (their value is NaN)."""
     values = np.empty((len(grid), len(columns)))
     words = np.zeros(values.shape, dtype=bool)
+    wanted = np.asarray(columns)
 
     def parse_chunk(chunk: slice) -> None:
-        rows = grid[chunk].select(columns)
+        rows = grid[chunk].select(wanted)
         numbers = _parse_plain(rows, notation.decimal)
-        if numbers is None:
-            # Through the same parser, so that no value depends on the cells around it.
-            cells = [notation.plain(cell) for row in rows for cell in row.split("\t")]
-            words[chunk] = np.reshape([cell is None for cell in cells], (-1, len(columns)))
-            rows = [cell or "nan" for cell in cells]
-            numbers = _parse_plain(rows, ".")
-        if numbers is None:
-            numbers = np.array(rows, dtype=float)  # pandas refuses what overflows, such as 1e999
-        values[chunk] = numbers.reshape(-1, len(columns))
+        if numbers is None or len(numbers) != values[chunk].size:  # a cell held a line break
+            numbers = _parse_any(rows, notation)
+            words[chunk] = np.asarray(numbers.is_null()).reshape(-1, len(wanted))
+        values[chunk] = np.asarray(numbers).reshape(-1, len(wanted))
 
-    step = _CHUNK_CELLS // len(columns) + 1
-    chunks = [slice(start, start + step) for start in range(0, len(grid), step)]
-    threads = min(_core.available_threads(), _MOST_THREADS)
-    # pandas saves and restores the warning filters, which threads would leave in disorder.
-    with warnings.catch_warnings(), ThreadPoolExecutor(threads) as pool:
-        list(pool.map(parse_chunk, chunks))
+    map_in_threads(parse_chunk, row_spans(*values.shape, _CHUNK_CELLS))
     return values, words
 
 
-def _parse_plain(rows: list[str], decimal: str) -> NDArray[np.float64] | None:
-    # As one long column, since pandas spends more on each column of a wide table than on its cells.
+def _parse_plain(rows: list[str], decimal: str) -> pa.ChunkedArray | None:
+    """Parse cells that are all plain numbers, or missing; otherwise return None."""
+    # As one long column, since Arrow spends more on each column of a wide table than on its cells.
+    text = "\t".join(["value", *rows, ""]).encode().replace(b"\t", b"\n")
     try:
-        column = pd.read_csv(
-            io.BytesIO("\t".join(["header", *rows, ""]).encode()),
-            sep="\r",
-            lineterminator="\t",
-            dtype=np.float64,
-            decimal=decimal,
-            na_values=list(_MISSING),
-            keep_default_na=False,
-            skipinitialspace=True,
-            skip_blank_lines=False,
-            quoting=csv.QUOTE_NONE,
-            low_memory=False,
-        )
-    except ValueError:
+        return csv.read_csv(
+            pa.BufferReader(text),
+            csv.ReadOptions(use_threads=False),
+            csv.ParseOptions(delimiter="\t", quote_char=False, ignore_empty_lines=False),
+            csv.ConvertOptions(
+                column_types={"value": pa.float64()},
+                null_values=list(_MISSING),
+                decimal_point=decimal,
+            ),
+        )["value"]
+    except pa.ArrowInvalid:
         return None
-    return column.to_numpy().ravel()
+
+
+def _parse_any(rows: list[str], notation: Notation) -> pa.Array:
+    """Parse cells of any kind; a word is null. Python sees only the odd ones, and each once."""
+    cells = pc.split_pattern(pa.array(rows, pa.large_string()), "\t").values
+    odd = pc.invert(pc.match_substring_regex(cells, rf"^-?\d+([{notation.decimal}]\d+)?$"))
+    spellings = cells.filter(odd).dictionary_encode()
+    plain = pa.array(list(map(notation.plain, spellings.dictionary.to_pylist())), cells.type)
+    cells = pc.replace_substring(cells, ",", ".") if notation.decimal == "," else cells
+    return pc.replace_with_mask(cells, odd, plain.take(spellings.indices)).cast(pa.float64())

@@ -5,7 +5,6 @@ import math
 import os
 import shutil
 from collections.abc import Callable, Mapping
-from concurrent.futures import ThreadPoolExecutor
 from itertools import islice
 from pathlib import Path
 from typing import Any, TypeAlias
@@ -14,7 +13,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from somics._options import thread_count
+from somics._threads import few_threads, map_in_threads
 from somics.io.cells import cells, joined_names, lines
 from somics.io.cells import escape_formula as escape_formula
 from somics.io.cells import unescape_formula as unescape_formula
@@ -25,7 +24,6 @@ Content: TypeAlias = str | pd.DataFrame | Path | Callable[[Path], object]
 
 _CELLS_AT_ONCE = 2**19
 _FEWEST_ROWS_AT_ONCE = 2**10
-_MOST_THREADS = 4  # each holds the text of its rows
 
 
 def write_table(table: pd.DataFrame, path: Path, *, id_column: str | None = None) -> None:
@@ -53,13 +51,12 @@ def write_table(table: pd.DataFrame, path: Path, *, id_column: str | None = None
         text = cells(pd.Index(headings, dtype=object, tupleize_cols=False))
         file.write(lines([text[n : n + 1] for n in range(len(text))]))
         pieces = zip(ids, (table.iloc[start : start + step] for start in starts), strict=True)
-        threads = min(thread_count(None), _MOST_THREADS)
-        with ThreadPoolExecutor(threads) as pool:  # Arrow spells the cells without the GIL
-            while some := list(islice(pieces, threads)):
-                file.writelines(pool.map(_lines_of, *zip(*some, strict=True)))
+        while batch := list(islice(pieces, few_threads())):
+            file.writelines(map_in_threads(_lines_of, batch))
 
 
-def _lines_of(ids: list[pa.Array], rows: pd.DataFrame) -> pa.Buffer:
+def _lines_of(piece: tuple[list[pa.Array], pd.DataFrame]) -> pa.Buffer:
+    ids, rows = piece
     return lines([*ids, *(cells(column) for _, column in rows.items())])
 
 
