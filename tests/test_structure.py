@@ -13,7 +13,7 @@ PACKAGE = ROOT / "python" / "somics"
 
 # A part may import from its own line and from those above it, but no cycle may form.
 FLOW = [
-    "_core _options _text errors",
+    "_core _options _text _threads errors",
     "data",
     "io",
     "steps simulated",

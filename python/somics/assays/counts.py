@@ -96,5 +96,6 @@ def _are_shallow(sample: Table) -> bool:
     """Say whether the counts are too few, or too often 0, for ratios between samples."""
     counts = sample.array() if sample.samples == "rows" else sample.array().T
     seen = counts > 0
-    genes = np.count_nonzero(seen.any(axis=0))
-    return not genes or bool(seen.sum() < len(counts) * genes / 3 or np.median(counts[seen]) < 5)
+    genes, positive = np.count_nonzero(seen.any(axis=0)), np.count_nonzero(seen)
+    mostly_low = 2 * np.count_nonzero(seen & (counts < 5)) > positive
+    return bool(not genes or positive < len(counts) * genes / 3 or mostly_low)

@@ -209,6 +209,12 @@ def as_blocks(values: Values) -> Blocks:
     return Blocks(parts, (rows, features), sizes=sizes, source=values)
 
 
+def of_each_row(function: RowFunction, values: Values) -> np.ndarray:
+    """Return the number that `function` finds for each row, with no temporary as large as all."""
+    column = as_blocks(values).then(lambda rows: function(rows).reshape(-1, 1), 1)
+    return np.asarray(column).ravel()
+
+
 def row_spans(rows: int, features: int, values: int) -> list[slice]:
     """Cut a table's rows into runs of about this many values."""
     step = max(1, values // max(1, features))

@@ -104,8 +104,10 @@ def validate(
     if estimator is None:
         return values
     state = vars(estimator)
-    # scikit-learn's comparison would be a fifth of a small search.
-    if reset or names or "feature_names_in_" in state or features != state.get("n_features_in_"):
+    known = state.get("feature_names_in_")
+    same_names = not names if known is None else names == known.tolist()
+    # scikit-learn's comparison would be a fifth of a small search, and is slow on many names.
+    if reset or not same_names or features != state.get("n_features_in_"):
         empty = np.empty((0, features))
         stand_in = empty if names is None else pd.DataFrame(empty, columns=list(names))
         validate_data(estimator, stand_in, reset=reset, skip_check_array=True)

@@ -1,5 +1,6 @@
 """Random rows, chosen and ordered by a hash of their values, and so not by where they stand."""
 
+from collections.abc import Callable
 from functools import partial
 from typing import NamedTuple
 
@@ -8,6 +9,8 @@ import numpy as np
 from somics._core import stats
 from somics.data.blocks import Block, Blocks
 from somics.data.metric import values_of
+
+_HIGHEST = 2**64 - 1
 
 
 class Lowest(NamedTuple):
@@ -29,25 +32,43 @@ def distinct_positions(blocks: Blocks, count: int) -> np.ndarray:
     return _sample(blocks, count, 0, positions=True)
 
 
+def drawn_rows(blocks: Blocks, count: int) -> tuple[np.ndarray, np.ndarray]:
+    """Return `distinct_positions`, and the rows there in that order, which is not the table's."""
+    drawn = distinct_positions(blocks, count)
+    return drawn, blocks.take(np.sort(drawn))[np.argsort(np.argsort(drawn))]
+
+
 def _sample(blocks: Blocks, count: int, seed: int, positions: bool) -> np.ndarray:
-    def draw(block: Block) -> Lowest:
+    def draw(limit: int, block: Block) -> Lowest:
         hashes = stats.row_hashes(block.rows, seed, block.threads)
-        return lowest_rows(block, hashes, count, positions)
+        return _rows_below(limit, block, hashes, count, positions)
 
-    lowest: Lowest = blocks.reduce(draw, partial(merge_lowest, count))
-    return lowest.items
+    def of_table(limit: int) -> Lowest:
+        lowest: Lowest = blocks.reduce(partial(draw, limit), partial(merge_lowest, count))
+        return lowest
+
+    return _enough(of_table, count, len(blocks)).items
 
 
-def lowest_rows(block: Block, hashes: np.ndarray, count: int, positions: bool = False) -> Lowest:
-    """Return up to `count` rows of a block, or their positions in the table."""
-    # Hashes are uniform, so unless rows repeat, the lowest lie in a narrow range: sort only that.
-    for limit in (min(2**65 * count // len(hashes), 2**64 - 1), 2**64 - 1):
-        chosen = np.flatnonzero(hashes <= np.uint64(limit))
-        if block.rows.weights is not None:
-            chosen = chosen[block.rows.weights[chosen] > 0]
-        chosen = chosen[_lowest(hashes[chosen], count)]
-        if len(chosen) == count:
-            break
+def lowest_rows(block: Block, hashes: np.ndarray, count: int) -> Lowest:
+    """Return up to `count` rows of a block."""
+    return _enough(lambda limit: _rows_below(limit, block, hashes, count), count, len(hashes))
+
+
+def _enough(below: Callable[[int], Lowest], count: int, rows: int) -> Lowest:
+    """Hashes are uniform, so unless many rows repeat, the lowest lie in a narrow range."""
+    limit = min(_HIGHEST * (2 * count + 20) // rows, _HIGHEST)
+    lowest = below(limit)
+    return lowest if len(lowest.hashes) == count or limit == _HIGHEST else below(_HIGHEST)
+
+
+def _rows_below(
+    limit: int, block: Block, hashes: np.ndarray, count: int, positions: bool = False
+) -> Lowest:
+    chosen = np.flatnonzero(hashes <= np.uint64(limit))
+    if block.rows.weights is not None:
+        chosen = chosen[block.rows.weights[chosen] > 0]
+    chosen = chosen[_lowest(hashes[chosen], count)]
     # Adding 0 turns -0, which hashes as 0, into 0.
     items = chosen + block.span.start if positions else values_of(block.rows, chosen) + 0.0
     return Lowest(hashes[chosen], items)

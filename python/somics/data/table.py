@@ -142,9 +142,13 @@ class Table:
         """Return the table with rows and columns exchanged. One on disk is read whole."""
         other: Literal["rows", "columns"] = "columns" if self.samples == "rows" else "rows"
         values = self.values
+        if isinstance(values, sparse.csr_array):
+            values = values.T.tocsr()
+        else:
+            values = np.ascontiguousarray(self.array().T)  # once, and not in each later pass
         return replace(
             self,
-            values=values.T.tocsr() if isinstance(values, sparse.csr_array) else self.array().T,
+            values=values,
             row_info=self.column_info,
             column_info=self.row_info.set_axis(as_text(self.row_info.index)),
             samples=self.samples and other,

@@ -12,7 +12,7 @@ from somics._options import RandomStateLike, check_choice, check_integer, draw_s
 from somics._text import count_of
 from somics.data import TableLike, validate_blocks
 from somics.data.metric import METRICS, normalized
-from somics.data.sample import distinct_positions
+from somics.data.sample import drawn_rows
 from somics.granular import trees
 from somics.granular.estimator import GranularSOM
 
@@ -140,9 +140,8 @@ def consensus_matrix(som: GranularSOM, X: TableLike) -> pd.DataFrame:
 
 def _some_rows(X: TableLike, metric: str, count: int) -> tuple[np.ndarray, np.ndarray]:
     """Return the positions and values of distinct rows, in an order that is not the table's."""
-    blocks = validate_blocks(None, X)
-    drawn = distinct_positions(blocks, count)
-    values = blocks.take(np.sort(drawn))[np.argsort(np.argsort(drawn))].astype(np.float64)
+    drawn, rows = drawn_rows(validate_blocks(None, X), count)
+    values = rows.astype(np.float64)
     usable = ~np.isnan(normalized(metric, values)).all(axis=1)
     frame = pd.DataFrame(values[usable])
     return drawn[usable], np.where(frame.isna(), np.nan_to_num(frame.mean()), frame)

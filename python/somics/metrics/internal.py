@@ -1,9 +1,12 @@
 """How tight and how far apart clusters are, in Euclidean distance."""
 
+from typing import NamedTuple
+
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy.spatial.distance import cdist
 
+from somics._threads import map_in_threads
 from somics.data.gate import TableLike, row_names, validate_array
 from somics.data.labels import encode_clusters
 from somics.metrics.extremes import largest_diameter, smallest_separation
@@ -90,42 +93,51 @@ def quantization_error(X: TableLike, clusters: ArrayLike) -> float:
     return _Partition(X, clusters).quantization_error()
 
 
+class _Spread(NamedTuple):
+    """One cluster's observed values and their sum by feature, and how far its rows lie out."""
+
+    counts: NDArray[np.intp]
+    sums: NDArray[np.float64]
+    squares: float
+    distances: NDArray[np.float64]
+
+
 class _Partition:
-    """The rows of each cluster with their gaps filled, and their distances to its centre."""
+    """The rows of each cluster, its centre, and their distances to it."""
 
     def __init__(self, X: TableLike, clusters: ArrayLike) -> None:
-        values = validate_array(None, X)
-        codes, _ = encode_clusters(clusters, len(values), row_names(X))
-        kept = np.flatnonzero((codes >= 0) & ~np.isnan(values).all(axis=1))
+        self.values = validate_array(None, X)
+        codes, _ = encode_clusters(clusters, len(self.values), row_names(X))
+        kept = np.flatnonzero((codes >= 0) & ~np.isnan(self.values).all(axis=1))
         if not kept.size:
             raise ValueError("no row has both a cluster and an observed value")
         kept = kept[np.argsort(codes[kept], kind="stable")]
-        rows = values[kept].astype(np.float64, order="C", copy=False)
-        starts = np.flatnonzero(np.diff(codes[kept])) + 1
-        self.groups: list[NDArray[np.float64]] = np.split(rows, starts)
+        self.members = np.split(kept, np.flatnonzero(np.diff(codes[kept])) + 1)
 
-        gaps = np.split(np.isnan(rows), starts)
-        for group, gap in zip(self.groups, gaps, strict=True):
-            group[gap] = 0
-        counts = np.array([len(gap) - gap.sum(axis=0) for gap in gaps])
-        sums = np.array([group.sum(axis=0) for group in self.groups])
+        spreads = map_in_threads(self._spread, self.members)
+        counts = np.array([spread.counts for spread in spreads])
+        sums = np.array([spread.sums for spread in spreads])
         mean = sums.sum(axis=0) / np.maximum(counts.sum(axis=0), 1)
         self.centers = np.where(counts > 0, sums / np.maximum(counts, 1), mean)
         self.between = (counts * (self.centers - mean) ** 2).sum()
+        self.within = sum(spread.squares for spread in spreads)
+        self.distances = [spread.distances for spread in spreads]
 
-        self.within = np.float64(0)
-        self.distances = []
-        for group, gap, center in zip(self.groups, gaps, self.centers, strict=True):
-            np.copyto(group, center, where=gap)
-            squares = cdist(group, center[None], "sqeuclidean")[:, 0]
-            self.within += squares.sum()
-            self.distances.append(np.sqrt(squares / (1 - gap.mean(axis=1))))
+    def _spread(self, members: NDArray[np.intp]) -> _Spread:
+        rows = self.values[members].astype(np.float64, order="C", copy=False)
+        gaps = np.isnan(rows)
+        rows[gaps] = 0
+        counts, sums = len(rows) - gaps.sum(axis=0), rows.sum(axis=0)
+        center = sums / np.maximum(counts, 1)
+        np.copyto(rows, center, where=gaps)
+        squares = cdist(rows, center[None], "sqeuclidean")[:, 0]
+        return _Spread(counts, sums, squares.sum(), np.sqrt(squares / (1 - gaps.mean(axis=1))))
 
     def beta(self) -> float:
         return 1 + _ratio(self.between, self.within)
 
     def davies_bouldin(self) -> float:
-        if len(self.groups) < 2:
+        if len(self.members) < 2:
             return np.nan
         spreads = np.array([distances.mean() for distances in self.distances])
         worst = []
@@ -135,13 +147,17 @@ class _Partition:
         return float(np.mean(worst))
 
     def dunn(self, rows: int | None = None) -> float:
-        if len(self.groups) < 2:
+        if len(self.members) < 2:
             return np.nan
-        groups = self.groups
-        if rows is not None and (step := -(-sum(map(len, groups)) // rows)) > 1:
+        members = self.members
+        if rows is not None and (step := -(-sum(map(len, members)) // rows)) > 1:
             # At even steps from the outside in, which the order of the table cannot change.
             orders = (np.argsort(-distances) for distances in self.distances)
-            groups = [group[order[::step]] for group, order in zip(groups, orders, strict=True)]
+            members = [own[order[::step]] for own, order in zip(members, orders, strict=True)]
+        groups = [
+            np.where(np.isnan(group := self.values[own]), center, group)
+            for own, center in zip(members, self.centers, strict=True)
+        ]
         return _ratio(smallest_separation(groups), largest_diameter(groups, self.centers))
 
     def quantization_error(self) -> float:

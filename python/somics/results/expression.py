@@ -7,8 +7,10 @@ from typing import Self, TypeAlias
 import numpy as np
 import pandas as pd
 
+from somics.data.blocks import of_each_row
 from somics.data.design import Design, evident_columns
 from somics.results.findings import Findings
+from somics.steps.scaling import row_moments
 
 #: One or more columns of a sample sheet.
 By: TypeAlias = str | Sequence[str] | None
@@ -31,8 +33,9 @@ class GeneMap:
 
 def centered(values: np.ndarray, scales: np.ndarray) -> np.ndarray:
     """Turn genes as the map sees them into differences from their means, on the scale they had."""
-    means = pd.DataFrame(values, copy=False).mean(axis=1).to_numpy()
-    return np.asarray((values - means[:, None]) * scales[:, None])
+    differences = values - of_each_row(lambda rows: row_moments(rows)[0], values)[:, None]
+    differences *= scales[:, None]
+    return np.asarray(differences)
 
 
 def choose_design(sheet: pd.DataFrame, by: By, batch: str | None = None) -> Design:

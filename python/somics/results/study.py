@@ -10,6 +10,7 @@ import pandas as pd
 from scipy.special import entr
 
 from somics._text import log
+from somics._threads import map_in_threads
 from somics.data.blocks import row_spans
 from somics.results.examine import cluster_count
 from somics.results.findings import Findings, Found
@@ -76,7 +77,8 @@ class Study:
         levels: list[Any] = [self.clusters, self.samples]
         index: pd.Index = pd.MultiIndex.from_product(levels)
         groups = self.event_clusters * len(self.samples) + self.event_samples
-        return self._medians(np.where(self.event_samples < 0, -1, groups), index)
+        known = (self.event_clusters >= 0) & (self.event_samples >= 0)
+        return self._medians(np.where(known, groups, -1), index)
 
     def condition(self, name: str) -> "pd.Series[Any]":
         """Return an annotation's value for each sample. All its cells must agree."""
@@ -102,7 +104,10 @@ class Study:
         sizes = self.counts.sum().to_numpy()
         names = "" if self.clusters.dtype.kind == "i" else self.clusters
         facts = {"name": names, "events": sizes, "share": sizes / self.totals.sum()}
-        overall = self._medians(self.event_clusters, numbers)
+        if len(self.samples) == 1 and (self.event_samples == 0).all():
+            overall = self.medians.set_axis(numbers)
+        else:
+            overall = self._medians(self.event_clusters, numbers)
         events = pd.Series(self.counts.T.to_numpy().ravel(), self.medians.index, name="events")
         return {
             "populations": pd.concat([pd.DataFrame(facts, numbers), overall], axis=1),
@@ -130,10 +135,19 @@ class Study:
     def _medians(self, groups: np.ndarray, index: pd.Index) -> pd.DataFrame:
         values = self.events.to_numpy()
         medians = np.full((len(index), values.shape[1]), np.nan, np.float32)
-        for group, rows in pd.Series(groups).groupby(groups).indices.items():
-            if (at := int(str(group))) >= 0:
-                for span in row_spans(values.shape[1], len(rows), 1 << 20):
-                    medians[at, span] = _weighted_medians(values[rows, span].T, self.weights[rows])
+        members = np.split(groups.argsort(kind="stable"), np.bincount(groups + 1).cumsum()[:-1])[1:]
+
+        def fill(task: tuple[int, slice]) -> None:
+            rows, markers = members[task[0]], task[1]
+            medians[task] = _weighted_medians(values[rows, markers].T, self.weights[rows])
+
+        tasks = [
+            (group, markers)
+            for group, rows in enumerate(members)
+            if len(rows)
+            for markers in row_spans(values.shape[1], len(rows), 1 << 20)
+        ]
+        map_in_threads(fill, tasks)
         return pd.DataFrame(medians, index, self.events.columns)
 
 

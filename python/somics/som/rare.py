@@ -32,9 +32,7 @@ def fit_with_rare_rows(
     enough = ROWS_PER_NODE * shape[0] * shape[1] if isinstance(shape, tuple) else len(rows)
     if som.subsample and len(rows) > enough:
         sample = rows.take(np.sort(distinct_positions(as_blocks(rows.values), enough)))
-    trained = clone(som).set_params(
-        grouping="connected"
-    )  # quicker, and these clusters are not kept
+    trained = clone(som).set_params(grouping="connected")  # quicker; its clusters are not kept
     trained.fit(sample, progress=progress, checkpoint=checkpoint)
 
     options = som.get_params()
@@ -54,12 +52,12 @@ def _with_nodes_for_clumps(som: BatchSOM, rows: Table) -> np.ndarray:
     if len(worst) < _CLUMP:
         return som.weights_
 
-    clumps = np.argsort(cdist(worst, worst), kind="stable")[:, :_CLUMP]
-    centres = worst[clumps].mean(axis=1)
+    clumps = _nearest(worst, _CLUMP)
+    centers = worst[clumps].mean(axis=1)
     scatter = worst[clumps].var(axis=1, ddof=1).sum(axis=1)
     spare, places = som.hits_.ravel().astype(np.float64), som.lattice.positions()
     for _ in range(int(_MOST_MOVED * len(nodes))):
-        to_nodes = cdist(centres, nodes, "sqeuclidean")
+        to_nodes = cdist(centers, nodes, "sqeuclidean")
         gains = to_nodes.min(axis=1) - scatter
         if gains[best := gains.argmax()] <= 0:
             break
@@ -70,5 +68,15 @@ def _with_nodes_for_clumps(som: BatchSOM, rows: Table) -> np.ndarray:
         if np.isinf(losses.min()):
             break
         moved = around[losses.argmin()]
-        nodes[moved], spare[moved] = centres[best], np.inf
+        nodes[moved], spare[moved] = centers[best], np.inf
     return nodes.reshape(som.weights_.shape)
+
+
+def _nearest(rows: np.ndarray, count: int) -> np.ndarray:
+    """Return the `count` nearest rows of each row, itself included. Ties go to the first."""
+    distances = cdist(rows, rows)
+    reach = np.partition(distances, count - 1)[:, count - 1 : count]
+    row, near = np.nonzero(distances <= reach)
+    near = near[np.lexsort((distances[row, near], row))]
+    firsts = np.searchsorted(row, np.arange(len(rows)))
+    return np.asarray(near[firsts[:, None] + np.arange(count)])

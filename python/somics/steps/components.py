@@ -11,7 +11,7 @@ from threadpoolctl import threadpool_limits
 
 from somics._options import check_integer
 from somics.data import Table, Values, as_blocks
-from somics.data.sample import distinct_positions
+from somics.data.sample import drawn_rows
 from somics.steps.base import Step, sparse_spans
 
 _FITTED_VALUES = 20_000_000
@@ -50,10 +50,8 @@ class PrincipalComponents(Step):
         return np.array([f"PC{number + 1}" for number in range(self._width())], dtype=object)
 
     def _fit(self, X: Values) -> None:
-        k, blocks = check_integer("k", self.k, 1), as_blocks(X)
-        drawn = distinct_positions(blocks, max(_LEAST_ROWS, _FITTED_VALUES // X.shape[1]))
-        # In the order of the draw, which that of the table cannot change.
-        rows = blocks.take(np.sort(drawn))[np.argsort(np.argsort(drawn))]
+        k = check_integer("k", self.k, 1)
+        _, rows = drawn_rows(as_blocks(X), max(_LEAST_ROWS, _FITTED_VALUES // X.shape[1]))
         observed = np.count_nonzero(~np.isnan(rows), axis=0)
         self.mean_ = np.nansum(rows, axis=0, dtype=np.float64) / np.maximum(observed, 1)
         rows -= self.mean_

@@ -41,6 +41,11 @@ def feature_names(estimator: BaseEstimator) -> list[str] | None:
     return None if names is None else list(names)
 
 
+def binned_assembly(model: BaseEstimator | None) -> str | None:
+    """Return the name of the assembly, if this is the map of a result of `bin_contigs`."""
+    return getattr(model, "assembly_", None)
+
+
 def as_fitted(estimator: BaseEstimator, table: Table) -> Table:
     """Hide the table's feature names from an estimator that was fitted without any."""
     return table if feature_names(estimator) else replace(table, named=False)

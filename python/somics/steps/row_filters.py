@@ -9,6 +9,7 @@ import numpy as np
 from somics._options import check_integer, check_real
 from somics._text import count_of
 from somics.data import Table, Values, as_blocks
+from somics.data.blocks import of_each_row
 from somics.steps.base import Step
 from somics.steps.scaling import row_moments
 
@@ -89,7 +90,7 @@ class VariableRows(_RowFilter):
 
     def _fit(self, X: Values) -> None:
         least = check_real("least", self.least, 0)
-        falling = -np.sort(-as_blocks(X).stack(lambda block: row_deviations(block.rows.values)))
+        falling = -np.sort(-of_each_row(row_deviations, X))
         if self.top is not None:
             self.threshold_ = float(falling[: check_integer("top", self.top, 1)][-1])
         else:

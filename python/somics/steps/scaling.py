@@ -137,9 +137,12 @@ class CenterRows(Step):
 
 def row_moments(X: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Return the mean and population variance of each row's observed values, as columns."""
-    count = np.maximum(_row_sums(~np.isnan(X)), 1)
-    mean = _row_sums(X) / count
-    return mean, _row_sums((X - mean) ** 2) / count
+    gaps = np.isnan(X)
+    count = np.maximum(X.shape[1] - np.count_nonzero(gaps, axis=1, keepdims=True), 1)
+    mean = np.where(gaps, 0, X).sum(axis=1, keepdims=True, dtype=np.float64) / count
+    squares = np.square(X - mean)
+    squares[gaps] = 0
+    return mean, squares.sum(axis=1, keepdims=True) / count
 
 
 def row_totals(X: Values) -> np.ndarray:
@@ -158,10 +161,6 @@ def _without_gaps(X: sparse.csr_array) -> sparse.csr_array:
     stored = X.data.astype(np.float64)
     stored[np.isnan(stored)] = 0
     return sparse.csr_array((stored, X.indices, X.indptr), X.shape)
-
-
-def _row_sums(X: np.ndarray) -> np.ndarray:
-    return np.asarray(np.nansum(X, axis=1, keepdims=True, dtype=np.float64))
 
 
 def _divisor(mean: np.ndarray, variance: np.ndarray) -> np.ndarray:

@@ -9,7 +9,7 @@ from threadpoolctl import threadpool_limits
 
 from somics._options import check_integer
 from somics.data import Table, TableLike, as_blocks, row_names, validate
-from somics.data.sample import distinct_positions
+from somics.data.sample import drawn_rows
 from somics.steps.base import Step
 
 # Overlapping words fix some sums of their frequencies, so a quarter of the axes hold no noise.
@@ -42,9 +42,7 @@ def noise_within(values: np.ndarray, groups: np.ndarray) -> np.ndarray:
 
 def sample_of_roots(X: Any) -> tuple[np.ndarray, np.ndarray]:
     """Return where some complete rows stand, and their roots, in an order that their values fix."""
-    blocks = as_blocks(X)
-    drawn = distinct_positions(blocks, _FITTED_VALUES // X.shape[1])
-    rows = blocks.take(np.sort(drawn))[np.argsort(np.argsort(drawn))]
+    drawn, rows = drawn_rows(as_blocks(X), _FITTED_VALUES // X.shape[1])
     complete = (rows >= 0).all(axis=1)
     if not complete.any():
         raise ValueError("no row is a signature: each has a missing or a negative value")

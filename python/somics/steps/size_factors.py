@@ -68,8 +68,10 @@ class SizeFactors(Step):
         return np.asarray(X - log_factors if self.logged else X / np.exp2(log_factors))
 
     def _logs(self, X: np.ndarray) -> np.ndarray:
-        values = X.astype(np.float64)
-        return values if self.logged else np.log2(np.where(values > 0, values, np.nan))
+        if self.logged:
+            return np.asarray(X, np.float64)
+        values = np.where(X > 0, X, np.nan).astype(np.float64, copy=False)
+        return np.log2(values, out=values)
 
     def _reference(self, logs: np.ndarray) -> np.ndarray:
         seen = np.count_nonzero(~np.isnan(logs), axis=0)

@@ -8,6 +8,7 @@ import pandas as pd
 from somics._text import count_of, listing, log
 from somics.assays import Overrides
 from somics.data import Table
+from somics.data.blocks import of_each_row
 from somics.data.design import MAX_GROUPS, Design, factors
 from somics.results.examine import winners_of
 from somics.results.expression import By, GeneMap, centered, choose_design
@@ -15,7 +16,7 @@ from somics.results.findings import Findings
 from somics.som.portraits import find_spots, portraits
 from somics.steps import Log2, StandardizeRows
 from somics.steps.pipeline import apply_steps, final_step, steps_of
-from somics.steps.scaling import row_moments
+from somics.steps.row_filters import row_deviations
 
 _MOST, _MUCH = 0.8, 0.3  # of a variance, or of a height
 
@@ -37,7 +38,7 @@ def with_portraits(
     lattice, steps = final_step(findings.model).lattice, [s for _, s in steps_of(findings.model)]
     scales = np.ones(len(rows))
     if steps and isinstance(steps[-1], StandardizeRows):
-        scales = np.sqrt(row_moments(apply_steps(findings.model[:-1], table).array())[1].ravel())
+        scales = of_each_row(row_deviations, apply_steps(findings.model[:-1], table).values)
     winners = winners_of(findings.assignments, lattice.columns)
     hits = np.bincount(winners[winners >= 0], minlength=lattice.nodes)
     values = centered(rows.values, scales)

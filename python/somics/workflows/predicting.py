@@ -10,7 +10,7 @@ from somics.assignment import Assigner, assign
 from somics.io.fcs import is_fcs
 from somics.io.files import PathLike
 from somics.results.findings import Findings
-from somics.steps.pipeline import apply_steps, final_step, steps_of
+from somics.steps.pipeline import apply_steps, binned_assembly, final_step, steps_of
 from somics.workflows.domain import require_same_scale, rows_outside
 from somics.workflows.fcs_copies import require_fcs, with_fcs
 from somics.workflows.fitting import describe, log_quality
@@ -78,7 +78,7 @@ def predict(
     estimator = final_step(fitted)
     if not (isinstance(estimator, Assigner) or is_classifier(estimator) or is_regressor(estimator)):
         raise ValueError(f"the model ends in a {type(estimator).__name__}, which predicts nothing")
-    if assembly := vars(fitted).get("assembly_"):
+    if assembly := binned_assembly(fitted):
         raise ValueError(
             f"the axes of this map are those of {assembly}, so it places no other contigs; "
             "to name sequences, make a map of reference genomes"

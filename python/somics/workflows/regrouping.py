@@ -23,7 +23,7 @@ from somics.results.names import cluster_names, named
 from somics.results.study import with_study
 from somics.som.base import BaseSOM
 from somics.som.valleys import judge_splits
-from somics.steps.pipeline import final_step
+from somics.steps.pipeline import binned_assembly, final_step
 from somics.workflows.fcs_copies import with_fcs_again
 from somics.workflows.fitting import log_quality
 
@@ -51,7 +51,7 @@ def regrouped(
     som = None if findings.model is None else final_step(findings.model)
     if not isinstance(som, BaseSOM) or not findings.fitted:
         raise ValueError("only the result of a map can be regrouped")
-    if findings.summary.get("command") == "bin":
+    if binned_assembly(findings.model):
         raise ValueError("bins are no groups of nodes; run somics bin again")
     if (k is None) == (names is None):
         raise ValueError("give either `k` or `names`")
