@@ -31,6 +31,9 @@ void for_each_feature(const ScaledTable& scaled, Team& team,
     const MatrixView<Point> points{scratch[worker].data(), end - begin, rows};
     Index counts[group] = {};
     for (Index row = 0; row < rows; ++row) {
+      const Index ahead = std::min(row + 16, rows - 1);  // the CPU does not foresee such strides
+      __builtin_prefetch(&scaled.table(ahead, begin));
+      __builtin_prefetch(&scaled.table(ahead, end - 1));
       for (Index i = 0; i < end - begin; ++i) {
         const double position = scaled(row, begin + i);
         if (observed(position)) points(i, counts[i]++) = {position, row};
@@ -45,13 +48,13 @@ void for_each_feature(const ScaledTable& scaled, Team& team,
 
 void sort_by_position(std::span<Point> points) {
   // Dealing the points into buckets by position leaves few of them out of order.
-  const Index buckets = 4 * std::ssize(points);
+  const Index buckets = 2 * std::ssize(points);
   const auto bucket = [&](Point point) { return static_cast<Index>(point.position * buckets); };
   const std::vector<Point> unsorted(points.begin(), points.end());
-  std::vector<Index> ends(buckets + 1);
+  std::vector<std::uint32_t> ends(buckets + 1);
   for (const Point point : unsorted) ++ends[bucket(point)];
   const bool crowded = std::ranges::max(ends) > 32;
-  std::exclusive_scan(ends.begin(), ends.end(), ends.begin(), Index{0});
+  std::exclusive_scan(ends.begin(), ends.end(), ends.begin(), std::uint32_t{0});
   for (const Point point : unsorted) points[ends[bucket(point)]++] = point;
 
   for (Index i = 0, begin = 0; crowded && i <= buckets; begin = ends[i++]) {

@@ -80,16 +80,22 @@ void sum_order(const ScaledTable& scaled, const DecisionClasses& classes, Granul
 void sum_triangular(std::span<const Point> points, const DecisionClasses& classes, Index feature,
                     Granules& sums) {
   const Index count = std::ssize(points);
-  std::vector<double> lower(count, 1), upper(count, 0);
+  // The rows lie far apart in memory, so each is looked up once.
+  std::vector<std::int32_t> labels(count);
+  std::vector<double> membership(count), lower(count, 1), upper(count, 0);
+  for (Index i = 0; i < count; ++i) {
+    labels[i] = classes.labels[points[i].row];
+    membership[i] = classes.membership[points[i].row];
+  }
   for (const Index step : {1, -1}) {
     std::vector<double> peaks(classes.count, -infinity);  // the greatest d + p so far
-    double trough = infinity, last_position = 0;          // the least d - p so far
+    double trough = infinity, last_position = -infinity;  // the least d - p so far
     Index last_class = -1;
     for (Index i = step > 0 ? 0 : count - 1; i >= 0 && i < count; i += step) {
-      const Index k = classes.labels[points[i].row];
-      const double p = step * points[i].position, d = classes.membership[points[i].row];
-      const double behind[] = {last_class < 0 ? infinity : -last_position, trough};
-      trough = std::min(behind[k == last_class], d - p);  // a branch here is unpredictable
+      const Index k = labels[i];
+      const double p = step * points[i].position, d = membership[i];
+      const double other[] = {-last_position, infinity};  // a branch here is unpredictable
+      trough = std::min(trough, std::min(other[k == last_class], d - p));
       peaks[k] = std::max(peaks[k], d + p);
       lower[i] = std::min(lower[i], trough + p);
       upper[i] = std::max(upper[i], peaks[k] - p);
@@ -98,8 +104,8 @@ void sum_triangular(std::span<const Point> points, const DecisionClasses& classe
   }
   std::vector<double> lower_sums(classes.count), upper_sums(classes.count);
   for (Index i = 0; i < count; ++i) {
-    lower_sums[classes.labels[points[i].row]] += lower[i];
-    upper_sums[classes.labels[points[i].row]] += upper[i];
+    lower_sums[labels[i]] += lower[i];
+    upper_sums[labels[i]] += upper[i];
   }
   for (Index k = 0; k < classes.count; ++k) {
     sums.lower(k, feature) = lower_sums[k];
