@@ -26,6 +26,7 @@ from somics.results.expression import GeneMap
 from somics.results.names import cluster_names
 from somics.som.base import BaseSOM
 from somics.som.lattice import Lattice
+from somics.steps.pipeline import binned_assembly
 
 PAGE_BYTES = 19_500_000  # The features' maps get what the rest of the page leaves of this.
 MIN_FEATURE_BYTES = 1_500_000
@@ -128,7 +129,7 @@ def _note_absent_rows(mapped: Mapped) -> None:
 
 
 def _absent(shown: Shown, count: int) -> str:
-    if shown.findings.summary.get("command") == "bin":
+    if binned_assembly(shown.findings.model) is not None:
         return f"{count_of(count, 'contig')}, too short or mostly unknown bases"
     if GeneMap.of(shown.findings):
         return f"{count_of(count, 'gene')}, silent, flat or mostly missing"

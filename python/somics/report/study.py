@@ -43,9 +43,10 @@ class StudyViews(Study):
     @cached_property
     def limits(self) -> pd.DataFrame:
         """Each marker's `low` and `high`: nearly all events lie between, and every median."""
-        some = self.events[self.markers].iloc[:: 1 + len(self.events) // _EVENTS_FOR_LIMITS]
-        low = np.fmin(some.quantile(0.002), self.overall.min())
-        high = np.fmax(some.quantile(0.998), self.overall.max())
+        some = self.events.iloc[:: 1 + len(self.events) // _EVENTS_FOR_LIMITS][self.markers]
+        ends = some.quantile([0.002, 0.998])
+        low = np.fmin(ends.iloc[0], self.overall.min())
+        high = np.fmax(ends.iloc[1], self.overall.max())
         margin = np.where(high > low, 0.04 * (high - low), 0.5)
         return pd.DataFrame({"low": low - margin, "high": high + margin}).fillna(0.0)
 
@@ -65,7 +66,7 @@ class StudyViews(Study):
     def histograms(self, marker: str) -> np.ndarray:
         """Count each cluster's cells in BINS steps between the marker's limits."""
         low, high = self.limits["low"][marker], self.limits["high"][marker]
-        values = self.events[marker].to_numpy()
+        values = np.ascontiguousarray(self.events[marker])  # the events are held row by row
         known = (self.event_clusters >= 0) & (values >= low) & (values < high)
         steps = np.minimum((values[known] - low) * (BINS / (high - low or 1)), BINS - 1)
         cells = self.event_clusters[known] * BINS + steps.astype(np.intp)

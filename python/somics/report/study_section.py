@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 
+from somics._threads import map_in_threads
 from somics.report import colors
 from somics.report.page import Section
 from somics.report.shown import Shown
@@ -30,7 +31,7 @@ def study_section(shown: Shown, som: BaseSOM) -> Section | None:
         return None
     study = StudyViews(findings)
     low, high = study.limits["low"].to_numpy(), study.limits["high"].to_numpy()
-    histograms = np.array([study.histograms(marker) for marker in study.markers])
+    histograms = np.array(map_in_threads(study.histograms, study.markers))
     points = study.events.iloc[study.points][study.markers].to_numpy()
     data = {
         "labels": study.labels,
