@@ -3,14 +3,14 @@
 #include <algorithm>
 #include <limits>
 
+#include "core/dispatch.hpp"
 #include "core/require.hpp"
+#include "simd/groups.hpp"
 
 namespace somics::binning {
 namespace {
 
 constexpr Index rows_per_task = 256;
-// So many running sums stay in registers, and the compiler makes vectors of them.
-constexpr Index lanes = 16;
 
 void check_choices(Values values, Choices choices, Index groups) {
   require(choices.rows == values.rows, "expected choices for each row");
@@ -33,35 +33,29 @@ std::vector<std::vector<Index>> places_by_group(Choices choices, Values weights,
 Matrix<std::int32_t> nearest(Values values, Values centers, Index count, Team& team) {
   require(values.columns == centers.columns, "expected centers with the rows' features");
   require(1 <= count && count <= centers.rows, "expected a count from 1 to that of the centers");
-  Matrix<float> by_feature(centers.columns, round_up(centers.rows, lanes));
+  Matrix<float> by_feature(centers.columns, round_up(centers.rows, simd::group_block));
   for (Index group = 0; group < centers.rows; ++group) {
     for (Index f = 0; f < centers.columns; ++f) by_feature(f, group) = centers(group, f);
   }
 
+  const auto distances = simd::kernels<simd::GroupKernels>().distances;
   Matrix<std::int32_t> result(values.rows, count);
   team.for_ranges(values.rows, rows_per_task, [&](Index begin, Index end, int) {
-    std::vector<float> least(count);
+    std::vector<float> least(count), squares(by_feature.columns);
     for (Index row = begin; row < end; ++row) {
+      distances(&values(row, 0), values.columns, by_feature.values.data(), by_feature.columns,
+                squares.data());
       std::ranges::fill(least, std::numeric_limits<float>::infinity());
       const auto best = result.row(row);
-      for (Index first = 0; first < centers.rows; first += lanes) {
-        float squares[lanes] = {};
-        for (Index f = 0; f < values.columns; ++f) {
-          const float value = values(row, f);
-          const float* center = &by_feature(f, first);
-#pragma GCC unroll 1
-          for (Index i = 0; i < lanes; ++i) squares[i] += (value - center[i]) * (value - center[i]);
+      for (Index group = 0; group < centers.rows; ++group) {
+        if (!(squares[group] < least.back())) continue;
+        Index rank = count - 1;
+        for (; rank > 0 && squares[group] < least[rank - 1]; --rank) {
+          least[rank] = least[rank - 1];
+          best[rank] = best[rank - 1];
         }
-        for (Index i = 0; i < std::min(lanes, centers.rows - first); ++i) {
-          if (!(squares[i] < least.back())) continue;
-          Index rank = count - 1;
-          for (; rank > 0 && squares[i] < least[rank - 1]; --rank) {
-            least[rank] = least[rank - 1];
-            best[rank] = best[rank - 1];
-          }
-          least[rank] = squares[i];
-          best[rank] = static_cast<std::int32_t>(first + i);
-        }
+        least[rank] = squares[group];
+        best[rank] = static_cast<std::int32_t>(group);
       }
     }
   });
@@ -75,28 +69,19 @@ Matrix<float> squared_distances(Values values, Choices choices, Values centers, 
   require(whiteners.rows == centers.rows && whiteners.columns == features * features,
           "expected a square whitener for each center");
   check_choices(values, choices, centers.rows);
-  Matrix<float> padded(centers.rows * features, round_up(features, lanes));
+  Matrix<float> padded(centers.rows * features, round_up(features, simd::group_block));
   for (Index line = 0; line < padded.rows; ++line) {
     std::copy_n(whiteners.data + line * features, features, padded.row(line).begin());
   }
 
+  const auto whitened_square = simd::kernels<simd::GroupKernels>().whitened_square;
   Matrix<float> result(choices.rows, choices.columns);
   team.for_ranges(values.rows, rows_per_task, [&](Index begin, Index end, int) {
     for (Index row = begin; row < end; ++row) {
       for (Index choice = 0; choice < choices.columns; ++choice) {
         const Index group = choices(row, choice);
-        for (Index first = 0; first < features; first += lanes) {
-          float white[lanes] = {};
-          for (Index f = 0; f < std::min(first + lanes, features); ++f) {
-            const float offset = values(row, f) - centers(group, f);
-            const float* line = &padded(group * features + f, first);
-#pragma GCC unroll 1
-            for (Index i = 0; i < lanes; ++i) white[i] += offset * line[i];
-          }
-          float sum = 0;
-          for (const float part : white) sum += part * part;
-          result(row, choice) += sum;
-        }
+        result(row, choice) = whitened_square(&values(row, 0), &centers(group, 0), features,
+                                              &padded(group * features, 0), padded.columns);
       }
     }
   });
@@ -110,6 +95,7 @@ Moments moments(Values values, Choices choices, Values weights, Index groups, Te
   const Index features = values.columns;
   const auto places = places_by_group(choices, weights, groups);
 
+  const auto add_products = simd::kernels<simd::GroupKernels>().add_products;
   Moments result{std::vector<double>(groups), Matrix<double>(groups, features),
                  Matrix<double>(groups, features * features)};
   team.for_each(groups, [&](Index group, int) {
@@ -130,10 +116,7 @@ Moments moments(Values values, Choices choices, Values weights, Index groups, Te
     for (const Index place : places[group]) {
       const auto row = values.row(place / choices.columns);
       for (Index f = 0; f < features; ++f) offset[f] = row[f] - mean[f];
-      for (Index f = 0; f < features; ++f) {
-        const double weighted = weights.data[place] * offset[f];
-        for (Index other = 0; other <= f; ++other) scatter(f, other) += weighted * offset[other];
-      }
+      add_products(offset.data(), features, weights.data[place], scatter.data);
     }
     for (Index f = 0; f < features; ++f) {
       for (Index other = 0; other < f; ++other) scatter(other, f) = scatter(f, other);

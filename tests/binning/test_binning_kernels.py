@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 
+from somics import _core
 from somics.binning.kernels import moments, nearest, squared_distances
 
 SIZES = [(1, 1, 1), (300, 3, 5), (700, 33, 40)]
@@ -13,7 +14,7 @@ def draw(rows, features, groups):
 
 
 @pytest.mark.parametrize("size", SIZES)
-def test_nearest_centers_come_in_order(size):
+def test_nearest_centers_come_in_order(instruction_set, size):
     _, values, centers, _ = draw(*size)
     squares = np.square(values[:, None] - centers).sum(axis=2)
     found = np.take_along_axis(squares, nearest(values, centers, 6), axis=1)
@@ -21,7 +22,7 @@ def test_nearest_centers_come_in_order(size):
 
 
 @pytest.mark.parametrize("size", SIZES)
-def test_distances_are_whitened(size):
+def test_distances_are_whitened(instruction_set, size):
     rng, values, centers, choices = draw(*size)
     whiteners = np.triu(rng.normal(size=(size[2], size[1], size[1])))
     white = np.einsum("rcf,rcfg->rcg", values[:, None] - centers[choices], whiteners[choices])
@@ -30,7 +31,7 @@ def test_distances_are_whitened(size):
 
 
 @pytest.mark.parametrize("size", SIZES)
-def test_moments_are_weighted(size):
+def test_moments_are_weighted(instruction_set, size):
     rng, values, _, choices = draw(*size)
     weights = rng.random(choices.shape, np.float32)
     totals, means, scatters = moments(values, choices, weights, size[2] + 1)
@@ -42,6 +43,19 @@ def test_moments_are_weighted(size):
         expected = ((values - mean).T * shares) @ (values - mean)
         np.testing.assert_allclose(scatters[group], expected, atol=1e-9)
     assert not any(part[-1].any() for part in (totals, means, scatters))
+
+
+def test_the_instruction_set_changes_no_bit(instruction_set):
+    rng, values, centers, choices = draw(*SIZES[-1])
+    whiteners, weights = np.triu(rng.normal(size=(40, 33, 33))), rng.random(choices.shape)
+
+    def results():
+        squares = squared_distances(values, choices, centers, whiteners)
+        return nearest(values, centers, 6), squares, *moments(values, choices, weights, 40)
+
+    found = results()
+    _core.use_instruction_set("baseline")
+    np.testing.assert_equal(found, results())
 
 
 def test_a_choice_must_be_a_group():

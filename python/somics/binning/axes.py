@@ -1,7 +1,6 @@
 """The space in which contigs are compared. Its unit is the noise of a piece of one genome."""
 
-from dataclasses import dataclass, replace
-from typing import Self
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -10,7 +9,7 @@ from somics.data.contigs import Contigs
 from somics.steps.signatures import principal_axes, whitening_axes
 
 #: Noise is measured at this length.
-UNIT = 10_000
+UNIT_LENGTH = 10_000
 WORD_AXES = 32
 DEPTH_AXES = 16
 _PIECES_PER_AXIS = 15  # further axes would be drawn along the noise of single pieces
@@ -19,7 +18,7 @@ _KNEE = 5.0
 _LEAST_DEPTH_NOISE = 0.03
 _SAMPLE = 20_000
 _NEIGHBORS_AMONG = 3000
-_ROWS_AT_ONCE = 1 << 14
+_ROWS_AT_ONCE = 1 << 10  # so that their roots stay in the cache
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,6 +33,7 @@ class Space:
     lengths, piece_lengths : ndarray of shape (contigs or pieces,)
         The words that were counted.
     owners : ndarray of shape (pieces,)
+        The position here of each piece's contig, ascending.
     blocks : list of slice
         The axes of the words, and then those of the depths if there are any.
     """
@@ -46,12 +46,12 @@ class Space:
     owners: np.ndarray
     blocks: list[slice]
 
-    def longest(self, count: int) -> Self:
+    def longest(self, count: int) -> "Space":
         """Return the first contigs, with their pieces."""
         end = np.searchsorted(self.owners, count)
-        contigs = {name: vars(self)[name][:count] for name in ("positions", "values", "lengths")}
-        pieces = {n: vars(self)[n][:end] for n in ("piece_values", "piece_lengths", "owners")}
-        return replace(self, **contigs, **pieces)
+        contigs = self.positions[:count], self.values[:count], self.lengths[:count]
+        pieces = self.piece_values[:end], self.piece_lengths[:end], self.owners[:end]
+        return Space(*contigs, *pieces, self.blocks)
 
 
 def embed(contigs: Contigs, depths: np.ndarray | None) -> Space:
@@ -74,17 +74,20 @@ def embed(contigs: Contigs, depths: np.ndarray | None) -> Space:
 
 def _roots(counts: np.ndarray) -> np.ndarray:
     """Return the roots of the frequencies. With the quarter, their mean is that of any length."""
-    return np.asarray(np.sqrt((counts + 0.25) / counts.sum(axis=-1, keepdims=True)))
+    roots: np.ndarray = counts + 0.25
+    roots /= counts.sum(axis=-1, keepdims=True)
+    np.sqrt(roots, out=roots)
+    return roots
 
 
 def _word_axes(halves: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Return the center, and the axes along which pieces differ most from each other's noise."""
     counts = halves.sum(axis=1)
-    lengths, roots = counts.sum(axis=1), _roots(halves)
-    differences = (roots[:, 0] - roots[:, 1]) * np.sqrt(lengths / (4 * UNIT))[:, None]
-    whitener = whitening_axes(differences)
-    center = np.average(_roots(counts), axis=0, weights=lengths)
-    white = (_roots(counts) - center) @ whitener
+    lengths, roots = counts.sum(axis=1), _roots(counts)
+    differences = _roots(halves[:, 0]) - _roots(halves[:, 1])
+    whitener = whitening_axes(differences * np.sqrt(lengths / (4 * UNIT_LENGTH))[:, None])
+    center = np.average(roots, axis=0, weights=lengths)
+    white = (roots - center) @ whitener
     count = min(WORD_AXES, 1 + len(white) // _PIECES_PER_AXIS)
     return center, whitener @ principal_axes(white, lengths, count)
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from somics.binning.axes import UNIT, Space, embed
+from somics.binning.axes import UNIT_LENGTH, Space, embed
 from somics.binning.mixture import BACKGROUND, Membership, refine
 from somics.binning.moves import merge, split
 from somics.binning.seeds import basins, fit_map
@@ -76,7 +76,7 @@ def _find_groups(space: Space, groups: np.ndarray) -> np.ndarray:
     for _ in range(_TURNS):
         found = refine(space, groups, _ROUNDS)
         # Long contigs in the background may be a genome that has no group yet.
-        strays = (found.groups == BACKGROUND) & (space.lengths >= UNIT)
+        strays = (found.groups == BACKGROUND) & (space.lengths >= UNIT_LENGTH)
         groups = np.where(strays, found.groups.max() + 1, found.groups)
         groups = split(space, merge(space, groups, found.typicality), found.typicality)
     return groups

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from somics.binning.axes import UNIT, Space
+from somics.binning.axes import UNIT_LENGTH, Space
 from somics.binning.kernels import moments, nearest, squared_distances
 
 BACKGROUND = 0
@@ -35,13 +35,14 @@ class Membership:
 class _Block:
     """The densities of all groups on some of the axes.
 
-    `roundness` is the weight of a sphere in a genome's shape, in contigs.
+    `freedom` is the degrees of freedom of each Student t, and `roundness` the weight of a sphere
+    in a genome's shape, in contigs.
     """
 
     def __init__(self, values: np.ndarray, lengths: np.ndarray, freedom: int, roundness: float):
         self.values = np.ascontiguousarray(values)
         self.freedom, self.roundness = freedom, roundness
-        self.log_lengths = np.log(np.minimum(lengths, _LONG) / UNIT)[:, None]
+        self.log_lengths = np.log(np.minimum(lengths, _LONG) / UNIT_LENGTH)[:, None]
         self.decay = 0.8  # the variance goes as length ** -decay
         self.weights: np.ndarray | float = 1.0  # of each contig in each choice; low for an outlier
         precisions = 1 / self._variances()
@@ -84,7 +85,7 @@ class _Block:
         return np.asarray(heights + (tails - axes * np.log(variances)) / 2)
 
     def fit_decay(self, best: np.ndarray) -> None:
-        """Take out any trend of the contigs' distances with their lengths."""
+        """Take out any trend of distance with length. `best` is each contig's likeliest choice."""
         rows = np.flatnonzero(best)
         if len(rows):
             lengths = self.log_lengths[rows, 0] - self.log_lengths[rows].mean()
@@ -104,10 +105,10 @@ def refine(space: Space, groups: np.ndarray, rounds: int, *, shaped: bool = Fals
     groups, count = (kept * kept.cumsum())[groups], 1 + int(kept.sum())
     if count == 1:
         return Membership(groups, np.ones(len(groups)), np.ones(len(groups)))
-    settings = [(6, 100 if shaped else 1e6), (4, 10)]
+    words, *depths = (space.values[:, axes] for axes in space.blocks)
     blocks = [
-        _Block(space.values[:, axes], space.lengths, *setting)
-        for axes, setting in zip(space.blocks, settings, strict=False)
+        _Block(words, space.lengths, freedom=6, roundness=100 if shaped else 1e6),
+        *(_Block(levels, space.lengths, freedom=4, roundness=10) for levels in depths),
     ]
     classes = np.clip(1.5 * np.log2(space.lengths / 1000), 0, _LENGTH_CLASSES - 1).astype(int)
     choices, shares = groups[:, None], np.ones((len(groups), 1))

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from somics.binning.axes import UNIT, Space
+from somics.binning.axes import UNIT_LENGTH, Space
 from somics.binning.kernels import moments
 from somics.binning.mixture import BACKGROUND
 
@@ -39,12 +39,15 @@ class _Sums(NamedTuple):
         self.sizes[a] += self.sizes[b]
         self.sizes[b] = 0
 
-    def gaps(self, a: int, others: np.ndarray, floor: np.ndarray, most: float) -> np.ndarray:
-        """Return the gaps from `a` along Fisher's discriminant; above 1, they are two genomes."""
-        unit, groups = np.eye(len(floor)), np.r_[others, a]
+    def gaps(self, a: int, others: np.ndarray, hidden: np.ndarray, most: float) -> np.ndarray:
+        """Return the gaps from `a` along Fisher's discriminant; above 1, they are two genomes.
+
+        Each is a multiple of the gap that is needed, which is at `most` so many deviations.
+        """
+        unit, groups = np.eye(len(hidden)), np.r_[others, a]
         covariances = self.scatters[groups] + _NOISE_PIECES * unit
         covariances /= self.sizes[groups, None, None] + _NOISE_PIECES
-        within = (covariances[:-1] + covariances[-1]) / 2 + floor
+        within = (covariances[:-1] + covariances[-1]) / 2 + hidden
         steps = self.means[others] - self.means[a]
         lines = np.linalg.solve(within + 0.3 * unit, steps[..., None])
         variances = (lines * (within @ lines)).sum(axis=(1, 2))
@@ -53,15 +56,15 @@ class _Sums(NamedTuple):
         return np.asarray(gaps / np.minimum(_LEAST_GAP + _GAP_TIMES_PIECES / smaller, most))
 
 
-def _floor(space: Space) -> np.ndarray:
+def _hidden_variance(space: Space) -> np.ndarray:
     """Return the variance that pieces do not show: those of one contig all have its depth."""
     return np.diag(np.arange(space.values.shape[1]) >= space.blocks[0].stop).astype(float)
 
 
 def merge(space: Space, groups: np.ndarray, weights: np.ndarray) -> np.ndarray:
     """Join the groups that do not lie apart, the closest first. `weights` are the contigs'."""
-    weights = space.piece_lengths / UNIT * (weights * (groups != BACKGROUND))[space.owners]
-    count, floor = groups.max() + 1, _floor(space)
+    weights = space.piece_lengths / UNIT_LENGTH * (weights * (groups != BACKGROUND))[space.owners]
+    count, hidden = groups.max() + 1, _hidden_variance(space)
     sums = _Sums(*moments(space.piece_values, groups[space.owners, None], weights[:, None], count))
     queue: list[tuple[float, int, int, tuple[float, ...]]] = []
 
@@ -69,7 +72,7 @@ def merge(space: Space, groups: np.ndarray, weights: np.ndarray) -> np.ndarray:
         others = np.flatnonzero((sums.sizes > 0) & (np.arange(count) != a))
         others = others[np.square(sums.means[others] - sums.means[a]).sum(axis=1).argsort()]
         others = others[:_NEIGHBORS]
-        for gap, b in zip(sums.gaps(a, others, floor, _MOST_TO_MERGE), others, strict=True):
+        for gap, b in zip(sums.gaps(a, others, hidden, _MOST_TO_MERGE), others, strict=True):
             if gap < 1:
                 heapq.heappush(queue, (gap, a, b, tuple(sums.sizes[[a, b]])))
 
@@ -87,19 +90,19 @@ def merge(space: Space, groups: np.ndarray, weights: np.ndarray) -> np.ndarray:
 
 def split(space: Space, groups: np.ndarray, weights: np.ndarray) -> np.ndarray:
     """Halve each group for as long as `merge` would not undo it."""
-    groups, floor, last = groups.copy(), _floor(space), groups.max()
+    groups, hidden, last = groups.copy(), _hidden_variance(space), groups.max()
     pending = list(zip(_members(groups), _members(groups[space.owners]), strict=True))[1:]
     while pending:
         contigs, pieces = pending.pop()
-        piece_weights = space.piece_lengths[pieces] / UNIT * weights[space.owners[pieces]]
+        piece_weights = space.piece_lengths[pieces] / UNIT_LENGTH * weights[space.owners[pieces]]
         if piece_weights.sum() < 2 * _FEWEST_PIECES:
             continue
         owners, values = np.searchsorted(contigs, space.owners[pieces]), space.piece_values[pieces]
         widest, best = 1.0, None
-        for cut in _cuts(space.values[contigs], (space.lengths[contigs] * weights[contigs]), floor):
+        for cut in _cuts(space.values[contigs], space.lengths[contigs] * weights[contigs], hidden):
             sums = _Sums(*moments(values, cut[owners, None], piece_weights[:, None], 2))
             if sums.sizes.min() >= _FEWEST_PIECES:
-                (gap,) = sums.gaps(0, np.array([1]), floor, _MOST_TO_SPLIT)
+                (gap,) = sums.gaps(0, np.array([1]), hidden, _MOST_TO_SPLIT)
                 widest, best = (gap, cut) if gap > widest else (widest, best)
         if best is not None:
             groups[contigs[best]] = last = last + 1
@@ -111,12 +114,12 @@ def _members(groups: np.ndarray) -> list[np.ndarray]:
     return np.split(np.argsort(groups, kind="stable"), np.bincount(groups).cumsum()[:-1])
 
 
-def _cuts(values: np.ndarray, weights: np.ndarray, floor: np.ndarray) -> np.ndarray:
+def _cuts(values: np.ndarray, weights: np.ndarray, hidden: np.ndarray) -> np.ndarray:
     """Cut some contigs in two across each leading axis, and improve the cuts by 2-means."""
     values = values - np.average(values, axis=0, weights=weights)
     covariance = (values.T * weights) @ values / weights.sum()
     # Long axes are damped, since a genome has some of its own.
-    metric = np.linalg.inv(covariance + floor + 3 * np.eye(len(floor)))
+    metric = np.linalg.inv(covariance + hidden + 3 * np.eye(len(hidden)))
     cuts = np.linalg.eigh(covariance)[1][:, -_TRIED_AXES:].T @ values.T > 0
     for _ in range(_CUT_ROUNDS):
         a, b = ((s * weights) @ values / (s @ weights + 1e-9)[:, None] for s in (cuts, ~cuts))
