@@ -11,22 +11,27 @@ constexpr int width = lanes<double>;
 constexpr int line_vectors = line_length / width;
 constexpr double infinity = __builtin_inf();
 
-// A sum over features is kept as one partial sum per place in the line, and these are added up in
-// pairs of neighbours. That order does not depend on how many of them fit in a vector.
-template <int... Lane>
+// Lane i is a[i] + a[i + Step] where bit `Step` of i is clear, and else b[i - Step] + b[i].
+template <int Step, int... Lane>
 inline Doubles add_pairs(Doubles a, Doubles b, std::integer_sequence<int, Lane...>) {
-  return __builtin_shufflevector(a, b, (2 * Lane)...) +
-         __builtin_shufflevector(a, b, (2 * Lane + 1)...);
+  return __builtin_shufflevector(a, b, (Lane & Step ? Lane + width : Lane)...) +
+         __builtin_shufflevector(a, b, (Lane & Step ? Lane - Step + width : Lane + Step)...);
 }
 
-// Turns the partial sums of `width` nodes into one vector of their totals.
-template <int Count = line_length>
+// A sum over features is kept as one partial sum per place in the line, and these are added up in
+// pairs of neighbours. That order does not depend on how many of them fit in a vector.
+//
+// Turns the partial sums of `width` nodes, a line each, into one vector of their totals.
+template <int Vectors = line_vectors, int Nodes = width>
 inline Doubles add_lines(const Doubles* partial) {
-  if constexpr (Count == 1) {
-    return partial[0];
+  if constexpr (Vectors > 1) {
+    return add_lines<Vectors / 2>(partial) + add_lines<Vectors / 2>(partial + Vectors / 2);
+  } else if constexpr (Nodes > 1) {
+    return add_pairs<Nodes / 2>(add_lines<1, Nodes / 2>(partial),
+                                add_lines<1, Nodes / 2>(partial + Nodes / 2 * line_vectors),
+                                std::make_integer_sequence<int, width>{});
   } else {
-    return add_pairs(add_lines<Count / 2>(partial), add_lines<Count / 2>(partial + Count / 2),
-                     std::make_integer_sequence<int, width>{});
+    return partial[0];
   }
 }
 
@@ -87,9 +92,10 @@ Index first_minimum(const double* values, Index count) {
   Doubles least = broadcast(infinity);
   Longs places{};
   for (Index i = 0; i < count; i += width) {
-    const Doubles next = load(values + i);
-    places = next < least ? broadcast<std::int64_t>(i) : places;
-    least = min(next, least);
+    // Comparing after the minimum keeps the comparison out of the chain from step to step.
+    const Doubles lowered = min(load(values + i), least);
+    places = lowered < least ? broadcast<std::int64_t>(i) : places;
+    least = lowered;
   }
   const auto lesser = [](auto a, auto b) { return min(a, b); };
   for (int lane = 0; lane < width; ++lane) places[lane] += lane;

@@ -70,15 +70,22 @@ ValuesFound read(const Rows& rows, const Window& window, double* out, Index stri
 }
 
 // Each rank keeps the greater of two magnitudes, and hands the other down unless they are equal.
-template <int L>
-void enter_magnitude(Vector<double, L> value, double* largest, Index ranks, Index stride) {
+template <int L, int Ranks>
+void enter_magnitudes(const Batch& batch, Index j, double* largest, Index stride) {
   const Vector<double, L> zero{};
-  auto size = max(max(value, -value), zero);  // 0 where missing
-  for (Index rank = 0; rank < ranks; ++rank, largest += stride) {
-    const auto held = load<L>(largest);
-    store(largest, max(size, held));
-    size = size == held ? zero : min(size, held);
+  Vector<double, L> held[Ranks];
+  for (int rank = 0; rank < Ranks; ++rank) held[rank] = load<L>(largest + rank * stride + j);
+  for (Index i = 0; i < batch.rows; ++i) {
+    double* at = batch.values + i * batch.stride + j;
+    auto size = max(max(load<L>(at), -load<L>(at)), zero);  // 0 where missing
+    for (auto& kept : held) {
+      const auto lesser = size == kept ? zero : min(size, kept);
+      kept = max(size, kept);
+      size = lesser;
+    }
+    store(at, size);
   }
+  for (int rank = 0; rank < Ranks; ++rank) store(largest + rank * stride + j, held[rank]);
 }
 
 void widen(const Batch& shared, double* low, double* high, MatrixView<double> held) {
@@ -96,10 +103,33 @@ void widen(const Batch& shared, double* low, double* high, MatrixView<double> he
     store(high + j, max(highest, load<L>(high + j)));
     const auto excess = max(highest, -lowest) - load<L>(largest + (ranks - 1) * stride + j);
     if (fold<double, L>(excess, [](auto a, auto b) { return max(a, b); }) <= 0) return;
+    Index rank = 0;
+    for (; rank + 3 <= ranks; rank += 3) enter_magnitudes<L, 3>(batch, j, largest + rank * stride, stride);
+    for (; rank < ranks; ++rank) enter_magnitudes<L, 1>(batch, j, largest + rank * stride, stride);
+  });
+}
+
+void add_hashes(const Batch& shared, const std::uint64_t* keys, std::uint64_t* hashes) {
+  const Batch batch = shared;
+  sweep<width>(batch.features, [&]<int L>(Index j) {
+    const auto key = load<L>(keys + j);
     for (Index i = 0; i < batch.rows; ++i) {
-      enter_magnitude<L>(load<L>(batch.values + i * batch.stride + j), largest + j, ranks, stride);
+      double* at = batch.values + i * batch.stride + j;
+      // All NaNs hash alike, as the largest number. So do both zeros.
+      const auto value = min(load<L>(at), Vector<double, L>{} + __DBL_MAX__) + 0.0;
+      store(at, reinterpret_cast<Vector<std::uint64_t, L>>(value) ^ key);
     }
   });
+  for (Index i = 0; i < batch.rows; ++i) {
+    std::uint64_t hash = hashes[i];
+#pragma GCC unroll 4
+    for (Index j = 0; j < batch.features; ++j) {
+      const auto bits = __builtin_bit_cast(std::uint64_t, batch.values[i * batch.stride + j]);
+      const __uint128_t product = __uint128_t{bits} * 0x9e3779b97f4a7c15;
+      hash += static_cast<std::uint64_t>(product) ^ static_cast<std::uint64_t>(product >> 64);
+    }
+    hashes[i] = hash;
+  }
 }
 
 template <class V>
@@ -246,6 +276,7 @@ template <>
 RowKernels kernels_for<RowKernels, target>() {
   return {read,
           widen,
+          add_hashes,
           standardize,
           add_rounded,
           count_observed,

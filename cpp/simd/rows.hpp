@@ -28,9 +28,12 @@ struct RowMoments {
 struct RowKernels {
   ValuesFound (*read)(const Rows&, const Window&, double* out, Index stride);
 
-  // Widens low and high to hold the batch. `largest` has a column per feature: its
-  // greatest different magnitudes so far, descending, then zeros. The batch's are entered.
+  // Widens `low` and `high`, a value per feature, to hold the batch. `largest` is ranks x features:
+  // the greatest different magnitudes so far, descending, then zeros. Overwrites the batch.
   void (*widen)(const Batch&, double* low, double* high, MatrixView<double> largest);
+
+  // Adds to hashes[i] a hash of each value of row i and its feature's key. Overwrites the batch.
+  void (*add_hashes)(const Batch&, const std::uint64_t* keys, std::uint64_t* hashes);
 
   // value = (value - centre) * scale, or 0 where missing.
   void (*standardize)(const Batch&, const double* centre, const double* scale);

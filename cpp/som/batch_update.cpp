@@ -134,16 +134,23 @@ Matrix<double> batch_update(MatrixView<const double> weights, MatrixView<const s
                             stats::FixedPoint fixed, const Lattice& lattice, const BatchStep& step,
                             Team& team) {
   const Index features = weights.columns;
-  const Index count_step = sums.columns == features + 1 ? 0 : 1;
   Matrix<double> updated(weights);
-  const auto move_nodes = [&](Index first_node, MatrixView<const double> smoothed) {
+  std::vector<double> units(features);  // the scales are powers of two, so these are exact
+  for (Index j = 0; j < features; ++j) units[j] = 1 / fixed.scale[j];
+  const auto move_nodes = [&, rate = step.rate](Index first_node, MatrixView<const double> smoothed) {
     for (Index k = 0; k < smoothed.rows; ++k) {
-      const auto node = updated.row(first_node + k);
-      for (Index j = 0; j < features; ++j) {
-        const double count = smoothed(k, features + j * count_step);
-        if (count <= 0) continue;
-        const double mean = fixed.centre[j] + smoothed(k, j) / count / fixed.scale[j];
-        node[j] = step.rate == 1 ? mean : node[j] + step.rate * (mean - node[j]);
+      const double *totals = &smoothed(k, 0), *counts = totals + features;
+      double* node = &updated(first_node + k, 0);
+      const auto move = [&](Index j, double count) {
+        const double mean = fixed.centre[j] + totals[j] / count * units[j];
+        node[j] = rate == 1 ? mean : node[j] + rate * (mean - node[j]);
+      };
+      if (smoothed.columns > features + 1) {
+        for (Index j = 0; j < features; ++j) {
+          if (counts[j] > 0) move(j, counts[j]);
+        }
+      } else if (const double count = counts[0]; count > 0) {
+        for (Index j = 0; j < features; ++j) move(j, count);
       }
     }
   };

@@ -40,8 +40,11 @@ double OnlineNodes::learn(const Rows& rows, std::span<const RowIndex> order,
     const Index count = std::min(batch, steps - first);
     const bool missing =
         read(rows, {first, count, 0, features_, order.data()}, {block[0], count, length});
+    // Asked for together, the rows' pages are looked up side by side.
+    for (Index i = first + batch; i < std::min(first + 2 * batch, steps); ++i) {
+      prefetch_row(rows, order[i]);
+    }
     for (Index i = 0; i < count; ++i) {
-      if (first + batch + i < steps) prefetch_row(rows, order[first + batch + i]);
       const Index gaps = missing ? std::count_if(block[i], block[i] + features_,
                                                  [](double value) { return std::isnan(value); })
                                  : 0;
