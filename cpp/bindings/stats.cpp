@@ -85,6 +85,9 @@ void bind_stats(py::module_ module) {
                              [](const TableRows& rows) -> py::object {
                                return is_dense(rows) ? rows.stored : rows.stored.attr("toarray")();
                              })
+      .def_property(
+          "implied_features", [](const TableRows& rows) { return rows.view.implied_features; },
+          [](TableRows& rows, Index count) { rows.view.implied_features = count; })
       .def_readonly("stored", &TableRows::stored)
       .def_readonly("weights", &TableRows::weights)
       .def_readonly("scaling", &TableRows::scaling);

@@ -28,6 +28,13 @@ struct Rows {
   // `columns` at the same places. All others are 0.
   const std::int64_t* starts = nullptr;
   const std::int32_t* columns = nullptr;
+  // For coordinates that stand for a wider table: how many more features that has.
+  Index implied_features = 0;
+
+  // Scales a squared distance up to all features, so that rows with gaps compare with the others.
+  double over_all_features(double square, Index gaps) const {
+    return square * (features + implied_features) / (features + implied_features - gaps);
+  }
 };
 
 // A piece of Rows: `count` rows from `first_row` on, or from picks[first_row] on.

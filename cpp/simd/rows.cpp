@@ -104,7 +104,8 @@ void widen(const Batch& shared, double* low, double* high, MatrixView<double> he
     const auto excess = max(highest, -lowest) - load<L>(largest + (ranks - 1) * stride + j);
     if (fold<double, L>(excess, [](auto a, auto b) { return max(a, b); }) <= 0) return;
     Index rank = 0;
-    for (; rank + 3 <= ranks; rank += 3) enter_magnitudes<L, 3>(batch, j, largest + rank * stride, stride);
+    for (; rank + 3 <= ranks; rank += 3)
+      enter_magnitudes<L, 3>(batch, j, largest + rank * stride, stride);
     for (; rank < ranks; ++rank) enter_magnitudes<L, 1>(batch, j, largest + rank * stride, stride);
   });
 }
@@ -134,7 +135,8 @@ void add_hashes(const Batch& shared, const std::uint64_t* keys, std::uint64_t* h
 
 template <class V>
 V standardized(V value, V centre, V scale) {
-  return value == value ? (value - centre) * scale : 0.0;
+  const V offset = value - centre;
+  return offset == offset ? offset * scale : 0.0;
 }
 
 void standardize(const Batch& shared, const double* centre, const double* scale) {

@@ -35,7 +35,7 @@ struct RowKernels {
   // Adds to hashes[i] a hash of each value of row i and its feature's key. Overwrites the batch.
   void (*add_hashes)(const Batch&, const std::uint64_t* keys, std::uint64_t* hashes);
 
-  // value = (value - centre) * scale, or 0 where missing.
+  // value = (value - centre) * scale, or 0 where the value or the centre is NaN.
   void (*standardize)(const Batch&, const double* centre, const double* scale);
 
   // Adds each standardized value (or its square), times the row's weight and rounded to an integer,

@@ -137,7 +137,8 @@ Matrix<double> batch_update(MatrixView<const double> weights, MatrixView<const s
   Matrix<double> updated(weights);
   std::vector<double> units(features);  // the scales are powers of two, so these are exact
   for (Index j = 0; j < features; ++j) units[j] = 1 / fixed.scale[j];
-  const auto move_nodes = [&, rate = step.rate](Index first_node, MatrixView<const double> smoothed) {
+  const auto move_nodes = [&, rate = step.rate](Index first_node,
+                                                MatrixView<const double> smoothed) {
     for (Index k = 0; k < smoothed.rows; ++k) {
       const double *totals = &smoothed(k, 0), *counts = totals + features;
       double* node = &updated(first_node + k, 0);

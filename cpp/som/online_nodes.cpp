@@ -51,7 +51,7 @@ double OnlineNodes::learn(const Rows& rows, std::span<const RowIndex> order,
       if (gaps == features_) continue;
       kernels_.distances(encounter(block[i], {0, count_}, gaps > 0), squares[0]);
       const Index winner = kernels_.first_minimum(squares[0], squares.length());
-      error += squares[0][winner] * features_ / (features_ - gaps);
+      error += rows.over_all_features(squares[0][winner], gaps);
       const NodeRange moved = neighborhood(winner, shares[0]);
       kernels_.pull(encounter(block[i], moved, gaps > 0), shares[0] + moved.begin, unit_);
     }

@@ -28,7 +28,8 @@ Matrix<double> unit_scaling(const Rows& rows, bool centre, Team& team) {
   };
   team.for_ranges(rows.count, rows_per_task(rows.features), [&](Index begin, Index end, int) {
     const auto visit = [&](const simd::Batch& batch, Index first_row, bool) {
-      for (Index i = 0; i < batch.rows; ++i) scale_row(first_row + i, batch.values + i * batch.stride);
+      for (Index i = 0; i < batch.rows; ++i)
+        scale_row(first_row + i, batch.values + i * batch.stride);
     };
     for_batches(rows, {begin, end - begin, 0, rows.features}, visit, {.padding = missing});
   });

@@ -1,16 +1,21 @@
 """Training: the paper's rule and the Gaussian one against NumPy, and the promise of same bytes."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy import sparse
 from sklearn.datasets import load_iris, make_blobs
 from sklearn.model_selection import GridSearchCV
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from reference import som as reference
-from somics import BatchSOM, _core
+from somics import BatchSOM, OnlineSOM, _core
+from somics.data import Ranges, as_blocks
+from somics.som.compact import compacting_pays
 
 METRICS = ["euclidean", "cosine", "correlation"]
 LATTICES = [(False, False), (False, True), (True, False), (True, True)]
@@ -83,6 +88,43 @@ def test_the_gaussian_rule(lattice, metric, size):
     weights, convergence = reference.train(X, start, gaussians, [1] * 4, metric)
     np.testing.assert_allclose(som.weights_, weights, atol=1e-9)
     np.testing.assert_allclose(som.convergence_, convergence, rtol=1e-9)
+
+
+def wide_with_gaps(rows, gaps):
+    X = table(rows, 1300)
+    if "values" in gaps:
+        X[:, :90][np.random.default_rng(0).random((rows, 90)) < 0.3] = np.nan
+        X[:, 7] = np.nan
+    if "row" in gaps:
+        X[5] = np.nan
+    return X
+
+
+@pytest.mark.parametrize("rows", [40, 260])
+@pytest.mark.parametrize(
+    ("gaps", "metric"), [("values", "euclidean"), ("values, row", "euclidean"), ("row", "cosine")]
+)
+def test_a_wide_table_with_gaps_gets_the_same_map_in_few_coordinates(
+    monkeypatch, rows, gaps, metric
+):
+    X, random = wide_with_gaps(rows, gaps), np.random.default_rng(0)
+    weights, order = random.integers(2, size=rows) | (np.arange(rows) > 2), random.permutation(rows)
+    assert compacting_pays(Ranges(replace(as_blocks(X), metric=metric)))
+    som, shuffled, direct = (BatchSOM((3, 4), epochs=8, metric=metric) for _ in range(3))
+    som.fit(X, sample_weight=weights)
+    shuffled.fit(sparse.csr_array(X[order]), sample_weight=weights[order])
+    assert shuffled.weights_.tobytes() == som.weights_.tobytes()
+
+    monkeypatch.setattr("somics.som.trainable.compacting_pays", lambda _: False)
+    direct.fit(X, sample_weight=weights)
+    np.testing.assert_allclose(som.weights_, direct.weights_, atol=1e-9)
+    np.testing.assert_allclose(som.convergence_, direct.convergence_, rtol=1e-9)
+
+
+def test_an_online_map_measures_rows_with_gaps_over_all_features_of_a_wide_table():
+    X = wide_with_gaps(40, "values, row")
+    som = OnlineSOM((3, 4), epochs=1, learning_rate=1e-12).fit(X)
+    assert som.convergence_[0] == pytest.approx(np.nansum(som.match(X)[1] ** 2))
 
 
 @given(

@@ -8,7 +8,7 @@ from sklearn.datasets import make_blobs
 
 from somics import BatchSOM, OnlineSOM, _core
 from somics.data import Blocks, as_blocks
-from somics.som.sampling import Survey
+from somics.som.sampling import Sampler
 
 
 def table(rows=30_000, features=6, seed=0):
@@ -79,7 +79,7 @@ def test_forty_rows_in_a_million_are_kept():
     X, random = table(1_000_000, 16), np.random.default_rng(0)
     rare = random.normal(size=(40, 16)) + X[50]
     X[:40] = rare + 30 * np.eye(16)[0]
-    sample = Survey(as_blocks(X), 100).for_epoch(100, 0.5, last=True).blocks
+    sample = Sampler(as_blocks(X), 100).for_epoch(100, 0.5, last=True).blocks
     drawn = np.isin(np.asarray(sample)[:, :2], X[:40, :2]).all(axis=1)
     assert len(sample) < 40_000
     assert_allclose(sample.weights.units[drawn] * sample.weights.unit, np.ones(40))
@@ -108,10 +108,10 @@ def test_a_feature_that_few_rows_have_is_learnt():
 
 def test_an_epoch_takes_all_rows_where_too_small_a_sample_can_be_held(monkeypatch):
     monkeypatch.setattr("somics.som.sampling._MOST_VALUES", 6 * 1500)
-    survey = Survey(as_blocks(table()), 100)
-    assert len(survey.for_epoch(100, 0.7, last=False).blocks) == pytest.approx(1500, rel=0.3)
-    assert survey.for_epoch(100, 0.5, last=False) is survey
-    assert survey.for_epoch(10, 0.5, last=True) is survey
+    sampler = Sampler(as_blocks(table()), 100)
+    assert len(sampler.for_epoch(100, 0.7, last=False).blocks) == pytest.approx(1500, rel=0.3)
+    assert sampler.for_epoch(100, 0.5, last=False) is sampler
+    assert sampler.for_epoch(10, 0.5, last=True) is sampler
 
 
 def test_dask_gives_the_same_bytes():

@@ -44,7 +44,7 @@ def assert_brute_force(X, nodes, hints=None, exact_ties=False):
     seed=st.integers(0, 2**32),
     rows=st.sampled_from([1, 7, 33, 600]),
     count=st.sampled_from([1, 5, 65, 230]),
-    features=st.sampled_from([1, 3, 16, 25, 70]),
+    features=st.sampled_from([1, 3, 16, 17, 70]),
     scale=st.sampled_from([1e-130, 1e-20, 1.0, 1e20, 1e120]),
     offset=st.sampled_from([0, 1e6]),
     missing=st.sampled_from([0, 0.05, 0.7]),
@@ -107,7 +107,7 @@ def test_winners_of_a_trained_map_on_float32_data(instruction_set, offset, noise
     np.testing.assert_array_equal(som.winners(X), expected)
 
 
-@pytest.mark.parametrize("features", [512, 1300])
+@pytest.mark.parametrize("features", [4608, 5300])
 def test_long_rows_and_few_nodes_are_measured_in_slices(instruction_set, features):
     random = np.random.default_rng(4)
     X, nodes = np.split(low_rank(random, 25, features), [21])

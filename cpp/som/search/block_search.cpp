@@ -276,7 +276,7 @@ bool BlockSearch::decide(simd::NodeList scored, float error, Index most_pairs) {
     }
   }
   for (Index lane = 0; lane < lanes_; ++lane) {
-    nearest[lane].finish(batch_.features, gap_counts_[lane]);
+    nearest[lane].finish(context_.rows, gap_counts_[lane]);
     winners_[lane] = nearest[lane].node;
     squared_distances_[lane] = nearest[lane].square;
   }

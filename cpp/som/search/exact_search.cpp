@@ -50,7 +50,7 @@ Matches exact_search(const Rows& rows, MatrixView<const double> weights,
     for (NodeIndex node = 0; node < weights.rows; ++node) {
       if (excluded.empty() || node != excluded[row]) nearest.offer(node, squares[node]);
     }
-    nearest.finish(rows.features, gaps);
+    nearest.finish(rows, gaps);
     matches.winners[row] = nearest.node;
     matches.squared_distances[row] = nearest.square;
   });
@@ -63,7 +63,7 @@ Matrix<double> squared_distances(const Rows& rows, MatrixView<const double> weig
     for (NodeIndex node = 0; node < weights.rows; ++node) {
       Nearest alone;
       alone.offer(node, squares[node]);
-      alone.finish(rows.features, gaps);
+      alone.finish(rows, gaps);
       all(row, node) = alone.square;
     }
   });

@@ -18,12 +18,12 @@ struct Nearest {
     }
   }
 
-  // A row's distance is scaled up to all features, so that rows with gaps compare with the others.
-  void finish(Index features, Index gaps) {
-    if (gaps == features || node == no_node) {
+  // Allows for the `gaps` values that the row, one of `rows`, lacks.
+  void finish(const Rows& rows, Index gaps) {
+    if (gaps == rows.features || node == no_node) {
       *this = {no_node, std::numeric_limits<double>::quiet_NaN()};
     } else if (gaps > 0) {
-      square = square * features / (features - gaps);
+      square = rows.over_all_features(square, gaps);
     }
   }
 };

@@ -60,7 +60,7 @@ NodeTable::NodeTable(MatrixView<const double> weights, bool prune, Team& team)
   if (extent > 0) scale = std::ldexp(1.0, -std::max(std::ilogb(extent), -1000));
   underflow = std::clamp(1e-300 * scale * scale, 1e-30, 1e37);
 
-  if (prune && features > 24) choose_axes();
+  if (prune && features > 16) choose_axes();
   const Index grain = ceil_div(1 << 14, features);
   team.for_ranges(nodes, grain, [&](Index begin, Index end, int) {
     enter(begin, standardized(std::span(all).subspan(begin, end - begin)));

@@ -75,7 +75,7 @@ std::vector<NodeIndex> guess_hints(const SearchContext& context, BlockDealer& de
 // This and the choices below affect the time alone. The screen's set-up costs as much as a few
 // rows.
 bool screen_pays(Index rows, MatrixView<const double> weights) {
-  return rows >= 8 && (weights.rows > 6 || weights.columns <= 256) &&
+  return rows >= 8 && (weights.rows > 6 || weights.columns <= 4096) &&
          weights.columns <= NodeTable::most_features;
 }
 

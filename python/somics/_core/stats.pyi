@@ -4,6 +4,7 @@ from scipy import sparse
 LARGEST_VALUE: float
 
 class Rows:
+    implied_features: int
     def __init__(
         self,
         values: np.ndarray | sparse.csr_array,

@@ -82,19 +82,29 @@ class Ranges:
         return totals[:features], totals[features:]
 
     @cached_property
+    def _sums_and_counts(self) -> tuple[np.ndarray, np.ndarray]:
+        return self._totals(self.for_values, squared=False)
+
+    @property
+    def features_with_gaps(self) -> np.ndarray:
+        """The positions of the features that some row lacks, rows with no value aside."""
+        if not self.missing:
+            return np.empty(0, np.intp)
+        return np.flatnonzero(self._sums_and_counts[1] < self.extent.observed)
+
+    @cached_property
     def mean(self) -> np.ndarray:
         """Each feature's mean over its observed values, or 0 if it has none."""
         centre, scale = self.for_values
-        sums, counts = self._totals(self.for_values, squared=False)
+        sums, counts = self._sums_and_counts
         return np.asarray(centre + sums / np.maximum(counts, 1) / scale)
 
     def counts_and_variances(self) -> tuple[np.ndarray, np.ndarray]:
         """Return each feature's count of values and their population variance."""
         scale = self._for_products.scale
         squares, counts = self._totals(self._for_products, squared=True)
-        return counts * self.unit + np.zeros_like(squares), squares / np.maximum(
-            counts, 1
-        ) / scale / scale
+        variances = squares / np.maximum(counts, 1) / scale / scale
+        return counts * self.unit + np.zeros_like(squares), variances
 
     def covariance(self) -> np.ndarray:
         """Return the sample covariance, with each missing value at its feature's mean."""

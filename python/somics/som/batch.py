@@ -16,7 +16,7 @@ from somics.data.sums import EXACT_SUM_UNIT
 from somics.som import schedule
 from somics.som.layers import Layered, Layers, LayerWeights
 from somics.som.members import node_totals
-from somics.som.sampling import Survey, is_tall
+from somics.som.sampling import Sampler, is_tall
 from somics.som.start import Shape, check_shape, most_nodes
 from somics.som.trainable import Progress, TrainableSOM
 
@@ -189,9 +189,9 @@ class BatchSOM(TrainableSOM):
         ):
             return Ranges(blocks)
         if not isinstance(self.init, str):
-            return Survey(blocks, np.size(self.init) // blocks.shape[1])
+            return Sampler(blocks, np.size(self.init) // blocks.shape[1])
         count = len(blocks) if blocks.weights is None else blocks.weights.total
-        return Survey(blocks, most_nodes(check_shape(self.shape), count))
+        return Sampler(blocks, most_nodes(check_shape(self.shape), count))
 
     def _schedule(self, side: int) -> list[tuple[float, float]]:
         """Return each epoch's radius and rate."""
@@ -214,9 +214,9 @@ class BatchSOM(TrainableSOM):
         steps = self._schedule(max(lattice.rows, lattice.columns))
         nodes = start.reshape(lattice.nodes, -1)
         convergence: list[float] = []
-        survey = ranges if isinstance(ranges, Survey) else None
+        sampler = ranges if isinstance(ranges, Sampler) else None
         if checkpoint is not None:
-            data = ("sampled", survey.fingerprint) if survey else fingerprint(blocks)
+            data = ("sampled", sampler.fingerprint) if sampler else fingerprint(blocks)
             course = (lattice, self.neighborhood, blocks.metric, steps, data)
             key = hashlib.sha256(repr(course).encode() + nodes.tobytes()).hexdigest()
             nodes, convergence = checkpoint.restore(key) or (nodes, convergence)
@@ -225,7 +225,7 @@ class BatchSOM(TrainableSOM):
         geometry = lattice.for_kernels()
         for radius, rate in steps[len(convergence) :]:
             last = len(convergence) + 1 == len(steps)
-            rows = survey.for_epoch(lattice.nodes, radius, last) if survey else ranges
+            rows = sampler.for_epoch(lattice.nodes, radius, last) if sampler else ranges
             sums, squares, _ = node_totals(rows, nodes)
             fixed = rows.for_values
             moved = update(nodes, sums, *fixed, geometry, blocks.threads, radius=radius, rate=rate)

@@ -6,8 +6,9 @@ Gram matrix of the rows, or of a sample of them.
 
 import numpy as np
 
-from somics._core import stats
+from somics._core import som, stats
 from somics.data import Blocks, Ranges, distinct_rows
+from somics.data.blocks import dense
 from somics.data.metric import rows_under
 from somics.data.weights import RowWeights
 
@@ -16,7 +17,10 @@ _MOST_ROWS = 1024  # for the Gram matrix
 
 
 class _RowsAbout:
-    """The rows of a wide table about `origin`, in an order that their values decide."""
+    """The rows of a wide table about `origin`, in an order that their values decide.
+
+    A missing value stands at the origin. A feature whose origin is NaN is left out.
+    """
 
     def __init__(self, blocks: Blocks, origin: np.ndarray) -> None:
         self._threads = blocks.threads
@@ -26,6 +30,17 @@ class _RowsAbout:
         self._table = (rows, order.astype(np.int32), origin)
         #: Those of the rows that `coordinates` gives.
         self.weights = None if weights is None else weights.take(order)
+
+    def columns(self, features: np.ndarray) -> np.ndarray:
+        """Return the rows' stored values of some features."""
+        rows, order, _ = self._table
+        return dense(rows.stored[:, features]).take(order, axis=0)
+
+    def empty_rows(self) -> np.ndarray:
+        """Say for each row whether it lacks all values. Such a row has no distance."""
+        rows, order, origin = self._table
+        squares = som.squared_distances(rows, np.zeros((1, len(origin))), self._threads)
+        return np.isnan(squares[order, 0])
 
 
 class RowSpan(_RowsAbout):

@@ -61,7 +61,7 @@ class _Drawn(NamedTuple):
     rows: np.ndarray
 
 
-class Survey(Ranges):
+class Sampler(Ranges):
     """The ranges of a table, and samples of it for a map of up to `nodes` nodes, from two passes.
 
     The mean and the covariance are a sample's.
@@ -145,8 +145,10 @@ class Survey(Ranges):
             )
             priorities = hashes * 2.0**-64 / importances
             kept = np.flatnonzero(priorities < threshold)  # a row with no value has NaN
-            _, first, copies = np.unique(priorities[kept], return_index=True, return_counts=True)
-            kept = kept[first]
+            # As `np.unique` with indices, but without its stable sort, which is five times as slow.
+            kept = kept[np.argsort(priorities[kept])]
+            firsts = np.flatnonzero(np.diff(priorities[kept], prepend=-1))
+            kept, copies = kept[firsts], np.diff(firsts, append=len(kept))
             rows = stats.Rows(block.rows.stored[tried[kept]]).values
             return [_Drawn(priorities[kept], copies, weights[kept], importances[kept], rows)]
 

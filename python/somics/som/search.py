@@ -12,17 +12,9 @@ from somics.data.metric import distances_from_squares, values_of
 from somics.som.lattice import Lattice
 
 
-def search_block(
-    nodes: np.ndarray, block: Block, hints: np.ndarray | None = None
-) -> tuple[np.ndarray, np.ndarray]:
-    """Return each row's winner and squared distance. The winners speed up the next search.
-
-    `hints` has a likely winner for each row of the whole table, and changes only the time taken.
-    """
-    near = block.memo.get("winners") if hints is None else hints[block.span]
-    winners, squares = som.find_winners(block.rows, nodes, block.threads, hints=near)
-    block.memo["winners"] = winners
-    return winners, squares
+def search_block(nodes: np.ndarray, block: Block) -> tuple[np.ndarray, np.ndarray]:
+    """Return each row's winner and squared distance."""
+    return som.find_winners(block.rows, nodes, block.threads)
 
 
 def find_winners(blocks: Blocks, nodes: np.ndarray) -> np.ndarray:
@@ -39,13 +31,15 @@ def match(blocks: Blocks, nodes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 def two_best_nodes(
     nodes: np.ndarray, lattice: Lattice, metric: str, hints: np.ndarray | None, block: Block
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
-    """Return each row's winner, runner-up and distance, and whether the two nodes lie apart."""
+    """Return each row's winner, runner-up and distance, and whether the two nodes lie apart.
+
+    `hints` has a likely winner for each row of the whole table, and changes only the time taken.
+    """
+    search = partial(som.find_winners, block.rows, nodes, block.threads)
+    first, squares = search(hints=None if hints is None else hints[block.span])
     node = np.arange(lattice.nodes, dtype=np.int32)
     beside = np.where((node + 1) % lattice.columns, node + 1, node - 1)
-    first, squares = search_block(nodes, block, hints)
-    second = som.find_winners(
-        block.rows, nodes, block.threads, hints=beside[first], excluded=first
-    )[0]
+    second = search(hints=beside[first], excluded=first)[0]
     torn = second != UNASSIGNED
     for span in row_spans(len(torn), 1, 1 << 16):  # `touch` makes many temporaries
         torn[span] &= ~lattice.touch(first[span], second[span])

@@ -15,17 +15,16 @@ from somics.data.sums import ordinary_ranges
 from somics.data.weights import RowWeights
 from somics.som import start
 from somics.som.base import BaseSOM
+from somics.som.compact import CompactTable, compacting_pays
 from somics.som.layers import Layered, find_layers, join_layers, layer_scales
 from somics.som.members import find_members
-from somics.som.pca import PivotSpan, RowSpan, principal_plane
+from somics.som.pca import principal_plane
 
 # Takes a table and the starting weights; returns the trained weights and Q for each epoch.
 Trainer = Callable[[Ranges, np.ndarray], tuple[np.ndarray, np.ndarray]]
 Progress = Callable[[int, int], Any]
 
 MAX_EPOCHS = 1_000_000
-_MOST_SPAN_ROWS = 4096  # their Gram matrix takes 128 MiB
-_MOST_EIGEN_ROWS = 256
 
 
 class TrainableSOM(BaseSOM):
@@ -45,11 +44,13 @@ class TrainableSOM(BaseSOM):
         if ranges.observed_rows == 0:
             lack = "has a value" if self.metric == "euclidean" else "has a direction"
             raise ValueError(f"no row of X {lack} under the {self.metric} metric")
-        count, features = ranges.count, blocks.shape[1]
-        # From about this width, finding the span costs less than it saves.
-        wide = count <= _MOST_SPAN_ROWS and features >= max(512, 4 * count, count**2 / 300)
-        if wide and not ranges.missing and isinstance(self.init, str):
-            weights, convergence = self._train_in_row_span(ranges, train)
+        features = blocks.shape[1]
+        if isinstance(self.init, str) and compacting_pays(ranges):
+            compact = CompactTable(ranges)
+            first = self._start(compact.ranges, features, compact.start_by_rows)
+            weights, convergence = train(compact.ranges, first)
+            nodes = compact.expand(weights.reshape(-1, weights.shape[2]))
+            weights = self._directed(nodes, self.metric).reshape(*weights.shape[:2], features)
         else:
             weights, convergence = train(ranges, self._start(ranges, features))
         self._adopt(weights, ranges)
@@ -101,23 +102,6 @@ class TrainableSOM(BaseSOM):
         if shape is not None:
             self._lattice((2, shape) if isinstance(shape, int) else shape).check(blocks.shape[1])
         return blocks
-
-    def _train_in_row_span(self, ranges: Ranges, train: Trainer) -> tuple[np.ndarray, np.ndarray]:
-        """Train on coordinates that keep all distances, and are as few as the rows."""
-        blocks, euclidean = ranges.blocks, self.metric == "euclidean"
-        # Nodes are normalised about 0, so under the other metrics that must stay the origin.
-        origin = ranges.for_values.centre if euclidean else np.zeros(blocks.shape[1])
-        many = ranges.count > _MOST_EIGEN_ROWS
-        span = PivotSpan(blocks, origin) if many else RowSpan(blocks, origin)
-        points = span.coordinates()
-        metric = "euclidean" if euclidean else "cosine"
-        inner = Ranges(
-            Blocks([points], points.shape, metric=metric, n_jobs=self.n_jobs, weights=span.weights)
-        )
-        weights, convergence = train(inner, self._start(inner, blocks.shape[1], by_rows=many))
-        nodes = span.expand(weights.reshape(-1, points.shape[1]))
-        nodes += origin
-        return self._directed(nodes, self.metric).reshape(*weights.shape[:2], -1), convergence
 
     def _start(self, ranges: Ranges, features: int, by_rows: bool = False) -> np.ndarray:
         """Return the initial weights. `features` is the width of the user's table."""
