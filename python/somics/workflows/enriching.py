@@ -25,8 +25,8 @@ Genes: TypeAlias = "PathLike | pd.Series[Any] | None"
 
 _FEW_SETS = 10
 _MOST_CLUSTERS = 30
-# Ids that match this well are genes.
-_ENOUGH_MATCHED = 0.1
+# Ids are genes if this share of an even sample of them is in the sets.
+_ENOUGH_MATCHED, _TRIED_IDS = 0.1, 10_000
 
 
 def enriched(
@@ -98,7 +98,8 @@ def _genes(
         return pd.Series(align(genes, findings.assignments.index, "genes"))
     if genes is not None and Path(genes).is_file():
         return read_labels(genes, ids).rename(Path(genes).name)
-    if genes is None and table is None and ids.map(sets.knows).mean() > _ENOUGH_MATCHED:
+    tried = ids[:: 1 + len(ids) // _TRIED_IDS]
+    if genes is None and table is None and tried.map(sets.knows).mean() > _ENOUGH_MATCHED:
         return ids
 
     annotations = findings.annotations if table is None else _annotations(table, findings, ids)
