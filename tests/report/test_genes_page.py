@@ -92,10 +92,12 @@ def test_component_planes_are_grouped_by_layer(view, genes):
 
 
 def test_a_supervised_map_opens_on_its_classes_beside_the_cross_validation(view, genes):
-    result = somics.train(genes[0], labels=genes[1], model="map")
-    viewer, targets = view(result.report.html), result.model[-1].node_targets_
-    expected = [colors.CATEGORIES[code] for code in targets.argmax(axis=2).ravel()]
-    assert viewer.colors(viewer.centers(targets.shape[:2])) == expected
+    labels = genes[1].where(np.arange(120) % 4 == 0, "early")  # so that the decision matters
+    result = somics.train(genes[0], labels=labels, model="map", decision="balanced")
+    viewer, som = view(result.report.html), result.model[-1].map_
+    seen = np.array(viewer.colors(viewer.centers(som.hits_.shape)))[som.winners_]
+    color_of = dict(zip(result.model.classes_, colors.CATEGORIES, strict=False))
+    assert seen.tolist() == result.assignments["prediction"].map(color_of).tolist()
     assert viewer.page.locator("#cross-validation tbody tr").count() > 1
     viewer.page.select_option("#predicted", label="Probability of late")
     assert viewer.text("#view-title") == "Probability of late"

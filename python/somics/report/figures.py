@@ -33,6 +33,7 @@ _FIGURES = {
     "roc_auc": ("ROC AUC", "How well probabilities rank the rows: 0.5 is chance, 1 is perfect"),
     "average_precision": ("Average precision", "Chance is the share of the positive class"),
     "brier": ("Brier score", "Squared error of the probabilities; lower is better"),
+    "binned_bases": ("Binned bases", "Share of the assembly that is in a bin"),
     "r2": ("R²", "Share of the variance that is explained"),
     "rmse": ("RMSE", "Root mean squared error, in the target's units"),
     "mae": ("Mean error", "Mean absolute error, in the target's units"),

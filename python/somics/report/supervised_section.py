@@ -16,12 +16,14 @@ def prediction_views(model: SupervisedSOM | SupervisedSOMRegressor) -> list[View
     if not isinstance(model, SupervisedSOM):
         return [ramp_view("Prediction", "What a row on each node is given.", targets[:, 0])]
     names = [str(name) for name in model.classes_]
-    codes, scale = colors.category_codes(targets.argmax(axis=1)), colors.category_scale(names)
+    choices, probabilities = model._decide(targets)  # with any calibration, as for a row
+    codes, scale = colors.category_codes(choices), colors.category_scale(names)
+    of_choice = probabilities[np.arange(len(choices)), choices].astype(np.float32)
     caption = "The class that a row on each node is given."
-    views = [View("Predicted class", caption, codes, scale, targets.max(axis=1).astype(np.float32))]
-    caption = "Its share of the training rows on each node."
-    for name, shares in zip(names[: len(colors.CATEGORIES)], targets.T, strict=False):
-        views.append(ramp_view(f"Probability of {name}", caption, shares, (0, 1)))
+    views = [View("Predicted class", caption, codes, scale, of_choice)]
+    caption = "What a row on each node is given."
+    for name, of_class in zip(names[: len(colors.CATEGORIES)], probabilities.T, strict=False):
+        views.append(ramp_view(f"Probability of {name}", caption, of_class, (0, 1)))
     return views
 
 
