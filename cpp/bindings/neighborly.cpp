@@ -2,7 +2,7 @@
 #include <limits>
 
 #include "bindings/convert.hpp"
-#include "neighborly/match.hpp"
+#include "neighborly/poll.hpp"
 #include "neighborly/ranges.hpp"
 #include "neighborly/reduce.hpp"
 #include "neighborly/search.hpp"
@@ -15,6 +15,8 @@ using namespace neighborly;
 using namespace py::literals;
 using Codes = Array<std::int32_t>;
 using Subsets = std::vector<std::vector<Index>>;
+// attributes, weights, classes, counts
+using NetworkArrays = std::tuple<Array<Index>, Array<float>, Codes, Codes>;
 
 template <class Indices>
 bool all_below(const Indices& indices, Index count) {
@@ -22,29 +24,29 @@ bool all_below(const Indices& indices, Index count) {
 }
 
 template <class T>
-Labelled<T> labelled(const Array<T>& values, const Codes& classes, Index class_count) {
-  const Labelled<T> objects{matrix_view(values), vector_view(classes), class_count};
-  require(objects.values.rows == classes.size(), "expected a class per row");
-  require(class_count > 0 && all_below(objects.classes, class_count), "a class is out of range");
-  return objects;
+Table<T> labelled(const Array<T>& values, const Codes& classes, Index class_count) {
+  const Table<T> table{matrix_view(values), vector_view(classes), class_count};
+  require(table.values.rows == classes.size(), "expected a class per row");
+  require(class_count > 0 && all_below(table.classes, class_count), "a class is out of range");
+  return table;
 }
 
 Subsets reduce(const Array<double>& values, const Codes& classes, Index class_count, Index subsets,
                Index min_attributes, Index max_attributes, Index rows, Index candidates,
                std::uint64_t seed, int threads) {
-  const auto objects = labelled(values, classes, class_count);
+  const auto table = labelled(values, classes, class_count);
   const ReduceOptions options{subsets, min_attributes, max_attributes, rows, candidates, seed};
-  return run(threads, [&](Team& team) { return reduce_attributes(objects, options, team); });
+  return run(threads, [&](Team& team) { return reduce_attributes(table, options, team); });
 }
 
 py::list train(const Array<float>& scaled, const Codes& classes, Index class_count,
                const Subsets& subsets, float reach, int firing, bool past_memory, int epochs,
                float learning_rate, float decay, double min_dilution, Index min_size,
                bool deduplicate, bool balance, std::uint64_t seed, int threads) {
-  const auto objects = labelled(scaled, classes, class_count);
+  const auto table = labelled(scaled, classes, class_count);
   require(epochs > 0 && min_size > 0, "expected positive epochs and min_size");
   for (const auto& subset : subsets) {
-    require(all_below(subset, objects.values.columns), "an attribute is out of range");
+    require(all_below(subset, table.values.columns), "an attribute is out of range");
   }
   const TrainOptions options{
       {reach, static_cast<simd::Firing>(firing), past_memory, epochs, learning_rate, decay},
@@ -53,7 +55,7 @@ py::list train(const Array<float>& scaled, const Codes& classes, Index class_cou
       balance,
       seed};
   auto networks =
-      run(threads, [&](Team& team) { return train_networks(objects, subsets, options, team); });
+      run(threads, [&](Team& team) { return train_networks(table, subsets, options, team); });
 
   py::list result;
   for (std::size_t i = 0; i < networks.size(); ++i) {
@@ -76,15 +78,24 @@ Array<double> ranges(const Array<double>& values, const Codes& region_of_row, In
   return to_array(member_ranges(rows, members, regions).values, {regions, rows.columns, 2});
 }
 
-py::tuple match(const Array<float>& scaled, const Array<float>& weights, const Codes& classes,
-                Index class_count, float reach, bool by_degree, int threads) {
+py::tuple poll(const Array<float>& scaled, const std::vector<NetworkArrays>& arrays, float reach,
+               bool by_degree, int threads) {
   const auto rows = matrix_view(scaled);
-  const auto regions = labelled(weights, classes, class_count);
-  require(rows.columns > 0 && rows.columns == regions.values.columns, "expected equal widths");
-  const Network network{regions.values, regions.classes, class_count, reach, by_degree};
-  auto matches = run(threads, [&](Team& team) { return match_rows(rows, network, team); });
-  return py::make_tuple(to_array(std::move(matches.nearest)), to_array(std::move(matches.gaps)),
-                        to_array(std::move(matches.verdicts)));
+  require(!arrays.empty(), "expected a network");
+  std::vector<Network> networks;
+  for (const auto& [attributes, weights, classes, counts] : arrays) {
+    const auto members = matrix_view(counts);
+    const auto regions = labelled(weights, classes, members.columns);
+    networks.push_back({vector_view(attributes), regions.values, regions.classes, members});
+    require(attributes.size() == regions.values.columns, "expected equal widths");
+    require(all_below(networks.back().attributes, rows.columns), "an attribute is out of range");
+    require(members.rows == classes.size() && members.columns == networks[0].counts.columns,
+            "expected a count per region and class");
+  }
+  auto found = run(
+      threads, [&](Team& team) { return poll_networks(rows, networks, reach, by_degree, team); });
+  return py::make_tuple(to_array(std::move(found.votes)), to_array(std::move(found.verdicts)),
+                        to_array(std::move(found.regions)), to_array(std::move(found.gaps)));
 }
 
 py::tuple search(const Array<double>& values, const Array<double>& query_values,
@@ -111,8 +122,7 @@ void bind_neighborly(py::module_ module) {
              "firing"_a, "past_memory"_a, "epochs"_a, "learning_rate"_a, "decay"_a,
              "min_dilution"_a, "min_size"_a, "deduplicate"_a, "balance"_a, "seed"_a, "threads"_a);
   module.def("ranges", &ranges, "values"_a, "region_of_row"_a, "regions"_a);
-  module.def("match", &match, "scaled"_a, "weights"_a, "classes"_a, "class_count"_a, "reach"_a,
-             "by_degree"_a, "threads"_a);
+  module.def("poll", &poll, "scaled"_a, "networks"_a, "reach"_a, "by_degree"_a, "threads"_a);
   module.def("search", &search, "values"_a, "queries"_a, "radius"_a, "max_pairs"_a, "threads"_a);
 }
 

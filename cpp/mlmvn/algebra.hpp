@@ -35,10 +35,10 @@ MatrixView<T> some_rows(MatrixView<T> matrix, Index begin, Index end) {
 // The products, with their scratch space. Each thread needs its own.
 class Multiplier {
  public:
-  // c = a b
+  // c = a b, where a is m x k, b is k x n and c is m x n.
   void multiply(ComplexView a, ComplexView b, MatrixView<Complex> c);
 
-  // c += a* b, where * is the conjugate transpose.
+  // c += a* b, where * is the conjugate transpose: a is k x m, b is k x n and c is m x n.
   void add_adjoint_product(ComplexView a, ComplexView b, MatrixView<Complex> c);
 
   // c += a* a, on and above the diagonal, which is all that Cholesky reads.
@@ -59,11 +59,12 @@ class Multiplier {
 // The factor U of a Hermitian, positive definite matrix U* U.
 class Cholesky {
  public:
+  // Reads the square `matrix` on and above its diagonal.
   Cholesky(ComplexMatrix matrix, Team& team);
 
   const ComplexMatrix& upper() const { return upper_; }
 
-  // Replace b by the x of U x = b, and of U* U x = b.
+  // Replace b by the x of U x = b, and of U* U x = b. It has a column for each system.
   void solve_upper(ComplexMatrix& b, Team& team) const;
   void solve(ComplexMatrix& b, Team& team) const;
 

@@ -12,11 +12,11 @@ namespace somics::mlmvn {
 // With u = (value - center) / scale, the phase is atan(u); or, given an arc, u * arc / 2 with u
 // clipped to [-1, 1]. Neither can wrap round the circle. A missing value has phase 0.
 struct Encoding {
-  std::span<const double> center, scale;
-  std::optional<double> arc;
+  std::span<const double> center, scale;  // per feature
+  std::optional<double> arc;              // in radians
 };
 
-// Column 0 of the result is 1, for the bias.
+// From rows x features to rows x (1 + features). Column 0 is 1, for the bias.
 ComplexMatrix encode(MatrixView<const double> values, const Encoding& encoding, Team& team);
 
 // A linear change of the inputs for the time of training.
@@ -26,11 +26,13 @@ ComplexMatrix encode(MatrixView<const double> values, const Encoding& encoding, 
 // of its rows, where all corrections lie: the dual form, with a weight per row, not per feature.
 class TrainingBasis {
  public:
+  // `inputs` is as from `encode`.
   TrainingBasis(ComplexMatrix inputs, bool standardize, bool compress, Team& team);
 
   ComplexView inputs() const { return inputs_; }
 
-  // The first layer's weights that give the same sums from the original inputs.
+  // From a first layer that was trained on inputs() to the one, (1 + features) x neurons, that
+  // gives the same sums from the original inputs.
   ComplexMatrix restore(ComplexMatrix weights, Team& team) const;
 
  private:

@@ -18,9 +18,8 @@ Index sector_of(Complex z, Index sectors) {
 
 AlignedNetwork::AlignedNetwork(const Network& network) {
   for (const ComplexMatrix& layer : network) {
-    auto& lines = storage_.emplace_back(ceil_div(std::ssize(layer.values), 4));
-    layers.push_back({reinterpret_cast<Complex*>(lines.data()), layer.rows, layer.columns});
-    std::ranges::copy(layer.values, layers.back().data);
+    auto& weights = storage_.emplace_back(layer.values.begin(), layer.values.end());
+    layers.push_back({weights.data(), layer.rows, layer.columns});
   }
 }
 

@@ -3,6 +3,7 @@
 
 #include <vector>
 
+#include "core/aligned.hpp"
 #include "mlmvn/algebra.hpp"
 #include "mlmvn/inputs.hpp"
 
@@ -21,10 +22,7 @@ class AlignedNetwork {
   std::vector<MatrixView<Complex>> layers;
 
  private:
-  struct alignas(64) CacheLine {
-    Complex values[4];
-  };
-  std::vector<std::vector<CacheLine>> storage_;
+  std::vector<AlignedVector<Complex>> storage_;
 };
 
 // The signals of a block of rows. Hidden neurons are discrete with `sectors`, continuous with 0.
@@ -32,6 +30,7 @@ class Pass {
  public:
   Pass(NetworkView network, int sectors);
 
+  // `inputs` is rows x (1 + features), as from `encode`. It must outlive the use of the signals.
   void forward(ComplexView inputs);
 
   // Recomputes what a hidden layer sends on, from its sums.
@@ -55,7 +54,8 @@ class Pass {
   Multiplier multiplier_;
 };
 
-// The weighted sums of the output neurons: rows x (networks x outputs).
+// The weighted sums of the output neurons, as rows x (networks x outputs). `values` is rows x
+// features, and `sectors` is as for a Pass.
 ComplexMatrix output_sums(const std::vector<NetworkView>& networks, int sectors,
                           MatrixView<const double> values, const Encoding& encoding, Team& team);
 

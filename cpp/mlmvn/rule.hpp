@@ -12,9 +12,9 @@ namespace somics::mlmvn {
 struct RuleOptions {
   // Aizenberg's rule, or ours, which asks for the least change that corrects a row.
   bool paper = false;
-  int output_sectors = 0;  // 0 for continuous outputs
-  double margin = 0;       // radians from the target, within which a row teaches nothing
-  double initial_scale = 1;
+  int output_sectors = 0;    // 0 for continuous outputs
+  double margin = 0;         // radians from the target, within which a row teaches nothing
+  double initial_scale = 1;  // the modulus of the first layer's starting weights, under our rule
 };
 
 class Rule {
@@ -24,8 +24,8 @@ class Rule {
   // `sizes` counts the inputs, then the neurons of each layer.
   Network initial_network(std::span<const Index> sizes, Random& random) const;
 
-  // Sets the output layer's errors, and returns the sum of their squares. Targets are on the unit
-  // circle: for discrete outputs, the bisector of the wanted sector.
+  // Sets the output layer's errors, and returns the sum of their squares. `targets` is the pass's
+  // rows x outputs, on the unit circle: for discrete outputs, the bisector of the wanted sector.
   double find_errors(Pass& pass, ComplexView targets) const;
 
   // Turns the output errors into the move of each sum, from the last layer down to `lowest`.
@@ -33,8 +33,6 @@ class Rule {
 
  private:
   Complex output_error(Complex sum, Complex target) const;
-  void share_by_reciprocals(Pass& pass, Index layer) const;
-  void share_by_least_change(Pass& pass, Index layer) const;
 
   RuleOptions options_;
   double margin_cosine_;

@@ -13,12 +13,12 @@
 namespace somics::mlmvn {
 
 struct TrainOptions {
-  std::vector<Index> hidden_sizes;
-  int hidden_sectors = 0;  // 0 for continuous hidden neurons
+  std::vector<Index> hidden_sizes;  // the neurons of each hidden layer
+  int hidden_sectors = 0;           // 0 for continuous hidden neurons
   RuleOptions rule;
-  bool least_squares = false;
-  double ridge = 0;
-  double learning_rate = 1;
+  bool least_squares = false;  // a layer at a time, or else a row at a time
+  double ridge = 0;            // the penalty of least squares
+  double learning_rate = 1;    // the share of an error that a step corrects
   // The rate halves whenever the error stops falling by this share. Without it, the rate stays, and
   // only the margin ends training.
   std::optional<double> tolerance;
@@ -33,7 +33,8 @@ struct Trained {
   bool converged = false;
 };
 
-// Network i never sees the rows whose entry in `held_out_by` is i.
+// `values` is rows x features, and `targets` rows x outputs, on the unit circle. `held_out_by` has,
+// for each row, the network that must not see it, or -1.
 std::vector<Trained> train(MatrixView<const double> values, const Encoding& encoding,
                            ComplexView targets, std::span<const std::int64_t> held_out_by,
                            const TrainOptions& options, Team& team);

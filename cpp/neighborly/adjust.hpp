@@ -6,8 +6,8 @@
 namespace somics::neighborly {
 
 struct AdjustOptions {
-  double min_dilution;
-  Index min_size;
+  double min_dilution;  // the share of a region's members that must have its class
+  Index min_size;       // the members that it must have
 };
 
 // Merges regions with equal weights, gives each its dominant class, and removes the diluted and the

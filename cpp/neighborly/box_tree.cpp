@@ -45,7 +45,7 @@ BoxTree::BoxTree(MatrixView<const float> points, Team& team)
   const Index attributes = std::min(points.columns, max_split_attributes);
   std::iota(order_.begin(), order_.end(), 0);
   // Splitting at powers of two makes each block, at each level, one subtree.
-  for (Index half = std::bit_ceil(order_.size()) / 2; half >= simd::node_block; half /= 2) {
+  for (Index half = std::bit_ceil(order_.size()) / 2; half >= simd::point_block; half /= 2) {
     team.for_ranges(points.rows, 2 * half, [&](Index begin, Index end, int) {
       if (end - begin <= half) return;
       const auto rows = std::span(order_).subspan(begin, end - begin);
@@ -55,16 +55,16 @@ BoxTree::BoxTree(MatrixView<const float> points, Team& team)
   team.for_ranges(points.rows, 1024, [&](Index begin, Index end, int) {
     for (Index i = begin; i < end; ++i) points_.set(i, points.row(order_[i]));
   });
-  while (lows(std::ssize(levels_)).size() > simd::node_block) add_level(attributes);
+  while (lows(std::ssize(levels_)).size() > simd::point_block) add_level(attributes);
 }
 
 void BoxTree::add_level(Index attributes) {
-  const Nodes &lows_below = lows(std::ssize(levels_)), &highs_below = highs(std::ssize(levels_));
-  const Index count = ceil_div(lows_below.size(), simd::node_block);
+  const Points &lows_below = lows(std::ssize(levels_)), &highs_below = highs(std::ssize(levels_));
+  const Index count = ceil_div(lows_below.size(), simd::point_block);
   Level level{{count, attributes}, {count, attributes}};
   for (Index entry = 0; entry < lows_below.size(); ++entry) {
-    const Index box = entry / simd::node_block;
-    const bool first = entry % simd::node_block == 0;
+    const Index box = entry / simd::point_block;
+    const bool first = entry % simd::point_block == 0;
     for (Index a = 0; a < attributes; ++a) {
       // A missing value leaves its box unbounded: NaN spreads upwards.
       const float low = lows_below(entry, a), high = highs_below(entry, a);

@@ -9,14 +9,14 @@
 
 #include "core/dispatch.hpp"
 #include "core/team.hpp"
-#include "neighborly/nodes.hpp"
+#include "neighborly/points.hpp"
 
 namespace somics::neighborly {
 
 class BoxTree {
  public:
-  // The leading attributes should be those that separate rows best: only they are split and
-  // bounded.
+  // `points` is rows x attributes. The leading attributes should be those that separate rows best:
+  // only they are split and bounded.
   BoxTree(MatrixView<const float> points, Team& team);
 
   // The rows, with near ones together.
@@ -25,7 +25,7 @@ class BoxTree {
   // Queries go down the tree together, so that each block is fetched once for all of them.
   static constexpr Index batch_size = 32;
 
-  // A row per query, for at most `batch_size`.
+  // The corners, as queries x attributes, for at most `batch_size` queries.
   struct Boxes {
     Matrix<float> lows, highs;
   };
@@ -40,19 +40,19 @@ class BoxTree {
   using Queries = std::uint64_t;  // a bit for each
 
   struct Level {
-    Nodes lows, highs;
+    Points lows, highs;
   };
 
   // Level 0 is the rows themselves. Entry i of a higher level bounds block i of the one below.
-  const Nodes& lows(Index level) const { return level ? levels_[level - 1].lows : points_; }
-  const Nodes& highs(Index level) const { return level ? levels_[level - 1].highs : points_; }
+  const Points& lows(Index level) const { return level ? levels_[level - 1].lows : points_; }
+  const Points& highs(Index level) const { return level ? levels_[level - 1].highs : points_; }
 
   template <class Found>
   void descend(Index level, Index block, const Boxes& boxes, Queries queries, Found& found) const {
     const auto entries = lows(level).blocks();
-    const Index first = block * simd::node_block;
-    const unsigned present = (1u << std::min(entries.count - first, simd::node_block)) - 1;
-    std::array<Queries, simd::node_block> queries_by_entry{};
+    const Index first = block * simd::point_block;
+    const unsigned present = (1u << std::min(entries.count - first, simd::point_block)) - 1;
+    std::array<Queries, simd::point_block> queries_by_entry{};
     for (; queries; queries &= queries - 1) {
       const int query = std::countr_zero(queries);
       unsigned bits =
@@ -64,7 +64,7 @@ class BoxTree {
         queries_by_entry[entry] |= Queries{1} << query;
       }
     }
-    for (Index entry = 0; level > 0 && entry < simd::node_block; ++entry) {
+    for (Index entry = 0; level > 0 && entry < simd::point_block; ++entry) {
       if (queries_by_entry[entry])
         descend(level - 1, first + entry, boxes, queries_by_entry[entry], found);
     }
@@ -74,7 +74,7 @@ class BoxTree {
 
   const simd::NeighborlyKernels kernels_ = simd::kernels<simd::NeighborlyKernels>();
   std::vector<std::int32_t> order_;
-  Nodes points_;
+  Points points_;
   std::vector<Level> levels_;
 };
 

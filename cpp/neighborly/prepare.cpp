@@ -25,36 +25,37 @@ std::vector<Index> first_equal_rows(MatrixView<const float> values) {
   return firsts;
 }
 
-std::vector<Index> consistent_rows(const Objects& objects) {
-  const auto firsts = first_equal_rows(objects.values);
-  const Index count = objects.values.rows;
-  std::vector<bool> contradicted(count), represented(objects.class_count);
+std::vector<Index> consistent_rows(const Table<float>& table) {
+  const auto firsts = first_equal_rows(table.values);
+  const Index count = table.values.rows;
+  std::vector<bool> contradicted(count), represented(table.class_count);
   for (Index row = 0; row < count; ++row) {
-    if (objects.classes[row] != objects.classes[firsts[row]]) contradicted[firsts[row]] = true;
+    if (table.classes[row] != table.classes[firsts[row]]) contradicted[firsts[row]] = true;
   }
   for (Index row = 0; row < count; ++row) {
-    if (!contradicted[firsts[row]]) represented[objects.classes[row]] = true;
+    if (!contradicted[firsts[row]]) represented[table.classes[row]] = true;
   }
 
   std::vector<Index> rows;
   std::set<std::pair<Index, std::int32_t>> seen;
   for (Index row = 0; row < count; ++row) {
-    if (contradicted[firsts[row]] && represented[objects.classes[row]]) continue;
-    if (seen.emplace(firsts[row], objects.classes[row]).second) rows.push_back(row);
+    if (contradicted[firsts[row]] && represented[table.classes[row]]) continue;
+    if (seen.emplace(firsts[row], table.classes[row]).second) rows.push_back(row);
   }
   return rows;
 }
 
-std::vector<Index> balanced_rows(std::vector<Index> rows, const Objects& objects, Random& random) {
+std::vector<Index> balanced_rows(std::vector<Index> rows, const Table<float>& table,
+                                 Random& random) {
   constexpr Index always_kept = 20;  // fewer would not outline a class
-  std::vector<Index> sizes(objects.class_count);
-  for (const Index row : rows) ++sizes[objects.classes[row]];
+  std::vector<Index> sizes(table.class_count);
+  for (const Index row : rows) ++sizes[table.classes[row]];
   std::ranges::sort(sizes);
-  const Index limit = std::max(sizes[(objects.class_count - 1) / 2], always_kept);
+  const Index limit = std::max(sizes[(table.class_count - 1) / 2], always_kept);
 
   random.shuffle(std::span(rows));
-  std::vector<Index> taken(objects.class_count);
-  std::erase_if(rows, [&](Index row) { return ++taken[objects.classes[row]] > limit; });
+  std::vector<Index> taken(table.class_count);
+  std::erase_if(rows, [&](Index row) { return ++taken[table.classes[row]] > limit; });
   return rows;
 }
 

@@ -8,8 +8,9 @@
 
 namespace somics::neighborly {
 
-// A row per region: for each attribute in turn, the lowest and the highest value among the members.
-// Both are NaN where no member has a value.
+// `values` is rows x attributes, and `region_of_row` has a number below `regions` for each, or -1.
+// Returns regions x (attributes x 2): the lowest and the highest value among the members, or NaN
+// where none has a value.
 Matrix<double> member_ranges(MatrixView<const double> values,
                              std::span<const std::int32_t> region_of_row, Index regions);
 

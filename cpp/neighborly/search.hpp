@@ -15,8 +15,9 @@ struct Neighbors {
   std::vector<std::int32_t> starts, rows;
 };
 
-// A row is a neighbour unless |row - query| > radius on some attribute, in float64; NaN excludes
-// nothing. Throws std::length_error beyond `max_pairs`.
+// `rows` and `queries` have a column per attribute, and `radii` an entry. A row is a neighbour
+// unless |row - query| > radius on some attribute, in float64; NaN excludes nothing. Throws
+// std::length_error beyond `max_pairs`.
 Neighbors find_neighbors(MatrixView<const double> rows, MatrixView<const double> queries,
                          std::span<const double> radii, std::int32_t max_pairs, Team& team);
 

@@ -15,7 +15,7 @@ struct Sample {
   std::vector<std::int32_t> classes;
   Index class_count;
 
-  Sample(const Objects& all, std::vector<Index> chosen, std::span<const Index> attributes)
+  Sample(const Table<float>& all, std::vector<Index> chosen, std::span<const Index> attributes)
       : rows(std::move(chosen)),
         values(std::ssize(rows), std::ssize(attributes)),
         classes(rows.size()),
@@ -26,10 +26,10 @@ struct Sample {
     }
   }
 
-  Objects objects() const { return {values, classes, class_count}; }
+  Table<float> table() const { return {values, classes, class_count}; }
 };
 
-Regions train_network(const Objects& all, std::span<const Index> attributes,
+Regions train_network(const Table<float>& all, std::span<const Index> attributes,
                       const TrainOptions& options, Random& random, Team& team) {
   // A row with none of the attributes would be everyone's neighbour.
   std::vector<Index> rows;
@@ -39,14 +39,14 @@ Regions train_network(const Objects& all, std::span<const Index> attributes,
   }
   if (options.deduplicate) {
     const Sample observed(all, rows, attributes);
-    rows = consistent_rows(observed.objects());
+    rows = consistent_rows(observed.table());
     for (Index& row : rows) row = observed.rows[row];
   }
   if (options.balance) rows = balanced_rows(std::move(rows), all, random);
 
   const Sample sample(all, std::move(rows), attributes);
   auto regions =
-      adjust_regions(grow_regions(sample.objects(), options.grow, random, team), options.adjust);
+      adjust_regions(grow_regions(sample.table(), options.grow, random, team), options.adjust);
   std::vector<std::int32_t> region_of_row(all.values.rows, -1);
   for (Index i = 0; i < sample.values.rows; ++i) {
     region_of_row[sample.rows[i]] = regions.region_of_row[i];
@@ -57,13 +57,13 @@ Regions train_network(const Objects& all, std::span<const Index> attributes,
 
 }  // namespace
 
-std::vector<Regions> train_networks(const Objects& objects,
+std::vector<Regions> train_networks(const Table<float>& table,
                                     std::span<const std::vector<Index>> subsets,
                                     const TrainOptions& options, Team& team) {
   std::vector<Regions> networks(subsets.size());
   team.for_each(std::ssize(subsets), [&](Index network, int) {
     Random random(options.seed, network);
-    networks[network] = train_network(objects, subsets[network], options, random, team);
+    networks[network] = train_network(table, subsets[network], options, random, team);
   });
   return networks;
 }

@@ -9,14 +9,14 @@ namespace somics::neighborly {
 struct TrainOptions {
   GrowOptions grow;
   AdjustOptions adjust;
-  bool deduplicate;
-  bool balance;
+  bool deduplicate;  // see consistent_rows
+  bool balance;      // see balanced_rows
   std::uint64_t seed;
 };
 
-// A network per subset of attributes. Its weights have the subset's columns, and `region_of_row`
-// covers all rows.
-std::vector<Regions> train_networks(const Objects& objects,
+// A network for each of `subsets`, which lists columns of the table. Its weights have those
+// columns, and its `region_of_row` covers all rows.
+std::vector<Regions> train_networks(const Table<float>& table,
                                     std::span<const std::vector<Index>> subsets,
                                     const TrainOptions& options, Team& team);
 

@@ -11,6 +11,7 @@ struct ComplexShape {
   Index rows, columns, step;
 };
 
+// x has an entry per row of the matrix, and `sums` and y one per column.
 struct ComplexRowKernels {
   // sums[j] = the sum of x[k] * matrix[k, j], for k in order.
   void (*combine_rows)(ComplexShape, const double* x, const double* matrix, double* sums);

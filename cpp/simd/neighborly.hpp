@@ -1,5 +1,5 @@
-// The inner loops of Neighborly SOM. Lanes run along the nodes, so each sum has the same order at
-// any vector width. An attribute that is missing on either side is left out of a comparison.
+// The inner loops of Neighborly SOM. Lanes run along points, so each sum has the same order at any
+// vector width. An attribute that is missing on either side is left out of a comparison.
 #pragma once
 
 #include <cstdint>
@@ -8,11 +8,11 @@
 
 namespace somics::simd {
 
-constexpr Index node_block = 16;
+constexpr Index point_block = 16;
 
-// Weights as [block][attribute][node_block].
-struct NodeBlocks {
-  const float* weights;
+// Values as [block][attribute][point_block], with the last block filled up.
+struct PointBlocks {
+  const float* values;
   Index count, attributes;
 };
 
@@ -24,6 +24,17 @@ enum class Firing {
   complete_mean,  // the same, and quicker, where no value is missing
 };
 
+// Some rows, and the nodes to compare them with.
+struct Comparison {
+  PointBlocks rows;
+  const float* weights;       // all nodes x attributes
+  const std::int32_t* nodes;  // the `node_count` of them that take part
+  Index node_count;
+  float reach;
+  bool by_degree;  // whether only a node of the highest degree can be the nearest
+  bool complete;   // whether no value is missing, which is quicker
+};
+
 struct Closest {
   std::int32_t degree;   // the most attributes that any node has within reach; -1 without nodes
   std::int32_t tied;     // the nodes that have so many
@@ -32,13 +43,15 @@ struct Closest {
 };
 
 struct NeighborlyKernels {
-  // Lists the nodes that the row can fire, in order, and returns their number.
-  Index (*fire)(NodeBlocks nodes, const float* row, Firing rule, float reach, std::int32_t* fired);
+  // Lists the nodes that the row can fire, in order, and returns their number. `row` has a value
+  // per attribute, and `fired` room for all nodes.
+  Index (*fire)(PointBlocks nodes, const float* row, Firing rule, float reach, std::int32_t* fired);
 
-  // With `by_degree`, only a node of the highest degree can be the nearest.
-  Closest (*compare)(NodeBlocks nodes, const float* row, float reach, bool by_degree);
+  // Writes the match of row i to closest[i * step].
+  void (*compare)(const Comparison&, Closest* closest, Index step);
 
-  // For one block of boxes: bit i is set if box i meets the box from `low` to `high`.
+  // Bit i is set if box i meets the box from `low` to `high`, which have a value per attribute.
+  // `lows` and `highs` are one block of the boxes' corners.
   unsigned (*overlaps)(const float* lows, const float* highs, Index attributes, const float* low,
                        const float* high);
 };

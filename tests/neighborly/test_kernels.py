@@ -11,7 +11,7 @@ from somics import _core
 FIRING = ["every", "differing", "mean"]
 
 
-def objects(seed, rows, attributes, *, whole=False):
+def labelled_rows(seed, rows, attributes, *, whole=False):
     random = np.random.default_rng(seed)
     y = np.arange(rows, dtype=np.int32) % 3
     X = random.normal(size=(rows, attributes)) + 0.7 * y[:, None]
@@ -25,7 +25,17 @@ def train(X, y, reach, firing="mean", memory="recent", rate=0.3, min_dilution=0.
     return _core.neighborly.train(X, y, 3, subsets, *growth, min_dilution, 2, False, False, 5, 1)[0]
 
 
-def assert_follows_the_chapter(X, y, reach, firing, memory, rate=0.3, min_dilution=0.7):
+def match(X, weights, classes, reach, by_degree, class_count=3):
+    """Poll one network of pure regions. Return the nearest regions, their gaps and the verdicts."""
+    counts = (classes[:, None] == np.arange(class_count)).astype(np.int32)
+    network = np.arange(X.shape[1]), weights, classes, counts
+    votes, verdicts, nearest, gaps = _core.neighborly.poll(X, [network], reach, by_degree, 2)
+    answered = np.isfinite(gaps).any(axis=1)
+    assert_array_equal(votes, np.eye(class_count)[gaps.argmin(axis=1)] * answered[:, None])
+    return nearest, gaps, np.where(verdicts.any(axis=1), verdicts.argmax(axis=1), -1)
+
+
+def assert_follows_the_paper(X, y, reach, firing, memory, rate=0.3, min_dilution=0.7):
     network = train(X, y, reach, firing, memory, rate, min_dilution)
     grown = reference.grow(X, y, np.float32(reach), firing, memory, 3, rate, 1, Draws(5))
     nodes = reference.adjust(grown, y, min_dilution, 2)
@@ -42,13 +52,13 @@ def assert_follows_the_chapter(X, y, reach, firing, memory, rate=0.3, min_diluti
     ("firing", "memory", "reach"),
     [("every", "recent", 1.8), ("differing", "past", 0.95), ("mean", "recent", 0.65)],
 )
-def test_growth_follows_the_chapter(instruction_set, firing, memory, reach):
-    assert_follows_the_chapter(*objects(0, 110, 11), reach, firing, memory)
+def test_growth_follows_the_paper(instruction_set, firing, memory, reach):
+    assert_follows_the_paper(*labelled_rows(0, 110, 11), reach, firing, memory)
 
 
-def test_growth_without_missing_values_follows_the_chapter(instruction_set):
-    X, y = objects(0, 80, 5)
-    assert_follows_the_chapter(np.nan_to_num(X), y, 0.6, "mean", "recent")
+def test_growth_without_missing_values_follows_the_paper(instruction_set):
+    X, y = labelled_rows(0, 80, 5)
+    assert_follows_the_paper(np.nan_to_num(X), y, 0.6, "mean", "recent")
 
 
 @given(
@@ -59,9 +69,9 @@ def test_growth_without_missing_values_follows_the_chapter(instruction_set):
     rate=st.sampled_from([0.5, 1]),
     min_dilution=st.sampled_from([0, 0.5, 1]),
 )
-def test_ties_and_merges_follow_the_chapter(seed, reach, firing, memory, rate, min_dilution):
-    X, y = objects(seed, 40, 2, whole=True)
-    assert_follows_the_chapter(X, y, reach, firing, memory, rate, min_dilution)
+def test_ties_and_merges_follow_the_paper(seed, reach, firing, memory, rate, min_dilution):
+    X, y = labelled_rows(seed, 40, 2, whole=True)
+    assert_follows_the_paper(X, y, reach, firing, memory, rate, min_dilution)
 
 
 def test_the_memories_give_table_15_1():
@@ -78,11 +88,13 @@ def test_the_memories_give_table_15_1():
 
 
 @pytest.mark.parametrize("attributes", [1, 3, 20])
-def test_matching_follows_the_chapter(instruction_set, attributes):
-    weights, classes = objects(1, 37, attributes)
-    X = 2 * objects(2, 40, attributes)[0]
-    X[0] = np.nan
-    nearest, gaps, verdicts = _core.neighborly.match(X, weights, classes, 3, 0.5, False, 2)
+@pytest.mark.parametrize("gap", [np.nan, 0])
+def test_matching_follows_the_paper(instruction_set, attributes, gap):
+    weights, classes = labelled_rows(1, 37, attributes)
+    weights[np.isnan(weights)] = gap
+    X = 2 * labelled_rows(2, 150, attributes)[0]
+    X[0], X[64:] = np.nan, np.nan_to_num(X[64:])
+    nearest, gaps, verdicts = match(X, weights, classes, 0.5, False)
     assert verdicts.tolist() == [reference.verdict(weights, classes, x, 0.5) for x in X]
     assert_array_equal(nearest[0], -1)
     for row in range(1, len(X)):
@@ -92,9 +104,9 @@ def test_matching_follows_the_chapter(instruction_set, attributes):
 
 
 def test_matching_by_degree_breaks_its_ties_by_the_gap(instruction_set):
-    weights, classes = objects(1, 150, 4)
-    X = objects(2, 60, 4)[0]
-    nearest, gaps, verdicts = _core.neighborly.match(X, weights, classes, 3, 0.4, True, 1)
+    weights, classes = labelled_rows(1, 150, 4)
+    X = labelled_rows(2, 60, 4)[0]
+    nearest, gaps, verdicts = match(X, weights, classes, 0.4, True)
     for row, x in enumerate(X):
         degrees = (np.abs(weights - x) <= 0.4).sum(axis=1)
         fired = degrees == degrees.max()
@@ -106,18 +118,18 @@ def test_matching_by_degree_breaks_its_ties_by_the_gap(instruction_set):
 
 @given(seed=st.integers(0, 999), whole=st.booleans())
 def test_reduction_is_greedy_on_the_conditional_entropy(seed, whole):
-    X, y = objects(seed, 50, 6, whole=whole)
+    X, y = labelled_rows(seed, 50, 6, whole=whole)
     found = _core.neighborly.reduce(X.astype(float), y, 3, 1, 1, 99, 50, 6, 0, 1)
     assert found == [reference.reduce(X, y)]
 
 
 def test_kernels_refuse_indices_out_of_range():
-    X, y = objects(0, 9, 2)
+    X, y = labelled_rows(0, 9, 2)
     with pytest.raises(ValueError, match="attribute"):
         train(X, y, 1, subset=[2])
     with pytest.raises(ValueError, match="class"):
-        _core.neighborly.match(X, X, y, 2, 1, False, 1)
+        match(X, X, y, 1, False, class_count=2)
     with pytest.raises(ValueError, match="widths"):
-        _core.neighborly.match(X[:, :1].copy(), X, y, 3, 1, False, 1)
+        match(X[:, :1].copy(), X, y, 1, False)
     with pytest.raises(ValueError, match="region"):
         _core.neighborly.ranges(X.astype(float), y, 2)

@@ -18,8 +18,8 @@ FITS = {
 
 def draw(rows, features, seed):
     kind = np.arange(rows) % 3
-    centres = 3 * np.random.default_rng(99).normal(size=(3, features))
-    values = centres[kind] + np.random.default_rng(seed).normal(size=(rows, features))
+    centers = 3 * np.random.default_rng(99).normal(size=(3, features))
+    values = centers[kind] + np.random.default_rng(seed).normal(size=(rows, features))
     return pd.DataFrame(values).add_prefix("f"), kind
 
 

@@ -6,7 +6,7 @@ from scipy.special import expit
 from sklearn import metrics
 
 import somics
-from somics.workflows import learning, validating
+from somics.workflows import baselines, learning
 
 
 def noise(rows, features=4, seed=0):
@@ -148,7 +148,7 @@ def test_a_column_that_numbers_the_rows_is_no_feature(tmp_path):
 
 
 def test_baselines_say_when_they_sample_and_take_huge_values(monkeypatch):
-    monkeypatch.setattr(validating, "_BASELINE_ROWS", (30, 30))
+    monkeypatch.setattr(baselines, "_ROWS", (30, 30))
     X = noise(100)[0].assign(Ipc=np.logspace(0, 60, 100)[::-1], gap=np.nan)
     result = somics.train(X, labels=np.arange(100) % 2, keep=["Ipc", "gap"], folds=2, networks=2)
     assert result.summary["cross_validation"]["baseline_rows"] == 30

@@ -36,15 +36,15 @@ def train(
 def ranges(
     values: NDArray[np.float64], region_of_row: NDArray[np.int32], regions: int
 ) -> NDArray[np.float64]: ...
-def match(
+def poll(
     scaled: NDArray[np.float32],
-    weights: NDArray[np.float32],
-    classes: NDArray[np.int32],
-    class_count: int,
+    networks: list[
+        tuple[NDArray[np.intp], NDArray[np.float32], NDArray[np.int32], NDArray[np.int32]]
+    ],
     reach: float,
     by_degree: bool,
     threads: int,
-) -> tuple[NDArray[np.int32], NDArray[np.float32], NDArray[np.int32]]: ...
+) -> tuple[NDArray[np.float64], NDArray[np.intp], NDArray[np.intp], NDArray[np.float32]]: ...
 def search(
     values: NDArray[np.float64],
     queries: NDArray[np.float64],

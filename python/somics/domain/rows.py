@@ -19,6 +19,7 @@ from somics.som.batch import BatchSOM
 _ORDINARY = 0.985  # the share of held-out rows that each limit lets in, at least
 _ROWS_PER_PROTOTYPE = 3
 _MOST_PROTOTYPES = 144
+_QUICK_PCA = 256
 _FOLDS = 4
 _ENOUGH_HELD_OUT = 500
 
@@ -39,9 +40,8 @@ class Domain(TypedDict):
 def fit_domain(sample: np.ndarray, metric: str | None) -> Domain:
     """Sum up a sample of the training rows. With no `metric`, each feature has its own scale."""
     if np.isin(sample, (0, 1)).all() and 0 < sample.mean() < 0.5:
-        metric = (
-            "cosine"  # between fingerprints, other distances mostly count the bits that are set
-        )
+        # Between fingerprints, other distances mostly count the bits that are set.
+        metric = "cosine"
     rows = normalized(metric or "euclidean", sample)
     rows = rows[~np.isnan(rows).all(axis=1)]
     rows = rows[np.argsort(row_hashes(Rows(rows), 0, 1))]  # the folds then ignore the rows' order
@@ -86,7 +86,10 @@ def _extent(rows: np.ndarray, metric: str | None) -> Domain:
         excess=math.inf,
     )
     side = math.isqrt(min(max(len(rows) // _ROWS_PER_PROTOTYPE, 1), _MOST_PROTOTYPES))
-    som = BatchSOM((side, side + 1), epochs=6, final_radius=0.4).fit(_placed(domain, rows))
+    # With many rows and features, the principal axes would take longer than the training.
+    init = "pca" if min(rows.shape) <= _QUICK_PCA else "random"
+    som = BatchSOM((side, side + 1), epochs=6, final_radius=0.4, init=init)
+    som.fit(_placed(domain, rows))
     domain["prototypes"] = som.weights_.astype(np.float32) if metric is None else som.weights_
     return domain
 

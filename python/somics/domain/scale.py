@@ -11,6 +11,7 @@ import numpy as np
 _LOGGED = 32  # log2 of any count or intensity is smaller
 _ENOUGH_VALUES = 100
 _ENOUGH_ROWS = 10
+_MOST_FEATURES = 5000
 _OTHER_UNITS = 10  # a ratio
 
 
@@ -21,11 +22,12 @@ class Scale(TypedDict):
     high: float  #: the 99th
     whole: bool
     values: int
-    spread: np.ndarray  #: of each feature, from its 10th percentile to its 90th
+    spread: np.ndarray  #: of each feature that was measured, from its 10th percentile to its 90th
 
 
 def scale_of(sample: np.ndarray) -> Scale:
-    """Measure a sample of a table's rows."""
+    """Measure a sample of a table's rows. Of a wide table, evenly spaced features are enough."""
+    sample = sample[:, :: -(-sample.shape[1] // _MOST_FEATURES)]
     values = sample[np.isfinite(sample) & (sample != 0)]
     low, high = np.quantile(values, [0.01, 0.99], method="nearest") if values.size else (0, 0)
     ordered, last = np.sort(sample, axis=0), np.maximum(np.isfinite(sample).sum(axis=0) - 1, 0)

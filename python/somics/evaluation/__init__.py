@@ -1,40 +1,6 @@
 """Leak-free cross-validation of classifiers and regressors, beside their baselines."""
 
-from somics.evaluation.baselines import (
-    LabelledSOM,
-    forest_and_linear,
-    nearest_neighbors,
-    tree_and_som,
-)
-from somics.evaluation.comparison import Comparison, compare
-from somics.evaluation.positive import positive_class
-from somics.evaluation.selection import AnovaSelector, CorrelationSelector, default_selection
-from somics.evaluation.splitters import (
-    BalancedLeaveOneOut,
-    BalancedSubsampling,
-    GroupedFolds,
-    make_splitter,
-    related_rows,
-)
-from somics.evaluation.table import prediction_table, probability_table, regression_table
+import lazy_loader
 
-__all__ = [
-    "AnovaSelector",
-    "BalancedLeaveOneOut",
-    "BalancedSubsampling",
-    "Comparison",
-    "CorrelationSelector",
-    "GroupedFolds",
-    "LabelledSOM",
-    "compare",
-    "default_selection",
-    "forest_and_linear",
-    "make_splitter",
-    "nearest_neighbors",
-    "positive_class",
-    "prediction_table",
-    "probability_table",
-    "regression_table",
-    "related_rows",
-    "tree_and_som",
-]
+# The names in __init__.pyi load on first use, since only `train` needs scikit-learn's models.
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

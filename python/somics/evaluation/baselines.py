@@ -23,7 +23,7 @@ from somics.som.online import OnlineSOM
 from somics.steps import StandardizeFeatures
 from somics.supervised import BaseClassifier
 
-FOREST = "random forest"
+FOREST, LOGISTIC = "random forest", "logistic regression"
 _SQUARED_LENGTH = 30  # of a typical row, as the linear models see it
 
 
@@ -49,7 +49,7 @@ def forest_and_linear(
         name, linear = "ridge regression", RidgeCV(_SQUARED_LENGTH * np.logspace(-4, 3, 15))
     else:
         forest = RandomForestClassifier(trees, random_state=random_state)
-        name, linear = "logistic regression", LogisticRegression(max_iter=1000)
+        name, linear = LOGISTIC, LogisticRegression(max_iter=1000)
     return {
         FOREST: _within_float32(forest),
         name: make_pipeline(StandardizeFeatures(), FunctionTransformer(_tamed), linear),
@@ -69,7 +69,7 @@ def _tamed(z_scores: ArrayLike) -> np.ndarray:
 
 def tree_and_som(
     random_state: RandomStateLike = 0, n_jobs: int | None = None
-) -> dict[str, BaseEstimator]:
+) -> dict[str, Pipeline]:
     """Return Neighborly SOM's baselines: an entropy tree, standing in for C4.5, and a 20-node SOM.
 
     Both weight the classes equally, as Neighborly SOM does.
@@ -92,7 +92,7 @@ def tree_and_som(
     }
 
 
-def nearest_neighbors(max_k: int = 5) -> dict[str, BaseEstimator]:
+def nearest_neighbors(max_k: int = 5) -> dict[str, Pipeline]:
     """Return MLMVN's baselines: k-NN on z-scores, for odd k. A missing value takes the mean.
 
     Examples
@@ -108,6 +108,16 @@ def nearest_neighbors(max_k: int = 5) -> dict[str, BaseEstimator]:
         )
         for k in range(1, max_k + 1, 2)
     }
+
+
+def neighbor_votes(X: np.ndarray, y: np.ndarray, new: np.ndarray) -> dict[str, ClassAssignment]:
+    """Return what all of `nearest_neighbors` say of the `new` rows, from a single search."""
+    models = nearest_neighbors(min(5, len(X)))
+    widest = list(models.values())[-1].fit(X, y)
+    nearest = widest[-1].kneighbors(widest[:-1].transform(new), return_distance=False)
+    votes = y[nearest, None] == widest.classes_
+    shares = {name: votes[:, : m[-1].n_neighbors].mean(axis=1) for name, m in models.items()}
+    return {n: ClassAssignment(widest.classes_, p.argmax(axis=1), p) for n, p in shares.items()}
 
 
 class LabelledSOM(BaseClassifier):

@@ -17,11 +17,11 @@ from somics._options import (
     thread_count,
 )
 from somics.assignment import UNASSIGNED, ClassAssignment
-from somics.data import TableLike, validate_array, validate_blocks
+from somics.data import Blocks, TableLike, validate_array, validate_blocks
 from somics.data.gate import unpack
 from somics.neighborly.attributes import choose_attributes
 from somics.neighborly.networks import TOLERANCE, Network, Poll, poll
-from somics.neighborly.radius import choose_radius
+from somics.neighborly.radius import Positions, choose_radius
 from somics.neighborly.rules import member_ranges, named_ranges, region_table, rule_text
 from somics.neighborly.scale import column_quantiles, to_offsets, to_quartiles
 from somics.neighborly.short_rules import Rule
@@ -144,23 +144,27 @@ class NeighborlySOM(BaseClassifier):
         """Choose the attributes and the radius, and grow the regions."""
         options = self._training_options()
         seed, threads = options["seed"], options["threads"]
-        values = validate_array(self, X, reset=True, dtype=np.float64)
-        classes = self._learn_classes(X, y, len(values)).astype(np.int32)
+        blocks = validate_blocks(self, X, reset=True, one_pass=True)
+        classes = self._learn_classes(X, y, len(blocks)).astype(np.int32)
 
         # Few rows gain most from many votes, and a vote costs more with more regions.
-        count = self.n_networks or min(max(200_000 // len(values), 15), 40)
+        count = self.n_networks or min(max(200_000 // len(blocks), 15), 40)
         self.attributes_, subsets = choose_attributes(
-            values, classes, count, self.max_attributes, seed + 1, threads
+            blocks, classes, count, self.max_attributes, seed + 1, threads
         )
-        values = values.take(self.attributes_, axis=1)
+        values = _columns(blocks, self.attributes_)
         self.quantiles_ = column_quantiles(values)
         scaled = self._scale(values)
 
-        def train(rows: Any, subsets: list[list[int]], radius: float) -> list[Network]:
-            objects = scaled[rows], classes[rows], len(self.classes_)
-            return _core.neighborly.train(*objects, subsets, radius * TOLERANCE, **options)
+        def train(
+            rows: Positions | slice, subsets: list[list[int]], radius: float
+        ) -> list[Network]:
+            table = scaled[rows], classes[rows], len(self.classes_)
+            return _core.neighborly.train(*table, subsets, radius * TOLERANCE, **options)
 
-        def trial(seen: Any, held: Any, subsets: list[list[int]], radius: float) -> np.ndarray:
+        def trial(
+            seen: Positions, held: Positions, subsets: list[list[int]], radius: float
+        ) -> np.ndarray:
             networks = train(seen, subsets, radius)
             return self._ask(networks, scaled[held], radius, threads).probabilities
 
@@ -237,10 +241,7 @@ class NeighborlySOM(BaseClassifier):
         if names is None or not set(names) <= set(given):
             raise ValueError("X must be a table with the named columns that the model learnt")
         used = [given.index(name) for name in names[self.attributes_]]
-        blocks = validate_blocks(None, X, one_pass=True)
-        values = blocks.stack(
-            lambda block: block.rows.values[:, used].astype(np.float64, order="C")
-        )
+        values = _columns(validate_blocks(None, X, one_pass=True), np.array(used))
         if len(values) != len(self.networks_[0]["region_of_row"]):
             raise ValueError("X must have the training rows, in their order")
         self.ranges_ = member_ranges(self.networks_, values)
@@ -295,3 +296,9 @@ class NeighborlySOM(BaseClassifier):
         self, networks: list[Network], scaled: NDArray[np.float32], radius: float, threads: int
     ) -> Poll:
         return poll(networks, scaled, radius, self.matching == "degree", threads)
+
+
+def _columns(blocks: Blocks, positions: NDArray[np.intp]) -> NDArray[np.float64]:
+    """Read only some columns, so that a wide table is never held whole."""
+    values = blocks.stack(lambda block: validate_array(None, block.rows.values).take(positions, 1))
+    return values.astype(np.float64, copy=False)

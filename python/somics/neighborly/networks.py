@@ -39,30 +39,9 @@ def poll(
     threads: int,
 ) -> Poll:
     """Ask each network for its nearest region, and for its verdict by the paper's rule."""
-    shape = len(scaled), networks[0]["counts"].shape[1]
-    rows = np.arange(len(scaled))
-    votes, verdicts = np.zeros(shape), np.zeros(shape, np.intp)
-    regions, smallest_gaps = np.full(shape, -1), np.full(shape, np.inf)
-    first = 0
-    for network in networks:
-        counts, classes = network["counts"], network["classes"]
-        nearest, gaps, verdict = _core.neighborly.match(
-            scaled.take(network["attributes"], axis=1),
-            network["weights"],
-            classes,
-            shape[1],
-            radius * TOLERANCE,
-            by_degree,
-            threads,
-        )
-        winners = nearest[rows, gaps.argmin(axis=1)]
-        members = counts[winners[winners >= 0]]
-        votes[winners >= 0] += members / members.sum(axis=1, keepdims=True)
-        verdicts += verdict[:, None] == np.arange(shape[1])
-        np.copyto(regions, first + nearest, where=gaps < smallest_gaps)
-        np.minimum(smallest_gaps, gaps, out=smallest_gaps)
-        first += len(classes)
-
+    arrays = [(n["attributes"], n["weights"], n["classes"], n["counts"]) for n in networks]
+    reach = radius * TOLERANCE
+    votes, verdicts, regions, _ = _core.neighborly.poll(scaled, arrays, reach, by_degree, threads)
     votes[regions < 0] = 0  # a prediction needs a region behind it
     votes[~votes.any(axis=1)] = 1  # a row without values
     return Poll(votes / votes.sum(axis=1, keepdims=True), verdicts, regions)

@@ -7,7 +7,8 @@ from numpy.typing import NDArray
 
 from somics.neighborly.networks import TOLERANCE
 
-Trial = Callable[[NDArray[np.intp], NDArray[np.intp], list[list[int]], float], NDArray[np.float64]]
+Positions = NDArray[np.intp]
+Trial = Callable[[Positions, Positions, list[list[int]], float], NDArray[np.float64]]
 
 # The share of pairs of rows that each candidate makes neighbours. Unlike a list of radii, this
 # suits any number of attributes, and bounds the number of regions however many rows there are.

@@ -41,15 +41,13 @@ def named_ranges(
     networks: list[Network], ranges: list[NDArray[np.float64]], names: Sequence[str]
 ) -> list[Ranges]:
     """Turn `member_ranges` into a dict per region, without the attributes that no member has."""
-    return [
-        {
-            names[attribute]: (low, high)
-            for attribute, (low, high) in zip(network["attributes"], region, strict=True)
-            if not math.isnan(low)
-        }
-        for network, regions in zip(networks, ranges, strict=True)
-        for region in regions.tolist()
-    ]
+    named = []
+    for network, regions in zip(networks, ranges, strict=True):
+        used = [names[attribute] for attribute in network["attributes"]]
+        for lows, highs in regions.transpose(0, 2, 1).tolist():
+            spans = zip(used, lows, highs, strict=True)
+            named.append({name: (low, high) for name, low, high in spans if not math.isnan(low)})
+    return named
 
 
 def rule_text(ranges: Ranges, digits: int = 7) -> str:

@@ -19,12 +19,13 @@ def to_quartiles(X: NDArray[np.float64], quantiles: NDArray[np.float64]) -> NDAr
 
     Past the ends the scale runs on in a straight line, so that a far row is nobody's neighbour.
     """
-    ranks = np.empty(X.shape)
+    ranks, tied = np.empty(X.shape), (quantiles[:, 1:] == quantiles[:, :-1]).any(axis=1)
     for column, knots in enumerate(quantiles):
         values = X[:, column]
-        highest = np.interp(values, knots, _QUARTILES)
-        lowest = 4 - np.interp(-values, -knots[::-1], _QUARTILES)
-        ranks[:, column] = (lowest + highest) / 2
+        ranks[:, column] = np.interp(values, knots, _QUARTILES)
+        if tied[column]:  # that was the highest rank of equal values
+            lowest = 4 - np.interp(-values, -knots[::-1], _QUARTILES)
+            ranks[:, column] = (lowest + ranks[:, column]) / 2
     low, high = quantiles[:, 0], quantiles[:, -1]
     with np.errstate(over="ignore"):
         beyond = (X - np.clip(X, low, high)) / np.where(high > low, high - low, 1)

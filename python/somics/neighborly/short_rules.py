@@ -18,7 +18,7 @@ from somics.neighborly.networks import Network
 MAX_RULES, MAX_CONDITIONS = 30, 4
 _ROWS, _REGIONS = 3000, 600
 # What a row of another class costs a candidate, against one of its own: broad rules, and pure ones.
-_COSTS = (1, 2, 4, 8)
+_COSTS = np.array([1, 2, 4, 8], np.float32)
 # A rule, or a condition, has to gain this share of the rows' weight, and that of a few rows.
 _LEAST_GAIN, _LEAST_ROWS = 0.004, 3
 # Each rule counts as having so many more rows right and wrong, so that a small one is not sure.
@@ -48,10 +48,13 @@ def draw_rules(
     sizes = np.bincount(codes)
     weights = (1 / sizes[codes] / np.count_nonzero(sizes)).astype(np.float32)
     least = max(_LEAST_GAIN, min(_LEAST_ROWS / len(codes), 0.05))
+    worths = weights * np.where(codes == np.arange(len(sizes))[:, None, None], 1, -_COSTS[:, None])
     candidates = [
         candidate
-        for choice, columns, members in _largest_regions(networks, sample)
-        for candidate in _shortened(values, columns, members, choice, codes, weights, least)
+        for network in networks
+        for candidate in _shortened(
+            network, sample, values, worths, -(-_REGIONS // (len(networks) * len(sizes))), least
+        )
     ]
     kept = _cover(candidates, codes, weights, least) if candidates else []
     return [_as_rule(candidate, values, attributes) for candidate in kept]
@@ -83,45 +86,50 @@ def _sample(codes: NDArray[np.intp]) -> NDArray[np.intp]:
     return np.sort(np.concatenate(by_class)[turn.argsort(kind="stable")[:_ROWS]])
 
 
-def _largest_regions(
-    networks: list[Network], sample: NDArray[np.intp]
-) -> Iterator[tuple[int, NDArray[np.intp], NDArray[np.bool_]]]:
-    """Yield the class, attributes and sampled members of each network's largest regions."""
-    classes = networks[0]["counts"].shape[1]
-    for network in networks:
-        region_of_row = network["region_of_row"][sample]
-        for choice in range(classes):
-            regions = np.flatnonzero(network["classes"] == choice)
-            for region in regions[: -(-_REGIONS // (len(networks) * classes))]:
-                yield choice, network["attributes"], region_of_row == region
-
-
 def _shortened(
+    network: Network,
+    sample: NDArray[np.intp],
     values: np.ndarray,
-    columns: NDArray[np.intp],
-    members: NDArray[np.bool_],
-    choice: int,
-    codes: NDArray[np.intp],
-    weights: np.ndarray,
+    worths: np.ndarray,
+    count: int,
     least: float,
 ) -> Iterator[_Candidate]:
-    """Add a region's bounds one by one, each time the one that shuts out most of other classes."""
+    """Cut down the `count` largest regions of each class to a few of their members' bounds.
+
+    `values` is attributes x sampled rows. `worths`, classes x costs x rows, is what a rule gains
+    by holding for a row.
+    """
+    columns, region_of_row = network["attributes"], network["region_of_row"][sample]
     signed = np.vstack([values[columns], -values[columns]])
-    edges = np.fmin.reduce(signed[:, members], axis=1, initial=np.inf)
-    met = (signed >= edges[:, None]).astype(np.float32)
-    for cost in _COSTS:
-        worth = weights * np.where(codes == choice, np.float32(1), np.float32(-cost))
-        taken: list[np.intp] = []
-        while len(taken) < MAX_CONDITIONS:
-            totals = np.where(edges < np.inf, met @ worth, -np.inf)
-            if totals.max() < worth.sum() + least:
-                break
-            taken.append(totals.argmax())
-            worth = worth * met[taken[-1]]
-        if taken and worth.sum() > 0:
-            signs = [1 if bound < len(columns) else -1 for bound in taken]
-            bounds = list(zip(np.tile(columns, 2)[taken], signs, edges[taken], strict=True))
-            yield _Candidate(choice, bounds, worth != 0)
+    sides = [(column, sign) for sign in (1, -1) for column in columns]
+    for choice, worth in enumerate(worths):
+        for region in np.flatnonzero(network["classes"] == choice)[:count]:
+            edges = np.fmin.reduce(signed[:, region_of_row == region], axis=1, initial=np.inf)
+            known = np.flatnonzero(edges < np.inf)
+            met = (signed >= edges[:, None])[known]
+            for taken in _best_bounds(met, worth, least):
+                bounds = [(*sides[bound], edges[bound]) for bound in known[taken]]
+                yield _Candidate(choice, bounds, met[taken].all(axis=0))
+
+
+def _best_bounds(met: NDArray[np.bool_], worth: np.ndarray, least: float) -> list[list[int]]:
+    """Add bounds one by one, each time the one that gains most. Return each distinct outcome.
+
+    `met` is bounds x rows, and `worth` costs x rows.
+    """
+    if not len(met):
+        return []
+    passes, total = met.astype(np.float32), worth.sum(axis=1)
+    taken: list[list[int]] = [[] for _ in worth]
+    worth = worth.copy()
+    for _ in range(MAX_CONDITIONS):
+        totals = worth @ passes.T
+        for cost in np.flatnonzero(totals.max(axis=1) >= total + least):
+            taken[cost].append(best := int(totals[cost].argmax()))
+            worth[cost] *= passes[best]
+            total[cost] = totals[cost, best]
+    gaining = (tuple(bounds) for bounds, gain in zip(taken, total, strict=True) if gain > 0)
+    return [list(bounds) for bounds in dict.fromkeys(gaining) if bounds]
 
 
 def _cover(

@@ -24,7 +24,7 @@ def keep_domain(
 
     `learnt` has the positions of the rows that it was fitted to, unless those are all.
     """
-    positions, metric, near = _some(rows, learnt), None, None
+    positions, metric, near = _sample_positions(rows, learnt), None, None
     if isinstance(assignment, NodeAssignment | ClusterAssignment):
         metric, distances = final_step(model).metric, assignment.distances[positions]
         if np.isnan(distances).all():
@@ -45,7 +45,7 @@ def rows_outside(model: BaseEstimator, rows: Table, assignment: Assignment) -> n
         return outside(training["domain"], rows)
     # A row that is close to a node is inside, however rare its kind. That also spares most tests.
     marks = assignment.distances > training["near"]
-    if marks.mean() > 0.2:
+    if marks.mean() > 0.2:  # too many to copy
         return np.asarray(marks & outside(training["domain"], rows))
     if marks.any():
         marks[marks] = outside(training["domain"], rows.take(np.flatnonzero(marks)))
@@ -63,7 +63,7 @@ def require_same_scale(model: BaseEstimator, table: Table, share_outside: float)
         )
 
 
-def _some(table: Table, among: np.ndarray | None) -> np.ndarray:
+def _sample_positions(table: Table, among: np.ndarray | None) -> np.ndarray:
     count = len(table) if among is None else len(among)
     wanted = min(count, int(np.clip(_SAMPLE_VALUES // table.shape[1], *_SAMPLE_ROWS)))
     positions = np.sort(np.random.default_rng(0).choice(count, wanted, replace=False))
@@ -72,5 +72,5 @@ def _some(table: Table, among: np.ndarray | None) -> np.ndarray:
 
 def _raw_sample(model: BaseEstimator, table: Table, among: np.ndarray | None) -> np.ndarray:
     """Return some rows before the steps, in the features that any new table must have."""
-    sample, needed = table.take(_some(table, among)), needed_features(model)
+    sample, needed = table.take(_sample_positions(table, among)), needed_features(model)
     return (sample if needed is None else sample.select(needed)).array()

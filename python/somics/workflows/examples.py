@@ -1,8 +1,11 @@
 """The rows that `train` learns from: their values, their known answers and their groups."""
 
+import math
+import operator
 import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any, Self
 
 import numpy as np
@@ -12,8 +15,10 @@ from somics._text import count_of, log, some
 from somics.assays import ASSAYS
 from somics.assays.evidence import Evidence
 from somics.assays.strays import answers_with_missing, without_codes, without_extremes
-from somics.data import Table, align
+from somics.data import Blocks, Table, align
+from somics.data.blocks import BLOCK_VALUES, row_spans
 from somics.evaluation import related_rows
+from somics.steps.pipeline import HELD_VALUES
 from somics.workflows.inputs import target_numbers
 
 # More classes than these, all of them numbers, are taken for a measurement: fractions, whole ones.
@@ -65,8 +70,19 @@ class Examples:
 
     @property
     def X(self) -> Table:
-        """The rows' values. They are copied only while in use, so nested folds hold one copy."""
-        return self.table if len(self) == len(self.table) else self.table.take(self.positions)
+        """The rows' values. Of a large array they are copied only as they are read, in blocks."""
+        table, values = self.table, self.table.values
+        if len(self) == len(table):
+            return table
+        shape = len(self), table.shape[1]
+        if not isinstance(values, np.ndarray) or math.prod(shape) <= HELD_VALUES:
+            return table.take(self.positions)
+        runs = [self.positions[span] for span in row_spans(*shape, BLOCK_VALUES)]
+        parts = [partial(operator.getitem, values, run) for run in runs]
+        blocks = Blocks(parts, shape, sizes=list(map(len, runs)))
+        return replace(
+            table.select([]).take(self.positions), values=blocks, column_info=table.column_info
+        )
 
     def take(self, rows: np.ndarray) -> Self:
         """Return the rows at these positions, which are ascending."""

@@ -10,7 +10,7 @@ from sklearn.pipeline import Pipeline
 
 from somics import evaluation
 from somics.assays import Overrides, Preprocessing
-from somics.assignment import ClassAssignment, assign
+from somics.assignment import Assignment, ClassAssignment, assign
 from somics.evaluation.calibration import fit_calibration
 from somics.evaluation.comparison import probabilities_of
 from somics.mlmvn.base import BaseMLMVN
@@ -26,8 +26,20 @@ Trial = tuple[ClassAssignment, np.ndarray]
 
 
 @dataclass(frozen=True)
+class Fold:
+    """A model that learnt from the examples at `train`, and what it said of those at `test`."""
+
+    model: Pipeline
+    train: np.ndarray
+    test: np.ndarray
+    answers: Assignment
+    #: For a classifier, the same before the calibration. The final model is calibrated by these.
+    trial: Trial | None
+
+
+@dataclass(frozen=True)
 class Learner:
-    """An estimator, and the user's word on what surrounds it."""
+    """An estimator, with the options for its preprocessing, selection and choice of a class."""
 
     estimator: BaseEstimator
     overrides: Overrides
@@ -84,15 +96,14 @@ class Learner:
         shares = [probabilities_of(found, model.classes_) for found, _ in trials]
         codes = classes.get_indexer(pd.Index([name for _, known in trials for name in known]))
         held_out = np.vstack([np.empty((0, len(classes))), *shares])[codes >= 0]
-        frequencies, weights = self.weigh(y, model.classes_)
-        model[-1].calibration_ = fit_calibration(held_out, codes[codes >= 0], frequencies, weights)
-
-    def weigh(self, y: np.ndarray, classes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """Return how common each class is in `y`, and its weight when a class is chosen."""
         frequencies = pd.Series(y).value_counts(normalize=True).reindex(classes).to_numpy()
-        return frequencies, 1 / frequencies if self.decision == "balanced" else np.ones(
-            len(classes)
+        model[-1].calibration_ = fit_calibration(
+            held_out, codes[codes >= 0], frequencies, self.weights(frequencies)
         )
+
+    def weights(self, frequencies: np.ndarray) -> np.ndarray:
+        """Return the factor on each class's probability when a class is chosen."""
+        return 1 / frequencies if self.decision == "balanced" else np.ones(len(frequencies))
 
 
 def try_out(model: Pipeline, examples: Examples) -> ClassAssignment:

@@ -12,7 +12,7 @@ from sklearn.pipeline import Pipeline
 
 from somics import evaluation
 from somics._options import check_choice
-from somics._text import count_of, listing, log, some
+from somics._text import count_of, log, some
 from somics.assays import Overrides
 from somics.assays.patterns import as_list
 from somics.assignment import assign
@@ -26,18 +26,18 @@ from somics.neighborly import NeighborlySOM
 from somics.results.findings import Findings
 from somics.som.supervised import SupervisedSOM, SupervisedSOMRegressor
 from somics.steps.pipeline import apply_steps
-from somics.workflows import rules, validating
+from somics.workflows import rules
+from somics.workflows.baselines import baseline_rows
 from somics.workflows.examples import Examples, check_classes, used_features, with_target
 from somics.workflows.fitting import sum_up
 from somics.workflows.inputs import Data, Reading, file_name, load_table
-from somics.workflows.learning import Learner
-from somics.workflows.progress import progress_bar
+from somics.workflows.learning import Fold, Learner
 from somics.workflows.running import naming, options_for, workflow
+from somics.workflows.validating import SHORT_RULES, Splits, cross_validate
 
 _CLASSIFIERS = {"neighborly": NeighborlySOM, "mlmvn": MLMVNClassifier, "map": SupervisedSOM}
 _REGRESSORS = {"mlmvn": MLMVNRegressor, "map": SupervisedSOMRegressor}
 _NAMES = {"neighborly": "Neighborly SOM", "mlmvn": "MLMVN", "map": "supervised map"}
-_SHORT_RULES = "Neighborly SOM, short rules"
 # The options whose parameters have longer names.
 _PARAMETERS = {"networks": "n_networks", "hidden": "hidden_layer_sizes"}
 _DECISIONS = {
@@ -57,8 +57,6 @@ _PRINTED = {
     "rmse": "RMSE",
     "mae": "MAE",
 }
-
-Splits = list[tuple[np.ndarray, np.ndarray]]
 
 
 @workflow("train", Reading, Overrides)
@@ -167,10 +165,10 @@ def train(
             log.info(f"Predicting {_DECISIONS[decision]} (`decision={decision}`)")
 
         validation["telltale_features"] = telltale = _telltale(examples)
-        tested, comparison, importance = _validate(learner, name, examples, splits, telltale)
+        tested, comparison, importance = cross_validate(learner, name, examples, splits, telltale)
         scores = comparison.table(positive)
         _log_scores(scores, protocol, len(splits), positive)
-        if len(tested[0].train) > (limit := validating.baseline_rows(tested[0])):
+        if len(tested[0].train) > (limit := baseline_rows(tested[0])):
             validation["baseline_rows"] = limit
             log.info(f"To save time, the baselines learnt from a sample of {limit:,} rows")
         validation["models"] = scores.to_dict("index")
@@ -181,7 +179,7 @@ def train(
             learner.calibrate(pipeline, [fold.trial for fold in tested if fold.trial], examples.y)
             tables["confusion"] = comparison.confusion(name)
         if isinstance(estimator, NeighborlySOM):
-            tables |= _rule_tables(pipeline, examples, tested, scores["failed"][_SHORT_RULES])
+            tables |= _rule_tables(pipeline, examples, tested, scores["failed"][SHORT_RULES])
         rows = apply_steps(pipeline, table)
         details = {"choices": choice.reasons, "cross_validation": validation}
         findings = sum_up(pipeline, table, rows, assign(estimator, rows), **details)
@@ -250,39 +248,8 @@ def _telltale(examples: Examples) -> list[str]:
     return names
 
 
-def _validate(
-    learner: Learner, name: str, examples: Examples, splits: Splits, telltale: list[str]
-) -> tuple[list[validating.Fold], Comparison, pd.DataFrame]:
-    """Test the model, the model without the `telltale` features, and the baselines."""
-    others = [
-        feature
-        for feature in examples.table.chosen or examples.table.features
-        if feature not in telltale
-    ]
-    without = replace(examples, table=replace(examples.table, chosen=others))
-    folds, tested, rises = [], [], []
-    with progress_bar("Cross-validating", "fold") as progress:
-        for train, test in splits:
-            folds.append(validating.run_fold(learner, examples, train, test))
-            answers = {name: folds[-1].answers}
-            if isinstance(learner.estimator, NeighborlySOM):
-                answers[_SHORT_RULES] = rules.answer_by_rules(
-                    folds[-1].model, examples.X.take(test)
-                )[1]
-            if telltale and others:
-                fold = validating.run_fold(learner, without, train, test)
-                answers[f"{name} without {listing(telltale, 2)}"] = fold.answers
-            baselines, importance = validating.examine_fold(
-                learner, examples, folds[-1], len(splits)
-            )
-            tested.append((test, answers | baselines))
-            rises.append(importance)
-            progress(len(folds), len(splits))
-    return folds, Comparison.of(tested, examples.y), validating.importance_table(rises)
-
-
 def _rule_tables(
-    model: Pipeline, examples: Examples, folds: list[validating.Fold], uncovered: float
+    model: Pipeline, examples: Examples, folds: list[Fold], uncovered: float
 ) -> dict[str, pd.DataFrame]:
     rules.add_short_rules(model, examples)
     short = rules.short_rule_table(model, examples, [(fold.model, fold.test) for fold in folds])

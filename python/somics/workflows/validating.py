@@ -1,46 +1,65 @@
 """Cross-validate all that a `Learner` does, beside the baselines."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
-from sklearn.base import BaseEstimator
-from sklearn.pipeline import Pipeline
 
-from somics import evaluation
-from somics._options import thread_count
-from somics.assignment import Assignment, ClassAssignment, assign
-from somics.evaluation.baselines import FOREST
+from somics._text import listing
+from somics.assignment import ClassAssignment, assign
+from somics.data import Table
+from somics.evaluation.comparison import Comparison
 from somics.evaluation.importance import permutation_losses
-from somics.mlmvn import MLMVNClassifier
 from somics.neighborly import NeighborlySOM
 from somics.steps.pipeline import apply_steps
-from somics.supervised import choose_classes
+from somics.workflows.baselines import Baselines
 from somics.workflows.examples import Examples
-from somics.workflows.learning import Learner, Trial, try_out
-from somics.workflows.rules import add_short_rules
+from somics.workflows.learning import Fold, Learner, try_out
+from somics.workflows.progress import progress_bar
+from somics.workflows.rules import add_short_rules, answer_by_rules
 
-# The baselines learn from about so many values, in no fewer and no more rows than these.
-_BASELINE_VALUES, _BASELINE_ROWS = 600_000, (2000, 6000)
+SHORT_RULES = "Neighborly SOM, short rules"
 # Importance is measured for so many features in each fold, on so many draws in all folds together.
 _IMPORTANT_FEATURES, _IMPORTANCE_DRAWS = 40, 1500
 
-
-@dataclass(frozen=True)
-class Fold:
-    """A model that was fitted without the rows at `test`, and what it said of them."""
-
-    model: Pipeline
-    test: np.ndarray
-    answers: Assignment
-    #: The same before the calibration. The final model is calibrated by these.
-    trial: Trial | None
-    #: The rows that the model learnt from.
-    train: np.ndarray
+#: The positions of each fold's training rows and test rows.
+Splits = list[tuple[np.ndarray, np.ndarray]]
 
 
-def run_fold(learner: Learner, examples: Examples, train: np.ndarray, test: np.ndarray) -> Fold:
+def cross_validate(
+    learner: Learner, name: str, examples: Examples, splits: Splits, telltale: list[str]
+) -> tuple[list[Fold], Comparison, pd.DataFrame]:
+    """Test the model, the model without the `telltale` features, and the baselines.
+
+    Return the model's folds, all answers, and the features' importance.
+    """
+    features = examples.table.chosen or examples.table.features
+    others = [feature for feature in features if feature not in telltale]
+    without = replace(examples, table=replace(examples.table, chosen=others))
+    draws = -(-_IMPORTANCE_DRAWS // len(splits))
+    folds, tested, rises, baselines = [], [], [], None
+    with progress_bar("Cross-validating", "fold") as progress:
+        for done, (train, test) in enumerate(splits, 1):
+            fold = _run_fold(learner, examples, train, test)
+            answers, unseen = {name: fold.answers}, examples.take(test).X
+            if isinstance(learner.estimator, NeighborlySOM):
+                answers[SHORT_RULES] = answer_by_rules(fold.model, unseen)[1]
+            if telltale and others:
+                found = _run_fold(learner, without, train, test).answers
+                answers[f"{name} without {listing(telltale, 2)}"] = found
+            if baselines is None or not baselines.suit(fold):
+                baselines = Baselines.fit(learner, examples, fold, [t for _, t in splits[done:]])
+            unseen = apply_steps(fold.model, unseen)
+            unseen = replace(unseen, values=unseen.array())
+            folds.append(fold)
+            tested.append((test, answers | baselines.answers(unseen.array())))
+            rises.append(_importance(examples, fold, unseen, baselines, draws))
+            progress(done, len(splits))
+    return folds, Comparison.of(tested, examples.y), _importance_table(rises)
+
+
+def _run_fold(learner: Learner, examples: Examples, train: np.ndarray, test: np.ndarray) -> Fold:
     """Fit and calibrate a model with no look at the rows at `test`, and then apply it to them."""
     if not examples.regression and len(np.unique(examples.y[train])) < 2:
         raise ValueError(
@@ -54,74 +73,36 @@ def run_fold(learner: Learner, examples: Examples, train: np.ndarray, test: np.n
     if isinstance(learner.estimator, NeighborlySOM):
         add_short_rules(model, seen)
     learnt = examples.positions.searchsorted(seen.positions)
-    return Fold(model, test, assign(model, unseen.X), trial, learnt)
+    return Fold(model, learnt, test, assign(model, unseen.X), trial)
 
 
-def baseline_rows(fold: Fold) -> int:
-    """Return the most rows that the baselines learn from."""
-    return int(np.clip(_BASELINE_VALUES // fold.model[-1].n_features_in_, *_BASELINE_ROWS))
+def _importance(
+    examples: Examples, fold: Fold, unseen: Table, baselines: Baselines, draws: int
+) -> "pd.Series[float]":
+    """Measure the forest's best features on the fold's test rows: `unseen`, after the steps."""
+    random = np.random.default_rng(baselines.learner.seed)
+    drawn = np.resize(random.permutation(len(unseen)), draws)
+    donors = baselines.X[random.integers(len(baselines.X), size=draws)]
+    tried, known = baselines.ranking()[:_IMPORTANT_FEATURES], examples.y[fold.test[drawn]]
 
-
-def examine_fold(
-    learner: Learner, examples: Examples, fold: Fold, folds: int
-) -> tuple[dict[str, Assignment], "pd.Series[float]"]:
-    """Return the baselines' answers for the test rows, and the features' importance there."""
-    random = np.random.default_rng(learner.seed)
-    seen, unseen = examples.take(_sample(examples, fold, random)), examples.take(fold.test)
-    prepared = apply_steps(fold.model, seen.X)
-    X, new = prepared.array(), apply_steps(fold.model, unseen.X).array()
-
-    baselines = _baselines(learner, examples.regression, len(seen))
-    forest = baselines[FOREST][-1].set_params(n_jobs=thread_count(None))
-    for baseline in baselines.values():
-        baseline.fit(X, seen.y)
-    forest.set_params(n_jobs=None)  # on several threads, the votes would add up in any order
-    answers = {name: assign(baseline, new) for name, baseline in baselines.items()}
-    for name in evaluation.forest_and_linear(examples.regression):
-        # They choose a class by the same rule as our model, or its figures would mislead.
-        if isinstance(found := answers[name], ClassAssignment) and found.probabilities is not None:
-            weights = learner.weigh(seen.y, found.classes)[1]
-            answers[name] = replace(found, choices=choose_classes(found.probabilities, weights))
-
-    rows = np.resize(random.permutation(len(new)), -(-_IMPORTANCE_DRAWS // folds))
-    donors = X[random.integers(len(X), size=len(rows))]
-    tried = np.argsort(-forest.feature_importances_, kind="stable")
-    tried, known = tried[:_IMPORTANT_FEATURES], unseen.y[rows]
-    template = replace(prepared, row_info=pd.DataFrame(index=range(len(rows))), labels=None)
-
-    def loss(values: np.ndarray) -> float:
-        found = assign(fold.model[-1], replace(template, values=values))
+    def losses(values: np.ndarray, rows: np.ndarray) -> np.ndarray:
+        """Return each row's Brier score, or its squared error as a share of the variance."""
+        nameless = pd.DataFrame(index=range(len(rows)))
+        table = replace(unseen, values=values, row_info=nameless, labels=None)
+        found = assign(fold.model[-1], table)
         if isinstance(found, ClassAssignment):
-            errors = found.probabilities - (known[:, None] == found.classes)
-            return float(np.nansum(errors**2) / len(rows) / (2 if len(found.classes) == 2 else 1))
-        return float(
-            np.nansum((found.columns()["prediction"] - known) ** 2) / len(rows) / examples.y.var()
-        )
+            errors = found.probabilities - (known[rows, None] == found.classes)
+            unit = 2 if len(found.classes) == 2 else 1
+        else:
+            errors, unit = (found.columns()["prediction"] - known[rows])[:, None], examples.y.var()
+        return np.asarray(np.nansum(errors**2, axis=1) / unit)
 
-    rises = permutation_losses(loss, new[rows], donors, tried)
-    return answers, pd.Series(rises, prepared.column_info.index[tried])
+    rises = permutation_losses(losses, unseen.array()[drawn], donors, tried)
+    return pd.Series(rises, unseen.column_info.index[tried])
 
 
-def importance_table(by_fold: Sequence["pd.Series[float]"]) -> pd.DataFrame:
+def _importance_table(by_fold: Sequence["pd.Series[float]"]) -> pd.DataFrame:
     """Average the folds' importances. A feature counts as 0 in a fold that did not try it."""
     folds = pd.DataFrame([rises.groupby(level=0).max() for rises in by_fold]).fillna(0)
     table = pd.DataFrame({"importance": folds.mean(), "importance_sd": folds.std()})
     return table.sort_values("importance", ascending=False, kind="stable").rename_axis("feature")
-
-
-def _sample(examples: Examples, fold: Fold, random: np.random.Generator) -> np.ndarray:
-    """Return the baselines' training rows: all, or a random sample that lacks no class."""
-    drawn = random.permutation(fold.train)
-    firsts = (
-        [] if examples.regression else np.unique(examples.y[drawn], return_index=True)[1].tolist()
-    )
-    return np.union1d(drawn[: baseline_rows(fold)], drawn[firsts])
-
-
-def _baselines(learner: Learner, regression: bool, rows: int) -> dict[str, BaseEstimator]:
-    models = evaluation.forest_and_linear(regression, random_state=learner.seed)
-    if isinstance(learner.estimator, NeighborlySOM):
-        return models | evaluation.tree_and_som(learner.seed)
-    if isinstance(learner.estimator, MLMVNClassifier):
-        return models | evaluation.nearest_neighbors(min(5, rows))
-    return models
