@@ -62,6 +62,7 @@ class Learner {
         targets_(targets),
         rows_(std::move(rows)),
         held_out_(std::move(held_out)),
+        idle_visits_(inputs.rows),
         options_(options),
         random_(random),
         team_(team),
@@ -94,20 +95,40 @@ class Learner {
   }
 
   // One epoch of backpropagation. Returns the mean squared error that it met.
+  //
+  // Most rows of a large table soon lie within the margin, and looking at them is most of the work.
+  // So under our rule, one that has taught nothing n times running is visited one time in n.
   double learn_row_by_row(double rate) {
+    constexpr int longest_rest = 8;
+    const bool may_rest = !options_.rule.paper && inputs_.rows >= 3000;
     random_.shuffle(std::span(rows_));
     double total = 0;
+    bool rested = false;
     for (Index i = 0; i < std::ssize(rows_); ++i) {
       if (i % 16 == 0) team_.checkpoint();
-      const Index row = rows_[i];
-      pass_.forward(some_rows(inputs_, row, row + 1));
-      const double error = rule_.find_errors(pass_, some_rows(targets_, row, row + 1));
-      if (error == 0) continue;
+      int& idle = idle_visits_[rows_[i]];
+      if (may_rest && idle > 1 && random_.below(idle) > 0) {
+        rested = true;
+        continue;
+      }
+      const double error = learn_row(rows_[i], rate);
+      idle = error > 0 ? 0 : std::min(idle + 1, longest_rest);
       total += error;
-      rule_.backpropagate(pass_, 0);
-      for (Index layer = 0; layer <= pass_.last(); ++layer) move_sums(layer, rate);
     }
-    return total / static_cast<double>(rows_.size());
+    if (total > 0 || !rested) return total / static_cast<double>(rows_.size());
+    // An error of 0 ends training, so it must hold for every row.
+    std::ranges::fill(idle_visits_, 0);
+    return learn_row_by_row(rate);
+  }
+
+  // Returns the row's squared error before the correction.
+  double learn_row(Index row, double rate) {
+    pass_.forward(some_rows(inputs_, row, row + 1));
+    const double error = rule_.find_errors(pass_, some_rows(targets_, row, row + 1));
+    if (error == 0) return 0;
+    rule_.backpropagate(pass_, 0);
+    for (Index layer = 0; layer <= pass_.last(); ++layer) move_sums(layer, rate);
+    return error;
   }
 
   // Changes a layer's weights by the least amount that moves its sums by `rate` of their errors.
@@ -188,6 +209,7 @@ class Learner {
 
   ComplexView inputs_, targets_;
   std::vector<Index> rows_, held_out_;
+  std::vector<int> idle_visits_;  // per row of the inputs
   const TrainOptions& options_;
   Random random_;
   Team& team_;

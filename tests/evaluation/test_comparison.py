@@ -1,3 +1,6 @@
+import subprocess
+import sys
+
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
@@ -21,6 +24,8 @@ from somics.evaluation import (
     nearest_neighbors,
     tree_and_som,
 )
+from somics.evaluation.baselines import neighbor_votes
+from somics.evaluation.importance import permutation_losses
 
 
 @parametrize_with_checks(
@@ -86,6 +91,32 @@ def test_correlation_leaves_missing_values_out():
     expected = [f_regression(x[x == x, None], y[x == x])[0][0] for x in X.T]
     useless = np.full((len(y), 2), [0.1, np.nan])
     assert_allclose(CorrelationSelector(3).fit(np.c_[X, useless], y).scores_, [*expected, 0, 0])
+
+
+def test_one_search_gives_what_each_k_nn_says():
+    X, y = load_wine(return_X_y=True)
+    X[::7, 0] = np.nan
+    found = neighbor_votes(X[::2], y[::2], X[1::2])
+    for name, model in nearest_neighbors().items():
+        assert_allclose(found[name].probabilities, model.fit(X[::2], y[::2]).predict_proba(X[1::2]))
+        assert_array_equal(found[name].predictions, model.predict(X[1::2]))
+
+
+def test_importance_is_the_rise_of_the_loss_with_a_whole_column_replaced(monkeypatch):
+    monkeypatch.setattr("somics.evaluation.importance._BATCH_VALUES", 40)
+    X, donors = np.random.default_rng(0).integers(2, size=(2, 30, 4)).astype(float)
+    donors[:, 3], features = X[:, 3], np.array([2, 0, 3])
+
+    def losses(values, rows=slice(None)):
+        return ((values - X[rows]) @ [1, 2, 3, 4] + 1) ** 2
+
+    expected = [losses(np.where(np.arange(4) == f, donors, X)).mean() - 1 for f in features]
+    assert_allclose(permutation_losses(losses, X, donors, features), expected)
+
+
+def test_other_commands_do_not_import_the_baselines():
+    script = "import sys, somics; somics.map_table; sys.exit('sklearn.ensemble' in sys.modules)"
+    subprocess.run([sys.executable, "-c", script], check=True)
 
 
 def test_regressors_are_compared_too():

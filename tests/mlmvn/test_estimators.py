@@ -66,6 +66,19 @@ def test_more_rows_get_fewer_and_wider_networks(rows, networks, width):
     assert [layers[0].shape for layers in model.weights_] == [(2, width)] * networks
 
 
+@pytest.mark.parametrize("seed", range(5))
+def test_resting_rows_are_within_the_margin_too_when_training_ends(seed):
+    values = np.random.default_rng(seed).normal(size=(4000, 6))
+    values = values[abs(values[:, 0]) > 0.2]
+    model = MLMVNClassifier(8, n_networks=1, tol=None, margin=np.pi / 6).fit(
+        values, values[:, 0] > 0
+    )
+    depths = model._output_sums(values)[:, 0, 0].imag * np.where(values[:, 0] > 0, -1, 1)
+    assert len(values) > 3000
+    assert model.converged_
+    assert depths.min() > np.sin(np.pi / 3) - 1e-9
+
+
 def test_khans_test_set(data):
     train, test = (
         pd.read_csv(data / f"tables/khan_{part}.tsv.gz", sep="\t", index_col="id")

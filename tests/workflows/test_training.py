@@ -6,7 +6,7 @@ from scipy.special import expit
 from sklearn import metrics
 
 import somics
-from somics.workflows import baselines, learning
+from somics.workflows import baselines, examples, learning
 
 
 def noise(rows, features=4, seed=0):
@@ -152,6 +152,42 @@ def test_baselines_say_when_they_sample_and_take_huge_values(monkeypatch):
     X = noise(100)[0].assign(Ipc=np.logspace(0, 60, 100)[::-1], gap=np.nan)
     result = somics.train(X, labels=np.arange(100) % 2, keep=["Ipc", "gap"], folds=2, networks=2)
     assert result.summary["cross_validation"]["baseline_rows"] == 30
+
+
+@pytest.mark.parametrize(
+    ("options", "fits"), [({}, 2), ({"select": 3}, 5), ({"groups": np.arange(200) // 5}, 5)]
+)
+def test_sampled_baselines_serve_only_folds_that_they_know_nothing_of(monkeypatch, options, fits):
+    monkeypatch.setattr(baselines, "_ROWS", (60, 60))
+    learnt, answers = [], baselines.Baselines.answers
+    monkeypatch.setattr(
+        baselines.Baselines, "answers", lambda b, new: learnt.append(b.rows) or answers(b, new)
+    )
+    result = somics.train(noise(200)[0], labels=np.arange(200) % 2, model="map", **options)
+    folds = result.assignments["fold"].to_numpy()
+    assert [(len(rows), fold in folds[rows]) for fold, rows in enumerate(learnt)] == [
+        (60, False)
+    ] * 5
+    assert len({rows.tobytes() for rows in learnt}) == fits
+
+
+@pytest.mark.parametrize("model", ["neighborly", "mlmvn", "map"])
+@pytest.mark.parametrize("options", [{}, {"scale": "features", "select": 3}])
+def test_folds_that_are_read_in_blocks_give_the_same(monkeypatch, model, options):
+    X = noise(80)[0]
+    options = options | {"labels": X["f0"] > 0, "model": model, "folds": 2}
+    held = somics.train(X, **options)
+    monkeypatch.setattr(examples, "HELD_VALUES", 0)
+    monkeypatch.setattr(examples, "BLOCK_VALUES", 50)
+    pd.testing.assert_frame_equal(somics.train(X, **options).assignments, held.assignments)
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("model", ["neighborly", "mlmvn", "map"])
+def test_classes_with_fewer_rows_than_folds_raise_no_warning(model):
+    X = noise(40)[0]
+    y = np.repeat(["common", "other", "rare", "single"], [20, 16, 3, 1])
+    assert somics.train(X, labels=y, model=model).tables["confusion"].to_numpy().sum() == 40
 
 
 @pytest.mark.parametrize(

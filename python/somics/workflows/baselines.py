@@ -101,10 +101,8 @@ def _sample(
     classes = len(first_of_each_class(pool))
     for test in () if steps_of(fold.model) else later_tests:
         rest = pool[~np.isin(pool, test)]
-        if (
-            len(np.unique(examples.groups[rest])) < limit
-            or len(first_of_each_class(rest)) < classes
-        ):
+        groups = len(np.unique(examples.groups[rest]))
+        if groups < limit or len(first_of_each_class(rest)) < classes:
             break
         pool = rest
     return np.union1d(pool[:limit], first_of_each_class(pool))
