@@ -192,13 +192,13 @@ def make_splitter(
         raise ValueError("the labels name only one class; a classifier needs two or more")
     if np.count_nonzero(sizes > 1) < 2 or 2 * len(sizes) > sizes.sum():
         raise ValueError(
-            f"the labels name {len(sizes):,} classes among {sizes.sum():,} objects; "
-            "cross-validation needs two or more objects in a class. "
+            f"the labels name {len(sizes):,} classes among {sizes.sum():,} rows; "
+            "cross-validation needs two or more rows in a class. "
             "To predict a number, use `target`"
         )
     if protocol == "leave-one-out":
         if folds is not None:
-            raise ValueError("leave-one-out has a fold for each object, so folds cannot be set")
+            raise ValueError("leave-one-out has a fold for each row, so `folds` cannot be set")
         return BalancedLeaveOneOut(random_state)
     usual, most = (5, sizes.max()) if protocol == "stratified" else (10, sizes.sum())
     count = count_folds(folds, usual, min(most, _numbered(groups, sizes.sum()).max() + 1))

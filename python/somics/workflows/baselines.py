@@ -57,7 +57,7 @@ class Baselines:
         return cls(learner, fold, rows, X, y, models)
 
     def suit(self, fold: Fold) -> bool:
-        """Say whether another fold may test these too: nothing of its test rows has reached them."""
+        """Say whether another fold may test these too, since its test rows never reached them."""
         prepared = steps_of(self.fold.model) or steps_of(fold.model)
         sampled = len(self.fold.train) > baseline_rows(self.fold)
         return sampled and not prepared and not np.isin(fold.test, self.rows).any()
