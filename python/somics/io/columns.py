@@ -2,6 +2,7 @@
 
 import re
 import warnings
+from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 from typing import TypeAlias
@@ -15,7 +16,7 @@ from somics.errors import InputError
 from somics.io.annotations import annotation_frame, name_index, numbered
 from somics.io.grid import Grid
 from somics.io.headings import COUNTER, IDENTIFIER, headed_as_text, heads_annotation
-from somics.io.numbers import AMBIGUOUS, NEARLY_A_NUMBER, Notation, parse_numbers
+from somics.io.numbers import AMBIGUOUS, NEARLY_A_NUMBER, Notation, Stray, parse_numbers
 
 # Rows of cells that describe the columns; the first cell names what they say.
 Notes: TypeAlias = Iterable[list[str]]
@@ -31,8 +32,8 @@ def fixed_table(
     body = _checked(body, len(header))
     if not numeric:
         raise InputError("the file holds no column of values")
-    values, words = parse_numbers(body, numeric, Notation.of(body.sample()))
-    unread = _take_unread(body, header, numeric, values, words)
+    values, strays = parse_numbers(body, numeric, Notation.of(body.sample()))
+    unread = _unread(body, header, numeric, values, strays)
     text = body.columns(sorted({*range(len(header))} - {*numeric}))
     return replace(assemble(header, text, names, values, notes), samples="columns", unread=unread)
 
@@ -51,8 +52,8 @@ def inferred_table(
         numeric = np.flatnonzero(~aside).tolist()
         if not numeric:
             break
-        values, words = parse_numbers(rows, numeric, notation)
-        for column, cells in body.columns(np.compress(words.any(axis=0), numeric).tolist()).items():
+        values, strays = parse_numbers(rows, numeric, notation)
+        for column, cells in body.columns(_maybe_text(numeric, values, strays)).items():
             if _is_text(cells, notation, first=column == 0):
                 aside[column], text[column] = True, cells
     if aside.all():
@@ -64,8 +65,8 @@ def inferred_table(
         warnings.warn(f"column {header[0]!r} numbers the rows, so it is no feature", stacklevel=2)
         aside[0], text, names = True, {0: body.column(0), **text}, names or 0
     if not (kept := ~aside[numeric]).all():
-        numeric, values, words = np.flatnonzero(~aside).tolist(), values[:, kept], words[:, kept]
-    unread = _take_unread(body, header, numeric, values, words)
+        values, strays = values[:, kept], [stray for stray in strays if kept[stray.column]]
+    unread = _unread(body, header, numeric, values, strays)
     return replace(assemble(header, text, names, values, notes), unread=unread)
 
 
@@ -116,6 +117,17 @@ def _checked(body: Grid, width: int) -> Grid:
     return body.with_width(width)
 
 
+def _maybe_text(numeric: list[int], values: NDArray[np.float64], strays: list[Stray]) -> list[int]:
+    """List the columns of which `_is_text` may be true, so that no others are cut out as text."""
+
+    def few_numbers(column: int, words: int) -> bool:
+        numbers = values[~np.isnan(values[:, column]), column]
+        return not len(numbers) or (words > 2 and words > len(np.unique(numbers)))
+
+    counts = sorted(Counter(stray.column for stray in strays).items())
+    return [numeric[at] for at, words in counts if numeric[at] == 0 or few_numbers(at, words)]
+
+
 def _is_text(cells: list[str], notation: Notation, first: bool) -> bool:
     """Tell a column of text, which may hold some numbers, from numbers with stray words."""
     parsed = {cell: notation.plain(cell) for cell in set(cells)}
@@ -149,29 +161,23 @@ def _all_distinct_integers(column: NDArray[np.float64]) -> bool:
     return bool((column == column.round()).all()) and len(np.unique(column)) == len(column)
 
 
-def _take_unread(
+def _unread(
     body: Grid,
     header: Sequence[str],
     numeric: Sequence[int],
     values: NDArray[np.float64],
-    words: NDArray[np.bool_],
+    strays: list[Stray],
 ) -> tuple[Unread, ...]:
-    """List each column's different words and infinities, and make them NaN in `values`."""
-    wrong = words | np.isinf(values)
-    values[wrong] = np.nan
-    found: dict[tuple[int, str], Unread] = {}
-    for row in np.flatnonzero(wrong.any(axis=1)).tolist():
-        cells = body.cells(row)
-        for i in np.flatnonzero(wrong[row]).tolist():
-            column, cell = numeric[i], cells[numeric[i]]
-            if (column, cell) not in found:
-                cause, advice = _fault(cell, infinite=not words[row, i])
-                place = f"line {body.lines[row]}, column {column + 1} ({header[column]!r})"
-                name = header[column] or f"column {column + 1}"
-                found[column, cell] = Unread(name, cell, f"{place}: {cell[:60]!r} {cause}", advice)
+    """Say where each stray stands in the file, and what is wrong with it."""
+    found = []
+    for row, at, cell, infinite in strays:
+        column, (cause, advice) = numeric[at], _fault(cell, infinite)
+        place = f"line {body.lines[row]}, column {column + 1} ({header[column]!r})"
+        name = header[column] or f"column {column + 1}"
+        found.append(Unread(name, cell, f"{place}: {cell[:60]!r} {cause}", advice))
     if found and np.isnan(values).all():
-        raise InputError("{2}. {3}".format(*next(iter(found.values()))))
-    return tuple(found.values())
+        raise InputError(f"{found[0].complaint}. {found[0].advice}")
+    return tuple(found)
 
 
 def _fault(cell: str, infinite: bool) -> tuple[str, str]:

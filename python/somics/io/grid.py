@@ -47,18 +47,18 @@ class Grid:
         return Grid([self.rows[i] for i in kept], [self.lines[i] for i in kept], self.separator)
 
     def cells(self, row: int) -> list[str]:
-        return _tidy(self.rows[row].split("\t"))
+        return tidy(self.rows[row].split("\t"))
 
     def filled_cells(self, row: int) -> list[str]:
         """Return a row's cells up to the last that is not empty."""
-        return _tidy(self.rows[row].rstrip().split("\t"))
+        return tidy(self.rows[row].rstrip().split("\t"))
 
     def column(self, column: int) -> list[str]:
-        return _tidy([row.split("\t", column + 1)[column] for row in self.rows])
+        return tidy([row.split("\t", column + 1)[column] for row in self.rows])
 
     def columns(self, columns: Sequence[int]) -> dict[int, list[str]]:
         """Return some columns, in ascending order, for the cost of one pass over the rows."""
-        cells = _tidy("\t".join(self.select(columns)).split("\t")) if columns else []
+        cells = tidy("\t".join(self.select(columns)).split("\t")) if columns else []
         return {column: cells[i :: len(columns)] for i, column in enumerate(columns)}
 
     def select(self, columns: ArrayLike) -> list[str]:
@@ -112,7 +112,7 @@ class Grid:
         return replace(self, rows=rows)
 
 
-def _tidy(cells: list[str]) -> list[str]:
+def tidy(cells: list[str]) -> list[str]:
     """Drop padding, and spell accents one way, so that names which look equal are equal."""
     return [normalize("NFC", cell.strip()) for cell in cells]
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -12,7 +13,7 @@ from pyarrow import csv
 
 from somics._threads import map_in_threads
 from somics.data.blocks import row_spans
-from somics.io.grid import Grid
+from somics.io.grid import Grid, tidy
 
 # What is missing in any column, and what is missing only among numbers.
 MISSING_TEXT = frozenset(["", "NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "null", "NULL"])
@@ -82,30 +83,60 @@ class Notation:
         return np.array([float(self.plain(cell) or "nan") for cell in cells])
 
 
+class Stray(NamedTuple):
+    """A cell that is a word or infinite. `column` counts among those that were parsed."""
+
+    row: int
+    column: int
+    text: str
+    infinite: bool
+
+
 def parse_numbers(
     grid: Grid, columns: Sequence[int], notation: Notation
-) -> tuple[NDArray[np.float64], NDArray[np.bool_]]:
-    """Return the values in some columns, and which cells are words (their value is NaN)."""
-    values = np.empty((len(grid), len(columns)))
-    words = np.zeros(values.shape, dtype=bool)
-    wanted = np.asarray(columns)
+) -> tuple[NDArray[np.float64], list[Stray]]:
+    """Return the values in some columns, and the first of each different stray in each column.
 
-    def parse_chunk(chunk: slice) -> None:
-        rows = grid[chunk].select(wanted)
-        numbers = _parse_plain(rows, notation.decimal)
-        if numbers is None or len(numbers) != values[chunk].size:  # a cell held a line break
-            numbers = _parse_any(rows, notation)
-            words[chunk] = np.asarray(numbers.is_null()).reshape(-1, len(wanted))
-        values[chunk] = np.asarray(numbers).reshape(-1, len(wanted))
+    A stray's value is NaN.
+    """
+    values, wanted = np.empty((len(grid), len(columns))), np.asarray(columns)
 
-    map_in_threads(parse_chunk, row_spans(*values.shape, _CHUNK_CELLS))
-    return values, words
+    def parse_chunk(chunk: slice) -> list[Stray]:
+        rows, flat = grid[chunk].select(wanted), values[chunk].reshape(-1)
+        if (numbers := _parse_plain(rows, notation.decimal)) is not None:
+            flat[:] = numbers
+            if not np.isinf(flat).any():
+                return []
+        cells = pc.split_pattern(pa.array(rows, pa.large_string()), "\t").values
+        numbers = _parse_any(cells, notation)
+        flat[:] = numbers
+        infinite = np.isinf(flat)
+        flat[infinite] = np.nan
+        places = _first_places(cells, infinite | np.asarray(numbers.is_null()), len(wanted))
+        row, column = np.divmod(places + chunk.start * len(wanted), len(wanted))
+        texts = tidy(cells.take(places).to_pylist())
+        return list(map(Stray, row.tolist(), column.tolist(), texts, infinite[places].tolist()))
+
+    firsts: dict[tuple[int, str], Stray] = {}
+    for strays in map_in_threads(parse_chunk, row_spans(*values.shape, _CHUNK_CELLS)):
+        for stray in strays:
+            firsts.setdefault((stray.column, stray.text), stray)
+    return values, list(firsts.values())
+
+
+def _first_places(cells: pa.Array, marked: NDArray[np.bool_], width: int) -> NDArray[np.intp]:
+    """Return where each text first stands in each column, among the marked cells of some rows."""
+    places = np.flatnonzero(marked)
+    texts = np.asarray(cells.take(places).dictionary_encode().indices, np.int64)
+    return np.sort(places[np.unique(texts * width + places % width, return_index=True)[1]])
 
 
 def _parse_plain(rows: list[str], decimal: str) -> pa.ChunkedArray | None:
     """Parse cells that are all plain numbers, or missing; otherwise return None."""
     # As one long column, since Arrow spends more on each column of a wide table than on its cells.
     text = "\t".join(["value", *rows, ""]).encode().replace(b"\t", b"\n")
+    if b"\r" in text:  # in a workbook's cell; Arrow would take it to end a line
+        return None
     try:
         return csv.read_csv(
             pa.BufferReader(text),
@@ -121,10 +152,10 @@ def _parse_plain(rows: list[str], decimal: str) -> pa.ChunkedArray | None:
         return None
 
 
-def _parse_any(rows: list[str], notation: Notation) -> pa.Array:
+def _parse_any(cells: pa.Array, notation: Notation) -> pa.Array:
     """Parse cells of any kind; a word is null. Python sees only the odd ones, and each once."""
-    cells = pc.split_pattern(pa.array(rows, pa.large_string()), "\t").values
-    odd = pc.invert(pc.match_substring_regex(cells, rf"^-?\d+([{notation.decimal}]\d+)?$"))
+    usual = rf"^-?\d+([{notation.decimal}]\d+)?([eE][-+]?\d+)?$"
+    odd = pc.invert(pc.match_substring_regex(cells, usual))
     spellings = cells.filter(odd).dictionary_encode()
     plain = pa.array(list(map(notation.plain, spellings.dictionary.to_pylist())), cells.type)
     cells = pc.replace_substring(cells, ",", ".") if notation.decimal == "," else cells
