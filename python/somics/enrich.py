@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from itertools import chain, islice
+from itertools import islice
 from typing import Any, Literal
 
 import numpy as np
@@ -15,7 +15,7 @@ from somics._options import check_integer
 from somics._text import some
 from somics.data.gate import row_names
 from somics.data.labels import encode_clusters
-from somics.io.gene_sets import GeneSets, gene_key, read_gene_sets
+from somics.io.gene_sets import GeneSets, read_gene_sets
 
 __all__ = ["Enrichment", "GeneSets", "best_identifiers", "enrich", "read_gene_sets"]
 
@@ -142,9 +142,7 @@ def _as_gene_sets(gene_sets: Mapping[str, Iterable[str]]) -> GeneSets:
 
 def _membership(sets: GeneSets, genes: "pd.Series[str]") -> sparse.csr_array:
     """Return a row for each term, which marks the `genes` that are in it."""
-    places = {gene: place for place, gene in enumerate(genes)}
-    spelled = {name: places.get(gene_key(name), -1) for name in set(chain(*sets.values()))}
-    columns = np.fromiter(map(spelled.__getitem__, chain(*sets.values())), np.int32)
+    columns = sets.places_among(genes)
     terms = np.repeat(np.arange(len(sets), dtype=np.int32), list(map(len, sets.values())))
     marked = terms[columns >= 0], columns[columns >= 0]
     return sparse.csr_array((np.ones(len(marked[0]), bool), marked), (len(sets), len(genes)))

@@ -7,6 +7,9 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import chain, zip_longest
 from pathlib import Path
 
+import numpy as np
+import pandas as pd
+
 from somics.errors import InputError
 from somics.io.files import PathLike, read_lines, reading
 from somics.io.grid import Grid, split_lines
@@ -40,9 +43,11 @@ class GeneSets(Mapping[str, tuple[str, ...]]):
         self, members: Mapping[str, Iterable[str]], aliases: Mapping[str, str] | None = None
     ) -> None:
         self._members = {term: tuple(dict.fromkeys(genes)) for term, genes in members.items()}
-        genes = set(chain.from_iterable(self._members.values()))
+        listed = np.fromiter(chain.from_iterable(self._members.values()), object)
+        self._codes, spellings = pd.factorize(listed, use_na_sentinel=False)
+        self._genes = list(map(gene_key, spellings))
         self._keys = {gene_key(name): gene_key(gene) for name, gene in (aliases or {}).items()}
-        self._keys |= {key: key for key in map(gene_key, genes)}
+        self._keys |= {key: key for key in self._genes}
         self._keys.pop("", None)
 
     def knows(self, name: object) -> bool:
@@ -53,6 +58,10 @@ class GeneSets(Mapping[str, tuple[str, ...]]):
         """The key that all the names of one gene share."""
         key = gene_key(name)
         return self._keys.get(key, key)
+
+    def places_among(self, keys: Iterable[str]) -> np.ndarray:
+        """The position of each term's each gene among some distinct `keys`, or -1; term by term."""
+        return np.asarray(pd.Index(list(keys), object).get_indexer(self._genes)[self._codes])
 
     def __getitem__(self, term: str) -> tuple[str, ...]:
         return self._members[term]
