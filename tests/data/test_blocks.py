@@ -107,3 +107,12 @@ def test_a_cluster_survives_the_death_of_a_worker():
         som = BatchSOM((8, 10), epochs=5).fit(held, progress=kill_one_worker)
         assert victim not in client.run(os.getpid).values()
     assert_same_map(som, BatchSOM((8, 10), epochs=5).fit(X))
+
+
+def test_only_the_parts_that_hold_wanted_rows_are_read():
+    X, read = table(9, 2), []
+    parts = [lambda at=at: read.append(at) or X[at : at + 3] for at in (0, 3, 6)]
+    negated = blocks.Blocks(parts, X.shape, sizes=[3, 3, 3]).then(np.negative, 2)
+    np.testing.assert_array_equal(negated.take(np.array([1, 2, 6])), -X[[1, 2, 6]])
+    assert read == [0, 6]
+    assert negated.take(np.array([], int)).shape == (0, 2)

@@ -77,3 +77,10 @@ def test_leading_eigenpairs(size, leading):
     np.testing.assert_allclose(values, leading, atol=1e-12)
     np.testing.assert_allclose(vectors @ matrix, values[:, None] * vectors, atol=1e-12)
     np.testing.assert_allclose(vectors @ vectors.T, np.eye(2), atol=1e-12)
+
+
+def test_a_sample_is_full_though_most_rows_repeat():
+    X = np.r_[np.zeros(5000), np.arange(1, 60)][:, None]
+    sample = distinct_rows(shuffled_blocks(X, 500), 50)
+    np.testing.assert_array_equal(sample, distinct_rows(as_blocks(np.unique(X)[:, None]), 50))
+    assert len(sample) == 50

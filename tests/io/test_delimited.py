@@ -9,6 +9,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from somics import InputError
+from somics.io import numbers
+from somics.io.grid import Grid, split_lines
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -291,4 +293,27 @@ def test_what_pandas_writes_reads_back(read, data, shape, style, quoting, corner
     table = read(text)
     assert table.data.index.tolist() == rows
     assert table.data.columns.tolist() == frame.columns.tolist()
-    np.testing.assert_allclose(table.data, frame, rtol=1e-11)
+    np.testing.assert_array_equal(table.data, frame)
+
+
+@given(st.lists(st.booleans(), min_size=1, max_size=9).filter(any))
+def test_any_columns_can_be_cut_out(wanted):
+    cells = np.arange(3 * len(wanted)).reshape(3, -1).astype(str)
+    grid = Grid(list(map("\t".join, cells)), [1, 2, 3])
+    assert grid.select(np.flatnonzero(wanted)) == list(map("\t".join, cells[:, wanted]))
+
+
+@pytest.mark.parametrize("cells_at_once", [2, 6, 1000])
+def test_each_stray_is_found_once_and_moves_no_number(monkeypatch, cells_at_once):
+    monkeypatch.setattr(numbers, "_CHUNK_CELLS", cells_at_once)
+    third = repr(1 / 3)
+    lines = [f"{third}\t2", "n.d.\t-Inf", f"n.d. \t{third}", "NA\tn.d.", "1e999\t-Inf", "1\r2\t5%"]
+    values, strays = numbers.parse_numbers(split_lines(lines, "\t"), [0, 1], numbers.Notation())
+    assert strays == [
+        (1, 0, "n.d.", False),
+        (1, 1, "-Inf", True),
+        (3, 1, "n.d.", False),
+        (4, 0, "1e999", True),
+        (5, 0, "1\r2", False),
+    ]
+    assert values[~np.isnan(values)].tolist() == [1 / 3, 2, 1 / 3, 5]

@@ -6,7 +6,7 @@ from scipy import sparse, stats
 from sklearn.base import clone
 from sklearn.decomposition import PCA
 
-from somics.data import Table
+from somics.data import Blocks, Table
 from somics.steps.batches import RemoveBatch
 from somics.steps.components import PrincipalComponents
 from somics.steps.row_filters import ExpressedRows, VariableRows
@@ -86,6 +86,9 @@ def test_batches_get_equal_means_on_either_axis():
     expected = frame - frame.groupby(np.array(batches["run"])).transform("mean") + frame.mean()
     step = RemoveBatch("run").set_output(transform="pandas")
     assert_allclose(step.fit_transform(table(COUNTS, batches)).array(), expected, atol=1e-9)
+    in_blocks = step.transform(table(Blocks([COUNTS[:7], COUNTS[7:]], COUNTS.shape), batches))
+    assert isinstance(in_blocks.values, Blocks)
+    assert_allclose(in_blocks.array(), expected, atol=1e-9)
     genes = RemoveBatch("run", "columns").fit_transform(table(COUNTS.T, columns=batches))
     assert_allclose(genes.array().T, expected, atol=1e-9)
     with pytest.raises(ValueError, match="no correction for the run 'd'"):

@@ -7,6 +7,7 @@ so `--help` answers at once.
 
 import atexit
 import gc
+import os
 from importlib import import_module
 from typing import Any
 
@@ -80,3 +81,5 @@ def main() -> None:
     # and again, and once more at exit, would take a fifth of a small run.
     gc.set_threshold(200_000)
     atexit.register(gc.freeze)
+    # An allocator of Arrow's own would keep 30 to 60 MB that NumPy could use again.
+    os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")

@@ -4,7 +4,7 @@ import operator
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial, reduce
-from itertools import accumulate
+from itertools import accumulate, starmap
 from typing import Any, Self, TypeAlias, TypeVar
 
 import numpy as np
@@ -100,6 +100,19 @@ class Blocks:
         shape = (self.shape[0], features)
         return replace(self, steps=(*self.steps, step), shape=shape, feature_names=None)
 
+    def joined_with(
+        self, of_rows: np.ndarray, join: Callable[[np.ndarray, np.ndarray], np.ndarray], width: int
+    ) -> "Blocks":
+        """Do as `then` does, for a step that also takes each block's part of `of_rows`."""
+
+        def load(part: Any, span: slice) -> np.ndarray:
+            size = span.stop - span.start
+            block = replace(self, parts=[part], shape=(size, self.shape[1]), sizes=[size])
+            return join(np.asarray(block), of_rows[span])
+
+        parts = [partial(load, *placed) for placed in zip(self.parts, self._spans, strict=True)]
+        return Blocks(parts, (len(self), width), sizes=self.sizes)
+
     def uncut(self) -> Self:
         """Return a CSR matrix as one block, for passes that leave the rows to the kernels.
 
@@ -120,18 +133,22 @@ class Blocks:
     def take(self, positions: np.ndarray) -> np.ndarray:
         """Return the rows at these positions, which are ascending. Only they undergo the steps."""
 
-        def pick(part: Any, span: slice) -> np.ndarray:
-            inside = positions[slice(*np.searchsorted(positions, [span.start, span.stop]))]
-            return dense((part() if callable(part) else part)[inside - span.start])
+        def pick(part: Any, rows: np.ndarray) -> np.ndarray:
+            return _apply(steps, (part() if callable(part) else part)[rows], threads)
 
+        steps, threads = self.steps, 1 if self.on_dask else self.threads
+        starts = [span.start for span in self._spans]
+        inside = np.split(positions, np.searchsorted(positions, starts[1:]))
+        # A part that holds none of them is not read, but for one that gives the type.
+        holders = [at for at, rows in enumerate(inside) if len(rows)] or [0]
+        wanted = [(self.parts[at], inside[at] - starts[at]) for at in holders]
         if self.on_dask:
             from dask.base import compute
             from dask.delayed import delayed
 
-            pieces = compute(*map(delayed(pick), self.parts, self._spans))
-        else:
-            pieces = list(map(pick, self.parts, self._spans))
-        return _apply(self.steps, np.concatenate(pieces), self.threads)
+            return np.concatenate(compute(*starmap(delayed(pick), wanted)))
+        pieces = list(starmap(pick, wanted))
+        return pieces[0] if len(pieces) == 1 else np.concatenate(pieces)
 
     def reduce(self, function: Callable[[Block], T], merge: Callable[[T, T], T]) -> T:
         """Apply `function` to each block, and merge the results of neighbours, in order."""

@@ -183,14 +183,7 @@ class Table:
         column_info = pd.concat([self.column_info, pd.DataFrame(index=list(names))])
         values = self.values
         if isinstance(values, Blocks):
-            ends = np.cumsum(values.sizes)
-            parts = [
-                partial(
-                    _joined, replace(values, parts=[part], sizes=[size]), numbers[end - size : end]
-                )
-                for part, size, end in zip(values.parts, values.sizes, ends, strict=True)
-            ]
-            values = Blocks(parts, (len(self), len(column_info)), sizes=values.sizes)
+            values = values.joined_with(numbers, _joined, len(column_info))
         elif isinstance(values, np.ndarray):
             values = _joined(values, numbers)
         else:
@@ -240,6 +233,5 @@ class Table:
             raise InputError(". ".join([places, *dict.fromkeys(cell.advice for cell in cells)]))
 
 
-def _joined(values: np.ndarray | Blocks, more: np.ndarray) -> np.ndarray:
-    rows = np.asarray(values)
+def _joined(rows: np.ndarray, more: np.ndarray) -> np.ndarray:
     return np.hstack([rows, more], dtype=rows.dtype)

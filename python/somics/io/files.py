@@ -64,11 +64,8 @@ def open_bytes(path: PathLike) -> Iterator[io.BufferedReader]:
     """Open a file, compressed or not. Reading fails once it has expanded past the limit."""
     with Path(path).open("rb") as stored, xopen(stored, "rb", threads=0) as unpacked:
         # A plain file cannot expand that far, so its lines need no counting.
-        yield (
-            stored
-            if unpacked is stored
-            else io.BufferedReader(LimitedText(unpacked, stored), 1 << 16)
-        )
+        plain = unpacked is stored
+        yield stored if plain else io.BufferedReader(LimitedText(unpacked, stored), 1 << 16)
 
 
 def first_bytes(path: PathLike) -> bytes:

@@ -45,7 +45,7 @@ class GeneSets(Mapping[str, tuple[str, ...]]):
         self._members = {term: tuple(dict.fromkeys(genes)) for term, genes in members.items()}
         listed = np.fromiter(chain.from_iterable(self._members.values()), object)
         self._codes, spellings = pd.factorize(listed, use_na_sentinel=False)
-        self._genes = list(map(gene_key, spellings))
+        self._genes = pd.Index(list(map(gene_key, spellings)), dtype=object)
         self._keys = {gene_key(name): gene_key(gene) for name, gene in (aliases or {}).items()}
         self._keys |= {key: key for key in self._genes}
         self._keys.pop("", None)
@@ -61,7 +61,7 @@ class GeneSets(Mapping[str, tuple[str, ...]]):
 
     def places_among(self, keys: Iterable[str]) -> np.ndarray:
         """The position of each term's each gene among some distinct `keys`, or -1; term by term."""
-        return np.asarray(pd.Index(list(keys), object).get_indexer(self._genes)[self._codes])
+        return np.asarray(pd.Index(list(keys), dtype=object).get_indexer(self._genes)[self._codes])
 
     def __getitem__(self, term: str) -> tuple[str, ...]:
         return self._members[term]

@@ -5,6 +5,7 @@ import math
 import os
 import shutil
 from collections.abc import Callable, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from itertools import islice
 from pathlib import Path
 from typing import Any, TypeAlias
@@ -13,7 +14,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from somics._threads import few_threads, map_in_threads
+from somics._threads import few_threads
 from somics.io.cells import cells, joined_names, lines
 from somics.io.cells import escape_formula as escape_formula
 from somics.io.cells import unescape_formula as unescape_formula
@@ -22,7 +23,7 @@ from somics.io.scratch import staging_folder as staging_folder
 #: A file's text, a table, a file or folder to carry over, or a function that writes one at a path.
 Content: TypeAlias = str | pd.DataFrame | Path | Callable[[Path], object]
 
-_CELLS_AT_ONCE = 2**19
+_CELLS_AT_ONCE = 2**18
 _FEWEST_ROWS_AT_ONCE = 2**10
 
 
@@ -51,12 +52,12 @@ def write_table(table: pd.DataFrame, path: Path, *, id_column: str | None = None
         text = cells(pd.Index(headings, dtype=object, tupleize_cols=False))
         file.write(lines([text[n : n + 1] for n in range(len(text))]))
         pieces = zip(ids, (table.iloc[start : start + step] for start in starts), strict=True)
-        while batch := list(islice(pieces, few_threads())):
-            file.writelines(map_in_threads(_lines_of, batch))
+        with ThreadPoolExecutor(threads := few_threads()) as pool:
+            while batch := list(islice(pieces, threads)):
+                file.writelines(pool.map(_lines_of, *zip(*batch, strict=True)))
 
 
-def _lines_of(piece: tuple[list[pa.Array], pd.DataFrame]) -> pa.Buffer:
-    ids, rows = piece
+def _lines_of(ids: list[pa.Array], rows: pd.DataFrame) -> pa.Buffer:
     return lines([*ids, *(cells(column) for _, column in rows.items())])
 
 

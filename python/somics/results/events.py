@@ -8,7 +8,7 @@ import pandas as pd
 from sklearn.pipeline import Pipeline
 
 from somics.assays.cytometry import channels_of
-from somics.data import Table
+from somics.data import Table, as_blocks
 from somics.results.examine import winners_of
 from somics.results.findings import Findings
 from somics.steps import CenterFeatures, Selector, StandardizeFeatures, StandardizeRows
@@ -28,9 +28,10 @@ def with_events(findings: Findings, table: Table, used: list[str]) -> Findings:
     positions, weights = _stratified(_strata(findings.assignments), KEPT_VALUES // table.shape[1])
     assert findings.model is not None
     early = takewhile(lambda named: not isinstance(named[1], _LATE_STEPS), steps_of(findings.model))
-    events = table.take(positions)
+    events = replace(table, values=as_blocks(table.values))  # so only those taken are transformed
     if steps := [*early]:
         events = apply_steps(Pipeline([*steps, ("last", steps[-1][1])]), events)
+    events = events if len(positions) == len(events) else events.take(positions)
     values = events.array().astype(np.float32, copy=False)
     markers = channels_of(events)["display"].tolist()
     frame = pd.DataFrame(values, positions, markers, copy=False)

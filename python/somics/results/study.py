@@ -145,7 +145,7 @@ class Study:
             (group, markers)
             for group, rows in enumerate(members)
             if len(rows)
-            for markers in row_spans(values.shape[1], len(rows), 1 << 20)
+            for markers in row_spans(values.shape[1], len(rows), 1 << 18)
         ]
         map_in_threads(fill, tasks)
         return pd.DataFrame(medians, index, self.events.columns)

@@ -8,7 +8,7 @@ import pandas as pd
 
 from somics._options import check_choice
 from somics._text import some
-from somics.data import Table, TableLike, Values, column_moments, validate
+from somics.data import Table, TableLike, Values, as_blocks, column_moments, validate
 from somics.steps.base import Step
 from somics.steps.scaling import row_moments
 
@@ -79,8 +79,14 @@ class RemoveBatch(Step):
         if (codes < 0).any():
             unknown = some(np.unique(names[codes < 0]))
             raise ValueError(f"the model has no correction for the {self.column} {unknown}")
-        values = table.array()
-        return np.asarray(values - self.shifts_.astype(values.dtype)[codes])
+        shifts = self.shifts_  # a later fit must not change blocks that are yet to be read
+
+        def shifted(rows: np.ndarray, batches: np.ndarray) -> np.ndarray:
+            return np.asarray(rows - shifts.astype(rows.dtype)[batches])
+
+        if isinstance(table.values, np.ndarray):
+            return shifted(table.values, codes)
+        return as_blocks(table.values).joined_with(codes, shifted, table.shape[1])
 
     def _transform(self, X: np.ndarray) -> np.ndarray:
         members = map(partial(np.equal, self.codes_), range(len(self.batches_)))
