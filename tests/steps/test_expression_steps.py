@@ -20,7 +20,7 @@ COUNTS = RNG.poisson(RNG.lognormal(2, 2, 60) * RNG.lognormal(0, 0.5, (40, 60))).
 
 def table(values, rows=None, columns=None):
     row_info = pd.DataFrame(rows, pd.RangeIndex(len(values)))
-    return Table(values, row_info, pd.DataFrame(columns, [f"c{n}" for n in range(len(values.T))]))
+    return Table(values, row_info, pd.DataFrame(columns, [f"c{n}" for n in range(values.shape[1])]))
 
 
 @pytest.mark.parametrize(
