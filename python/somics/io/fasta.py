@@ -8,7 +8,6 @@ from somics.errors import InputError
 from somics.io.files import PathLike, decoding, first_bytes, open_bytes, reading
 
 _BLOCK_BYTES = 1 << 20
-_MARK = ord(">")
 
 
 class Batch(NamedTuple):
@@ -30,10 +29,9 @@ def read_records(path: PathLike) -> Iterator[Batch]:
     with reading(path), decoding("FASTA"), open_bytes(path) as file:
         for block in _blocks(file):
             names, headers, sequences = [], [], []
-            for record in _split_records(block):
-                header, _, lines = record.partition(b"\n")
+            for header, lines in _split_records(block):
                 name = header.lstrip().partition(b" ")[0].decode() or "unnamed"
-                if _MARK in lines:
+                if not lines.endswith(b"\n"):
                     raise InputError(f"record {name!r} has a '>' that does not start a line")
                 seen[name] = count = seen.get(name, 0) + 1
                 names.append(name if count == 1 else f"{name} ({count})")
@@ -42,10 +40,13 @@ def read_records(path: PathLike) -> Iterator[Batch]:
             yield Batch(names, headers, sequences)
 
 
-def _split_records(block: bytes) -> list[bytes]:
-    # A search for one byte is ten times as fast as for two, and few headers hold a second '>'.
-    records = block.split(b">")
-    return records if all(r.endswith(b"\n") for r in records[:-1]) else block.split(b"\n>")
+def _split_records(block: bytes) -> Iterator[tuple[bytes, bytes]]:
+    """Yield each header, and what follows up to the next '>'. `find` is quicker than `split`."""
+    end = 0
+    while end < len(block):
+        start, below = end + 1, block.find(b"\n", end)
+        end = found if (found := block.find(b">", below)) >= 0 else len(block)
+        yield block[start:below], block[below:end]
 
 
 def _from_first_record(start: bytes) -> bytes:
@@ -53,7 +54,7 @@ def _from_first_record(start: bytes) -> bytes:
 
 
 def _blocks(file: IO[bytes]) -> Iterator[bytes]:
-    """Yield runs of whole records, without the first '>'. Line by line is several times slower."""
+    """Yield runs of whole records, which end with a line end. Line by line is several times slower."""
     block = _from_first_record(file.read(_BLOCK_BYTES) + file.readline())
     if not block.startswith(b">"):
         raise InputError("is not FASTA: it does not start with '>'")
@@ -63,8 +64,8 @@ def _blocks(file: IO[bytes]) -> Iterator[bytes]:
         start = block.rfind(b"\n>") + 1
         if block.startswith(b">", start):
             if whole := b"".join([*pending, block[:start]]):
-                yield whole[1:]
+                yield whole
             pending, block = [], block[start:]
         pending.append(block)
         block = file.read(_BLOCK_BYTES) + file.readline()
-    yield b"".join(pending)[1:]
+    yield b"".join([*pending, b"\n"])
