@@ -111,3 +111,13 @@ def test_later_rows_may_all_be_missing(tmp_path):
 def test_a_value_at_the_limit_is_not_above_it():
     limit = CLEAN.iloc[0, 0]
     assert (gaps(CLEAN, missing_above=limit) == (CLEAN.to_numpy() > limit)).all()
+
+
+@pytest.mark.parametrize(("missing", "are_gaps"), [((), True), ("none", False)])
+def test_zeros_among_mass_spectrometry_intensities(missing, are_gaps):
+    random = np.random.default_rng(0)
+    peaks = random.lognormal(15, 2, (300, 1)) * random.lognormal(0, 0.3, (300, 6))
+    peaks[np.arange(0, 300, 3), random.integers(6, size=100)] = 0
+    frame = pd.DataFrame(peaks).add_prefix("s")
+    shown = somics.map_table(frame, missing=missing, transform="none", scale="none").shown
+    assert shown.isna().to_numpy()[peaks == 0].tolist() == [are_gaps] * 100

@@ -24,6 +24,8 @@ def read(tmp_path, text, name="depth.txt"):
         "id|length|a|b\n007|3000|1|2\nNA|2000|3|4\n",
         "id a b\n007 1 2\nNA 3 4\n",
         "Depths of run 7\n\nid;a;b;\n007;1;2;\n;;;\nNA;3;4;\n",
+        "id;a;b\n007;1,0;2\nNA;3;4,00\n",
+        "id|a|remark|b\n007|1|a plasmid?|2\nNA|3||4\n",
         "\ufeffNA|3|4\n007|1|2\n",
     ],
 )
@@ -46,6 +48,9 @@ def test_commas_and_samtools(tmp_path):
         ("id|a|a\n007|1|1\nNA|1|1\n", "several columns named 'a'"),
         ("id|a\n007|1\nNA|-1\n", "'NA' has '-1' under 'a'"),
         ("id|a\n007|\nNA|1\n", "'007' has '' under 'a'"),
+        ("id|a|b\n007|1|n.d.\nNA|1|2\n", "'007' has 'n.d.' under 'b'"),
+        ("id|a|b\n007|1|1,234\nNA|1|2,345\n", "'007' has '1,234' under 'b'"),
+        ("id|a\n", "holds no depths"),
         ("id|a RPKM\n007|1\nNA|1\n", "no column of mean depths"),
         (JGI + "007|3000|1|1|1|1|1\nNA|2001|1|1|1|1|1\n", "2,001 bases, and the assembly 2,000"),
         ("", "holds no values"),

@@ -139,6 +139,8 @@ def select_columns(
         table = recognised(_not_empty(table))
     if table.samples is None and table.kind in ("intensities", "proteomics", "log_values"):
         table = replace(table, samples="rows")  # nothing says that they are not
+    if "none" in missing and table.kind == "proteomics":
+        table = replace(table, kind="intensities")  # which differ only in keeping their zeros
     return table
 
 

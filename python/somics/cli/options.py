@@ -78,7 +78,11 @@ missing_above = click.option(
 
 table = together(
     click.argument("data", metavar="TABLE...", nargs=-1, required=True, type=_FILE_OR_FOLDER),
-    click.option("--sheet", metavar="NAME", help="The sheet of a workbook.  [default: the first]"),
+    click.option(
+        "--sheet",
+        metavar="NAME",
+        help="The sheet of a workbook.  [default: the first with a table]",
+    ),
     click.option(
         "--layer",
         metavar="NAME",

@@ -8,6 +8,8 @@ import pandas as pd
 from somics._text import count_of, some
 from somics.errors import InputError
 from somics.io.files import PathLike, reading
+from somics.io.grid import Grid, join_cells
+from somics.io.numbers import NEARLY_A_NUMBER, Notation, parse_numbers
 from somics.io.sheets import sheet_cells
 
 _LENGTH = re.compile(r"contigLen|endpos|(.*[ _])?len(gth)?", re.IGNORECASE)
@@ -31,8 +33,10 @@ def read_depths(path: PathLike, lengths: "pd.Series[int]", needed: np.ndarray) -
         if len(repeated := table.index[table.index.duplicated()]):
             raise InputError(f"has several lines for {some(repeated.unique())}")
         stated = [name for name in table.columns if _LENGTH.fullmatch(name)]
-        depths = _numbers(table[_samples(table.columns.drop(stated).tolist())])
-        _check_match(table.index, _numbers(table[stated[:1]]), lengths, needed)
+        numbers = _numbers(table)
+        samples = _samples([name for name in numbers.columns if name not in stated])
+        depths = _checked(numbers[samples], table)
+        _check_match(table.index, _checked(numbers.filter(stated[:1]), table), lengths, needed)
     return depths.reindex(lengths.index)
 
 
@@ -60,11 +64,22 @@ def _samples(headings: list[str]) -> list[str]:
 
 
 def _numbers(cells: pd.DataFrame) -> pd.DataFrame:
-    numbers: pd.DataFrame = cells.apply(pd.to_numeric, errors="coerce").astype(float)
-    for row, column in np.argwhere(~((numbers >= 0) & (numbers < np.inf)))[:1]:
+    """Parse the cells, and leave out the columns that hold only words, such as remarks."""
+    if cells.empty:
+        raise InputError("holds no depths")
+    grid = Grid(list(map(join_cells, cells.to_numpy().tolist())), list(range(len(cells))))
+    values, strays = parse_numbers(grid, range(cells.shape[1]), Notation.of(grid.sample()))
+    worded = {stray.column for stray in strays if not NEARLY_A_NUMBER.fullmatch(stray.text)}
+    remarks = [cells.columns[column] for column in worded if np.isnan(values[:, column]).all()]
+    return pd.DataFrame(values, cells.index, cells.columns).drop(columns=remarks)
+
+
+def _checked(numbers: pd.DataFrame, cells: pd.DataFrame) -> pd.DataFrame:
+    for row, column in np.argwhere(~(numbers >= 0))[:1]:
+        contig, heading = numbers.index[row], numbers.columns[column]
         raise InputError(
-            f"contig {cells.index[row]!r} has {cells.iat[row, column]!r} under "
-            f"{cells.columns[column]!r}; expected a number of 0 or more"
+            f"contig {contig!r} has {cells.at[contig, heading]!r} under {heading!r}; "
+            "expected a number of 0 or more"
         )
     return numbers
 
