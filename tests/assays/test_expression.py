@@ -84,8 +84,8 @@ def test_top_and_centring_act_on_genes(rng, workflow):
     result = workflow(genes_by_samples(values, "log_values"), k=2, top=40, scale="center")
     kept = values.std(axis=1) >= np.sort(values.std(axis=1))[-40]
     assert_array_equal(result.assignments["cluster"] >= 0, kept)
-    centred = values - values.mean(axis=1, keepdims=True)
-    np.testing.assert_allclose(result.shown[kept], centred[kept])
+    centered = values - values.mean(axis=1, keepdims=True)
+    np.testing.assert_allclose(result.shown[kept], centered[kept])
 
 
 @WORKFLOWS

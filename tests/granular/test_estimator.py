@@ -114,9 +114,9 @@ def test_a_row_of_the_fit_is_left_out_of_its_own_centre(metric):
     som = GranularSOM(metric=metric).fit(table)
     rows = normalized(metric, table)
     for row, cluster in enumerate(som.labels_):
-        centres = som.cluster_centers_.copy()
-        centres[cluster] = rows[(som.labels_ == cluster) & (np.arange(30) != row)].mean(axis=0)
-        distances = cdist(rows[[row]], centres, metric)[0]
+        centers = som.cluster_centers_.copy()
+        centers[cluster] = rows[(som.labels_ == cluster) & (np.arange(30) != row)].mean(axis=0)
+        distances = cdist(rows[[row]], centers, metric)[0]
         expected = 1 - distances[cluster] / np.delete(distances, cluster).min()
         assert som.certainty_[row] == pytest.approx(expected)
     assert_array_equal(som.certainty(table[5:9]), som.certainty_[5:9])
