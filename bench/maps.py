@@ -24,6 +24,8 @@ from timing import best_of, print_table
 
 # The best instruction set, and AVX2 too where that is another.
 TARGETS = _core.supported_instruction_sets()[:0:-1] or ["baseline"]
+TIMES = ["Peer, ms", *(f"somics {target}, ms" for target in TARGETS)]
+QUALITY = ["Quantization error", "Topographic error, ours / peer's"]
 
 
 @dataclass
@@ -33,8 +35,12 @@ class Race:
     ours: dict[str, float] = field(default_factory=dict)
 
     def cells(self) -> list[str]:
-        ours = [f"{1000 * t:,.4g} (**{self.seconds / t:.1f}x**)" for t in self.ours.values()]
-        return [f"{self.peer} {1000 * self.seconds:,.5g}", *ours]
+        ours = [f"{milliseconds(t)} (**{self.seconds / t:.1f}x**)" for t in self.ours.values()]
+        return [f"{self.peer} {milliseconds(self.seconds)}", *ours]
+
+
+def milliseconds(seconds: float) -> str:
+    return f"{1000 * seconds:,.0f}" if seconds >= 0.1 else f"{1000 * seconds:.3g}"
 
 
 def clock(job: Callable[[], Any]) -> tuple[float, Any]:
@@ -45,11 +51,20 @@ def clock(job: Callable[[], Any]) -> tuple[float, Any]:
     return min(seconds, again), result
 
 
-def clock_ours(race: Race, job: Callable[[], Any]) -> Any:
+def clock_ours(race: Race, job: Callable[[], Any]) -> None:
     for target in TARGETS:
         _core.use_instruction_set(target)
-        race.ours[target], result = clock(job)
-    return result
+        race.ours[target] = clock(job)[0]
+
+
+def compare_maps(ours: np.ndarray, theirs: np.ndarray, X: np.ndarray) -> tuple[bool, list[str]]:
+    """Say whether our weights are as good as the peer's, and return the cells of `QUALITY`."""
+    a, b = (BatchSOM.from_weights(weights).assign(X).quality() for weights in (ours, theirs))
+    excess = a["quantization_error"] / b["quantization_error"] - 1
+    torn = a["topographic_error"], b["topographic_error"]
+    equal = excess <= 0.01 and torn[0] <= torn[1] + 0.05
+    verdict = "" if equal else " (not equal)"
+    return equal, [f"{excess:+.1%}", f"{torn[0]:.2f} / {torn[1]:.2f}{verdict}"]
 
 
 def race_fits(case: Case, X: np.ndarray) -> Iterator[tuple[bool, Race, list[str]]]:
@@ -57,17 +72,11 @@ def race_fits(case: Case, X: np.ndarray) -> Iterator[tuple[bool, Race, list[str]
     peers = [batch_peers.fastersom] + [batch_peers.xpysom] * (case.name == "tiny")
     runs = [(*clock(partial(peer, X, case)), peer.__name__) for peer in peers]
     seconds, weights, name = min(runs, key=lambda run: run[0])
-    theirs = BatchSOM.from_weights(weights).assign(X).quality()
     for subsample in (True, False) if len(X) >= LEAST_TABLE else (False,):
-        race, som = (
-            Race(name, seconds),
-            BatchSOM(case.shape, epochs=case.epochs, subsample=subsample),
-        )
-        ours = clock_ours(race, partial(som.fit, X)).assign(X).quality()
-        excess = ours["quantization_error"] / theirs["quantization_error"] - 1
-        torn = ours["topographic_error"], theirs["topographic_error"]
-        verdict = "" if excess <= 0.01 and torn[0] <= torn[1] + 0.05 else " (not equal)"
-        yield subsample, race, [f"{excess:+.1%}", f"{torn[0]:.2f} / {torn[1]:.2f}{verdict}"]
+        race = Race(name, seconds)
+        som = BatchSOM(case.shape, epochs=case.epochs, subsample=subsample)
+        clock_ours(race, partial(som.fit, X))
+        yield subsample, race, compare_maps(som.weights_, weights, X)[1]
 
 
 def race_winners(case: Case, X: np.ndarray) -> Race:
@@ -114,10 +123,8 @@ def main() -> None:
             fit_rows.append([name, "yes" if sampled else "no", *race.cells(), *notes])
         winner_rows.append([name, *race_winners(case, X).cells()])
 
-    times = ["Peer, ms", *(f"somics {target}, ms" for target in TARGETS)]
-    quality = ["Quantization error", "Topographic error, ours / peer's"]
-    print_table(["Case", "Sampled", *times, *quality], fit_rows)
-    print_table(["Case", *times], winner_rows)
+    print_table(["Case", "Sampled", *TIMES, *QUALITY], fit_rows)
+    print_table(["Case", *TIMES], winner_rows)
     if options.chart:
         draw_chart(fits, options.chart)
 

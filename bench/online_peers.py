@@ -1,11 +1,9 @@
-"""OnlineSOM beside the other online maps, at equal quality.
+"""OnlineSOM beside the faster of chi-som and numbasom, at equal quality.
 
-    python bench/online_peers.py [--peer NAME ...] [--python PYTHON] [--epochs N] [CASE ...]
+    python bench/online_peers.py [--python PYTHON] [--peer NAME] [CASE ...]
 
-chi-som needs Python 3.13, so `--python` names an interpreter that has it. A speed counts where our
-quantization error is at most 1% above the peer's and our topographic error at most 0.05 above it.
-Peers end at different neighbourhood widths, so ours is the first of `FINAL_RADII` that meets both.
-Both sides present every row in each epoch, unless `--subsample` leaves us our default.
+chi-som needs Python 3.13, so `--python` names an interpreter that has it. Peers end at different
+neighbourhood widths, so ours is the first of `FINAL_RADII` that gives as good a map.
 """
 
 import argparse
@@ -22,10 +20,21 @@ from pathlib import Path
 import numpy as np
 
 from cases import CASES, PRESENT, Case
-from somics import OnlineSOM
+from maps import QUALITY, TARGETS, TIMES, Race, compare_maps
+from somics import OnlineSOM, _core
 from timing import best_of, print_table
 
 FINAL_RADII = (0.5, 0.7, 1.0, 0.3)
+FASTER_PEER = {
+    "genomes": "chi-som",
+    "medium": "chi-som",
+    "large": "chi-som",
+    "tall": "numbasom",
+    "wide": "chi-som",  # numbasom fails on a 2 x 2 map
+    "tiny": "numbasom",
+    "noise": "chi-som",
+}
+FEWER_EPOCHS = {"genomes": 4, "large": 4}
 
 # Returns the seconds that a fit took, once compiled, and its weights.
 Peer = Callable[[np.ndarray, Case, int], tuple[float, np.ndarray]]
@@ -39,17 +48,6 @@ def numbasom(X: np.ndarray, case: Case, repeats: int) -> tuple[float, np.ndarray
         return best_of(lambda: SOM(case.shape).train(X, case.epochs * len(X)), repeats)
 
 
-def minisom(X: np.ndarray, case: Case, repeats: int) -> tuple[float, np.ndarray]:
-    from minisom import MiniSom
-
-    def fit() -> np.ndarray:
-        som = MiniSom(*case.shape, X.shape[1], sigma=max(1, max(case.shape) / 4), random_seed=0)
-        som.train(X, case.epochs * len(X), random_order=True)
-        return som.get_weights()
-
-    return best_of(fit, repeats)
-
-
 def chisom(python: str, X: np.ndarray, case: Case, repeats: int) -> tuple[float, np.ndarray]:
     with tempfile.TemporaryDirectory() as folder:
         table, result = Path(folder, "table.npy"), Path(folder, "result.npz")
@@ -61,62 +59,48 @@ def chisom(python: str, X: np.ndarray, case: Case, repeats: int) -> tuple[float,
             return float(saved["seconds"]), saved["weights"]
 
 
-def errors(weights: np.ndarray, X: np.ndarray) -> tuple[float, float]:
-    som = OnlineSOM.from_weights(weights)
-    return som.quantization_error(X), som.topographic_error(X)
-
-
-def compare(case: Case, peers: dict[str, Peer], subsample: bool) -> Iterator[list[str]]:
+def compare(case: Case, name: str, peer: Peer) -> Iterator[list[str]]:
+    """Yield a line for the default and, if that samples, one for all rows."""
     X = case.table()
     work = X.size * np.prod(case.shape) * case.epochs
-    repeats = 30 if work < 1e7 else 3 if work < 1e9 else 1
-    ours: dict[float, tuple[float, float, float]] = {}
-    for name, peer in peers.items():
-        try:
-            seconds, weights = peer(X, case, repeats)
-        except ZeroDivisionError:  # numbasom, on a 2 x 2 map
-            yield [case.name, name, "fails", *[""] * 5]
-            continue
-        quantization, topographic = errors(weights, X)
+    repeats = 30 if work < 1e7 else 3 if work < 1e10 else 1
+    seconds, theirs = peer(X, case, repeats)
+    for subsample in (True, False):
+        som, race = (
+            OnlineSOM(case.shape, epochs=case.epochs, subsample=subsample),
+            Race(name, seconds),
+        )
         for radius in FINAL_RADII:
-            if radius not in ours:
-                som = OnlineSOM(
-                    case.shape, epochs=case.epochs, final_radius=radius, subsample=subsample
-                )
-                time, _ = best_of(partial(som.fit, X), repeats)
-                ours[radius] = (time, *errors(som.weights_, X))
-            time, our_quantization, our_topographic = ours[radius]
-            equal = (
-                our_quantization <= 1.01 * quantization and our_topographic <= topographic + 0.05
-            )
+            som.set_params(final_radius=radius)
+            _core.use_instruction_set(TARGETS[0])
+            race.ours[TARGETS[0]] = best_of(partial(som.fit, X), repeats)[0]
+            equal, quality = compare_maps(som.weights_, theirs, X)
             if equal:
                 break
-        yield [
-            case.name,
-            name,
-            f"{1000 * seconds / case.epochs:.5g}",
-            f"{1000 * time / case.epochs:.5g}",
-            f"{seconds / time:.1f}x" + ("" if equal else " (at lower quality)"),
-            f"{our_quantization / quantization - 1:+.1%}",
-            f"{our_topographic:.2f} / {topographic:.2f}",
-            f"{radius:g}",
-        ]
+        for target in TARGETS[1:]:
+            _core.use_instruction_set(target)
+            race.ours[target] = best_of(partial(som.fit, X), repeats)[0]
+        sampled = som.steps_ < case.epochs * len(X)
+        yield [case.name, "yes" if sampled else "no", *race.cells(), *quality, str(radius)]
+        if not sampled:
+            break
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("cases", nargs="*", default=PRESENT)
-    parser.add_argument("--peer", action="append", choices=["numbasom", "chi-som", "MiniSom"])
+    parser.add_argument("cases", nargs="*", default=[n for n in FASTER_PEER if n in PRESENT])
     parser.add_argument("--python", default=sys.executable, help="one that has chi-som")
-    parser.add_argument("--epochs", type=int, help="for both sides, in place of the case's own")
-    parser.add_argument("--subsample", action="store_true", help="on our side alone")
+    parser.add_argument("--peer", choices=["numbasom", "chi-som"], help="in place of the faster")
     options = parser.parse_args()
-    known = {"numbasom": numbasom, "chi-som": partial(chisom, options.python), "MiniSom": minisom}
-    peers = {name: known[name] for name in options.peer or ["numbasom"]}
-    cases = [replace(CASES[n], epochs=options.epochs or CASES[n].epochs) for n in options.cases]
-    header = ["Case", "Peer", "Peer, ms per epoch", "somics", "Speed-up", "Quantization error"]
-    header += ["Topographic error, ours / peer's", "`final_radius`"]
-    print_table(header, (row for case in cases for row in compare(case, peers, options.subsample)))
+    peers = {"numbasom": numbasom, "chi-som": partial(chisom, options.python)}
+
+    def lines() -> Iterator[list[str]]:
+        for name in options.cases:
+            case = replace(CASES[name], epochs=FEWER_EPOCHS.get(name, CASES[name].epochs))
+            peer = options.peer or FASTER_PEER.get(name, "chi-som")
+            yield from compare(case, peer, peers[peer])
+
+    print_table(["Case", "Sampled", *TIMES, *QUALITY, "`final_radius`"], lines())
 
 
 if __name__ == "__main__":

@@ -11,13 +11,13 @@
 namespace somics::bindings {
 
 struct TableRows {
-  py::object stored;
+  py::object stored;  // the array or CSR matrix
   std::optional<Array<double>> scaling, weights;
   std::vector<py::array> buffers;  // only kept alive
   Rows view;
 };
 
-// Per-row indices that are each -1 or below `limit`. None is empty.
+// Requires `count` indices, each -1 or below `limit`. None gives an empty span.
 inline std::span<const std::int32_t> indices(const std::optional<Array<std::int32_t>>& array,
                                              Index count, Index limit) {
   if (!array) return {};

@@ -70,8 +70,8 @@ TableRows make_rows(const py::object& values, const OptionalArray& scaling,
 
 stats::CentredRows centred_rows(const TableRows& rows, const Array<RowIndex>& order,
                                 const Array<double>& centre) {
-  return {rows.view, row_picks(order, rows.view),
-          fixed_point(centre, centre, rows.view.features).centre};
+  require(centre.size() == rows.view.features, "expected one value per feature");
+  return {rows.view, row_picks(order, rows.view), vector_view(centre)};
 }
 
 }  // namespace

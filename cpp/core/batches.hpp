@@ -16,9 +16,11 @@ inline Index rows_per_task(Index features) { return ceil_div(1 << 17, features);
 // A padded float64 buffer for a window of the table.
 class BatchReader {
  public:
+  // For windows of up to `capacity` rows of `features` values. `padding` fills each row's rest.
   BatchReader(Index capacity, Index features, double padding = 0)
       : stride_(round_up(features, simd::row_padding)), values_(capacity * stride_, padding) {}
 
+  // The batch lives until the next call, and its values may be overwritten.
   simd::Batch read(const Rows& rows, const Window& window) {
     missing_ = somics::read(rows, window, {values_.data(), window.count, stride_});
     if (!rows.weights) return {values_.data(), window.count, window.features, stride_};
@@ -38,11 +40,12 @@ class BatchReader {
 };
 
 struct BatchOptions {
-  Index least_rows = 1;
-  double padding = 0;
+  Index least_rows = 1;  // in a batch, however long they are
+  double padding = 0;    // as in BatchReader
 };
 
 // Calls visit(batch, first_row, missing) on consecutive batches that cover the window.
+// `missing` says whether the batch lacks a value.
 template <class Visit>
 void for_batches(const Rows& rows, Window window, Visit&& visit, BatchOptions options = {}) {
   const Index end = window.first_row + window.count;

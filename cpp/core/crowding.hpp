@@ -25,6 +25,7 @@ class Crowding {
 
   bool work_alone() const { return Clock::now() < alone_until_; }
 
+  // Enters a parallel loop that has just ended. `work` is the processor time of all its threads.
   void record(Clock::time_point start, Duration work) {
     const auto end = Clock::now();
     credit_ = std::min<Duration>(credit_ + work - (end - start), most_credit);

@@ -1,3 +1,4 @@
+// Products and transposes of whole matrices.
 #pragma once
 
 #include "core/dispatch.hpp"
@@ -5,7 +6,7 @@
 
 namespace somics {
 
-// c += a b, on one thread, with the same bits on every CPU.
+// c += a b, on one thread, with the same bits on every CPU. a is m x k, b is k x n, and c is m x n.
 inline void add_product(MatrixView<const double> a, MatrixView<const double> b,
                         MatrixView<double> c) {
   simd::kernels<simd::ProductKernels>().add_product(

@@ -15,8 +15,8 @@ inline constexpr double largest_value = 1e140;
 using RowIndex = std::int32_t;
 
 struct Rows {
-  const void* values = nullptr;
-  bool single_precision = false;
+  const void* values = nullptr;   // count x features, or the stored values of CSR; NaN is missing
+  bool single_precision = false;  // whether they are float32
   Index count = 0;
   Index features = 0;
   // Optional. Row i reads as (value - scaling[2 i]) * scaling[2 i + 1], so that the cosine and
@@ -31,13 +31,14 @@ struct Rows {
   // For coordinates that stand for a wider table: how many more features that has.
   Index implied_features = 0;
 
-  // Scales a squared distance up to all features, so that rows with gaps compare with the others.
+  // Scales up the squared distance of a row that lacks `gaps` values, to compare with others'.
   double over_all_features(double square, Index gaps) const {
     return square * (features + implied_features) / (features + implied_features - gaps);
   }
 };
 
-// A piece of Rows: `count` rows from `first_row` on, or from picks[first_row] on.
+// A piece of Rows: `count` rows from `first_row` on, or from picks[first_row] on, and `features`
+// features from `first_feature` on.
 struct Window {
   Index first_row = 0;
   Index count = 0;

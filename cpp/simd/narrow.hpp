@@ -14,20 +14,22 @@ inline constexpr float narrow_length = 32000;
 
 // vector = unit * its int16 values
 struct NarrowVectors {
-  const std::int32_t* words;
-  const float* units;
+  const std::int32_t* words;  // a block of rows, or nodes x words
+  const float* units;         // one per vector
 };
 
 struct NarrowScoring {
   NarrowVectors rows, nodes;
-  const float* bias;
-  const float* slack;
-  Index node_count, words;
+  const float* bias;   // per node
+  const float* slack;  // per node
+  Index node_count;
+  Index words;  // in each vector
 };
 
 struct NarrowKernels {
   bool fast;  // whether this instruction set has the product of pairs
 
+  // Rounds a float32 block, whose rows have the squared lengths `norms`, to `rows` and `units`.
   void (*narrow)(const float* block, Index words, const float* norms, std::int32_t* rows,
                  float* units);
 

@@ -38,10 +38,10 @@ inline Doubles add_lines(const Doubles* partial) {
 // Calls body<Missing, Length>(). Short rows get loops of a fixed length, and 0 stands for any
 // other.
 template <class Body>
-inline void specialize(const Encounter& e, Body body) {
-  if (e.missing) return body.template operator()<true, 0>();
-  if (e.length == line_length) return body.template operator()<false, line_length>();
-  if (e.length == 2 * line_length) return body.template operator()<false, 2 * line_length>();
+inline void specialize(const RowAndNodes& job, Body body) {
+  if (job.missing) return body.template operator()<true, 0>();
+  if (job.length == line_length) return body.template operator()<false, line_length>();
+  if (job.length == 2 * line_length) return body.template operator()<false, 2 * line_length>();
   body.template operator()<false, 0>();
 }
 
@@ -65,22 +65,22 @@ inline void add_squares(const double* row, const double* nodes, Index length, Do
   }
 }
 
-void distances(const Encounter& encounter, double* squares) {
-  specialize(encounter, [e = encounter, squares]<bool Missing, Index Length>() {
-    const Index length = Length ? Length : e.length;
+void distances(const RowAndNodes& shared, double* squares) {
+  specialize(shared, [job = shared, squares]<bool Missing, Index Length>() {
+    const Index length = Length ? Length : job.length;
     Index node = 0;
-    for (; node + width <= e.node_count; node += width) {
+    for (; node + width <= job.node_count; node += width) {
       Doubles partial[line_length];
-      add_squares<Missing, width>(e.row, e.nodes + node * length, length, partial);
+      add_squares<Missing, width>(job.row, job.nodes + node * length, length, partial);
       store(squares + node, add_lines(partial));
     }
-    for (; node < e.node_count || node % line_length != 0; node += width) {
+    for (; node < job.node_count || node % line_length != 0; node += width) {
       Doubles partial[line_length];
       for (int n = 0; n < width; ++n) {
         Doubles sums[line_vectors];
         for (Doubles& sum : sums) sum = broadcast(infinity);
-        if (node + n < e.node_count)
-          add_squares<Missing, 1>(e.row, e.nodes + (node + n) * length, length, sums);
+        if (node + n < job.node_count)
+          add_squares<Missing, 1>(job.row, job.nodes + (node + n) * length, length, sums);
         for (int v = 0; v < line_vectors; ++v) partial[n * line_vectors + v] = sums[v];
       }
       store(squares + node, add_lines(partial));
@@ -113,45 +113,47 @@ void scale_to_unit(double* node, Index length) {
   for (Index f = 0; f < length; f += width) store(node + f, load(node + f) * unit);
 }
 
-void pull(const Encounter& encounter, const double* shares, bool unit) {
-  specialize(encounter, [e = encounter, shares, unit]<bool Missing, Index Length>() {
-    const Index length = Length ? Length : e.length;
+void pull(const RowAndNodes& shared, const double* shares, bool unit) {
+  specialize(shared, [job = shared, shares, unit]<bool Missing, Index Length>() {
+    const Index length = Length ? Length : job.length;
     constexpr Index chunk = 128;
-    for (Index first = 0; first < e.node_count; first += chunk) {
+    for (Index first = 0; first < job.node_count; first += chunk) {
       // Listing the nodes that move costs less than a branch on each, which would often be wrong.
       Index moving[chunk], count = 0;
-      for (Index n = first; n < min(first + chunk, e.node_count); ++n) {
+      for (Index n = first; n < min(first + chunk, job.node_count); ++n) {
         moving[count] = n;
         count += shares[n] != 0;
       }
       for (Index i = 0; i < count; ++i) {
-        double* node = e.nodes + moving[i] * length;
+        double* node = job.nodes + moving[i] * length;
         const double share = shares[moving[i]];
         for (Index f = 0; f < length; f += width) {
           const Doubles weights = load(node + f);
-          store(node + f, weights + share * gap<Missing>(load(e.row + f), weights));
+          store(node + f, weights + share * gap<Missing>(load(job.row + f), weights));
         }
       }
-      for (Index i = 0; unit && i < count; ++i) scale_to_unit(e.nodes + moving[i] * length, length);
+      for (Index i = 0; unit && i < count; ++i)
+        scale_to_unit(job.nodes + moving[i] * length, length);
     }
   });
 }
 
-void follow_moves(const Moves& moves) {
-  const Moves m = moves;
-  sweep<width>(m.node_count, [&]<int L>(Index n) {
+void follow_moves(const Moves& shared) {
+  const Moves job = shared;  // a local copy cannot alias the stores
+  sweep<width>(job.node_count, [&]<int L>(Index n) {
     using V = Vector<double, L>;
-    V pull = load<L>(m.shares + n), keep = 1 - pull, shift = -pull * keep * load<L>(m.squares + n);
-    if (m.unit) {
+    V pull = load<L>(job.shares + n), keep = 1 - pull,
+      shift = -pull * keep * load<L>(job.squares + n);
+    if (job.unit) {
       // A moved node has the squared length 1 + shift, and |y - w|^2 = 2 - 2 y.w once it is scaled.
       V scale = max(1 + shift, V{} + 1e-12);
       for (int lane = 0; lane < L; ++lane) scale[lane] = __builtin_sqrt(scale[lane]);
       scale = 1 / scale;
       keep *= scale, pull *= scale, shift = 2 - 2 * scale;
     }
-    for (Index i = 0; i < m.later_rows; ++i) {
-      double* squares = m.squares + (i + 1) * m.row_step + n;
-      store(squares, keep * load<L>(squares) + (pull * m.between[i] + shift));
+    for (Index i = 0; i < job.later_rows; ++i) {
+      double* squares = job.squares + (i + 1) * job.row_step + n;
+      store(squares, keep * load<L>(squares) + (pull * job.between[i] + shift));
     }
   });
 }

@@ -5,12 +5,11 @@
 namespace somics::simd {
 namespace {
 
-// Covers the rows x from `x` on with vectors of this width, then with narrower ones.
-template <Relation relation, Connectives connectives, int Lanes = lanes<double>>
-void compare_from(const PairBlock& block, Index x = 0) {
-  using V = Vector<double, Lanes>;
-  const V zero{}, one = zero + 1;
-  for (; x + Lanes <= block.x_count; x += Lanes) {
+template <Relation relation, Connectives connectives>
+void compare_as(const PairBlock& block) {
+  sweep<lanes<double>>(block.x_count, [&]<int Lanes>(Index x) {
+    using V = Vector<double, Lanes>;
+    const V zero{}, one = zero + 1;
     const V position = load<Lanes>(block.x_positions + x);
     V lower = load<Lanes>(block.lower + x), upper = load<Lanes>(block.upper + x);
     for (Index y = 0; y < block.y_count; ++y) {
@@ -29,14 +28,13 @@ void compare_from(const PairBlock& block, Index x = 0) {
     }
     store(block.lower + x, lower);
     store(block.upper + x, upper);
-  }
-  if constexpr (Lanes > 1) compare_from<relation, connectives, Lanes / 2>(block, x);
+  });
 }
 
 template <Connectives connectives>
 void compare_with(const PairBlock& block, Relation relation) {
-  if (relation == Relation::order) return compare_from<Relation::order, connectives>(block);
-  compare_from<Relation::triangular, connectives>(block);
+  if (relation == Relation::order) return compare_as<Relation::order, connectives>(block);
+  compare_as<Relation::triangular, connectives>(block);
 }
 
 void compare(const PairBlock& block, Relation relation, Connectives connectives) {

@@ -19,6 +19,7 @@ enum class Connectives {
 };
 
 // Lowers lower[x] to the least I(R(x, y), membership[y]), and raises upper[x] to the greatest T.
+// The first three arrays have x_count values, and the last two y_count.
 struct PairBlock {
   Index x_count;
   const double* x_positions;

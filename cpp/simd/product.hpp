@@ -5,7 +5,8 @@
 
 namespace somics::simd {
 
-// c[i, j] += a[i, k] * b[k, j], for k in order. The steps count elements.
+// c[i, j] += a[i, k] * b[k, j], for k in order. c is rows x columns, and k is below `depth`.
+// a[i, k] is a[i * a_row_step + k * a_depth_step]; the rows of b and of c are a step apart.
 struct Product {
   Index rows, depth, columns;
   const double* a;

@@ -10,6 +10,7 @@ namespace somics::simd {
 // Rows for the distance and screen kernels are padded with zeros to a multiple of this.
 inline constexpr Index row_padding = 16;
 
+// A few rows in float64: feature j of row i is values[i * stride + j].
 struct Batch {
   double* values;
   Index rows, features, stride;
@@ -17,7 +18,7 @@ struct Batch {
 };
 
 struct ValuesFound {
-  double largest;
+  double largest;  // magnitude
   bool missing;
 };
 
@@ -26,6 +27,7 @@ struct RowMoments {
 };
 
 struct RowKernels {
+  // Copies a window of a dense table to `out`, whose rows are `stride` apart.
   ValuesFound (*read)(const Rows&, const Window&, double* out, Index stride);
 
   // Widens `low` and `high`, a value per feature, to hold the batch. `largest` is ranks x features:
@@ -35,7 +37,8 @@ struct RowKernels {
   // Adds to hashes[i] a hash of each value of row i and its feature's key. Overwrites the batch.
   void (*add_hashes)(const Batch&, const std::uint64_t* keys, std::uint64_t* hashes);
 
-  // value = (value - centre) * scale, or 0 where the value or the centre is NaN.
+  // value = (value - centre) * scale, or 0 where the value or the centre is NaN. Here and below,
+  // `centre` and `scale` have a value per feature.
   void (*standardize)(const Batch&, const double* centre, const double* scale);
 
   // Adds each standardized value (or its square), times the row's weight and rounded to an integer,
@@ -62,7 +65,8 @@ struct RowKernels {
                             const std::int32_t* node_of, Index pairs, double* out);
 
   // The same from every row to every node, for long rows that come in slices of a multiple of eight
-  // features. `state` has eight doubles per pair, at first 0. `out` is null but for the last slice.
+  // features. `state` has eight doubles per pair, at first 0. `out` is rows x nodes, and null but
+  // for the last slice.
   void (*continue_distances)(const Batch& rows, const Batch& nodes, double* state, double* out);
 };
 

@@ -23,9 +23,9 @@ struct NodeList {
 
 // scores[k * block_rows + lane] = bias[node] - row . node, for node = list[k].
 struct Scoring {
-  const float* block;
-  const float* nodes;  // negated, a row each
-  const float* bias;
+  const float* block;  // features x block_rows
+  const float* nodes;  // nodes x features, negated
+  const float* bias;   // per node
   Index features;
   const float* discounts = nullptr;        // [node * block_rows + lane], subtracted from the scores
   const std::int32_t* excluded = nullptr;  // per lane, a node that scores NaN
@@ -38,11 +38,13 @@ struct Gaps {
 };
 
 struct Tiles {
-  const float* values;
+  const float* values;        // tiles x features x tile_nodes
   const std::int32_t* nodes;  // the one in each lane
   Index features;
 };
 
+// `norms`, `best`, `limit`, `floor` and `reach` have a value per lane. `scores` has a row of
+// block_rows values for each node of the list, in its order.
 struct ScreenKernels {
   Index block_rows;
 
@@ -53,6 +55,7 @@ struct ScreenKernels {
   // Fills the two arrays of Gaps. The counts must start at 0.
   void (*find_gaps)(const float* block, Index features, std::int32_t* counts, std::int32_t* lists);
 
+  // The squared length of each row.
   void (*squared_norms)(const float* block, Index features, float* norms);
 
   // Also lowers each lane of `best` to the least score + slack[node].

@@ -8,11 +8,13 @@
 namespace somics::som {
 
 struct BatchTotals {
-  std::vector<NodeIndex> winners;
-  Matrix<std::int64_t> sums;  // per winner; see stats::GroupSums
-  stats::ExactSum squared_distances;
+  std::vector<NodeIndex> winners;  // per row
+  Matrix<std::int64_t> sums;       // a row per node, of the rows that it wins; see stats::GroupSums
+  stats::ExactSum squared_distances;  // from the rows to their winners
 };
 
+// `weights` is nodes x features, and `hints` is as in SearchOptions. `missing` says whether the
+// table that these rows are from lacks a value, and so needs a count for each feature.
 BatchTotals batch_totals(const Rows& rows, MatrixView<const double> weights,
                          std::span<const NodeIndex> hints, stats::FixedPoint fixed, bool missing,
                          Team& team);

@@ -12,8 +12,8 @@ namespace {
 // Takes the neighbourhood's sums and counts, a row for each node from `first_node` on.
 using Consumer = std::function<void(Index first_node, MatrixView<const double> smoothed)>;
 
-// A small map is one task, and so wakes no thread.
-Index rows_per_task(const Lattice& lattice, Index width) {
+// Lattice rows per task. A small map is one task, and so wakes no thread.
+Index band_rows(const Lattice& lattice, Index width) {
   return ceil_div(1 << 14, lattice.columns * width);
 }
 
@@ -63,7 +63,7 @@ void smooth_gaussian(MatrixView<const std::int64_t> sums, const Lattice& lattice
         }
       });
 
-  team.for_ranges(rows, rows_per_task(lattice, width), [&](Index begin, Index end, int) {
+  team.for_ranges(rows, band_rows(lattice, width), [&](Index begin, Index end, int) {
     AlignedVector<double> smoothed(row_size);
     for (Index row = begin; row < end; ++row) {
       std::ranges::fill(smoothed, 0);
@@ -85,7 +85,7 @@ void smooth_gaussian(MatrixView<const std::int64_t> sums, const Lattice& lattice
 // running totals. All of it is in integers, and so exact.
 void smooth_square(MatrixView<const std::int64_t> sums, const Lattice& lattice, double radius,
                    Team& team, const Consumer& consume) {
-  const Index columns = lattice.columns, width = sums.columns, band = rows_per_task(lattice, width);
+  const Index columns = lattice.columns, width = sums.columns, band = band_rows(lattice, width);
   const double steps = std::floor(std::min<double>(radius, lattice.rows + columns));
   Matrix<std::int64_t> running(lattice.rows * (columns + 1), width);
   team.for_ranges(lattice.rows, band, [&](Index begin, Index end, int) {

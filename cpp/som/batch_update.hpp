@@ -13,11 +13,12 @@ namespace somics::som {
 
 struct BatchStep {
   bool gaussian = true;  // else the square neighbourhood, in whole steps
-  double radius = 1;
-  double rate = 1;
+  double radius = 1;     // in cells
+  double rate = 1;       // the share of the way to the mean that a node moves
 };
 
-// A weight with no observed value in its neighbourhood stays as it is.
+// Returns the new `weights`, which are nodes x features. `sums` is that of BatchTotals, in the
+// fixed point `fixed`. A weight with no observed value in its neighbourhood stays as it is.
 Matrix<double> batch_update(MatrixView<const double> weights, MatrixView<const std::int64_t> sums,
                             stats::FixedPoint fixed, const Lattice& lattice, const BatchStep& step,
                             Team& team);

@@ -1,3 +1,4 @@
+// Clusters that are regions of the map.
 #pragma once
 
 #include <span>
@@ -8,9 +9,10 @@
 
 namespace somics::som {
 
-// Groups the nodes into `clusters` connected clusters, each with at least one hit, numbered in the
-// order of their first nodes. `edges` has a row per pair of adjacent nodes, and at least `clusters`
-// nodes have hits.
+// Returns each node's cluster, of `clusters` connected ones that each have a hit and are numbered
+// in the order of their first nodes. `weights` is nodes x features. `hits` has the rows that each
+// node wins, and is positive for at least `clusters` nodes. `edges` has a row per pair of adjacent
+// nodes.
 //
 // Each empty node joins the occupied node that is nearest along the edges. Those patches are then
 // merged by Ward's criterion, weighted by hits, adjacent ones only.

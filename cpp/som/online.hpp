@@ -10,7 +10,8 @@
 namespace somics::som {
 
 struct OnlineStep {
-  double radius, rate;
+  double radius;  // in cells
+  double rate;    // the share of the way to the row that the winner moves
 };
 
 // It moves in stages of equal length, and stays at the last one. The Gaussian's rate falls
@@ -19,7 +20,7 @@ struct OnlineStep {
 // time.
 struct OnlineSchedule {
   bool gaussian = true;
-  std::int64_t steps = 1;
+  std::int64_t steps = 1;  // the rows to present, over all passes
   OnlineStep first, last;
 
   std::int64_t stage_length() const;
@@ -28,18 +29,18 @@ struct OnlineSchedule {
 
 struct OnlineOptions {
   OnlineSchedule schedule;
-  std::int64_t first_step = 0;
-  bool unit = false;  // keep the nodes at length 1
+  std::int64_t first_step = 0;  // where in the schedule this pass begins
+  bool unit = false;            // keep the nodes at length 1
   std::uint64_t seed = 0;
   std::span<const RowIndex> picks;  // the rows to present, which may repeat; by default each once
 };
 
 struct OnlinePass {
-  Matrix<double> weights;
-  double squared_error;  // the sum over the rows, each as it was presented
+  Matrix<double> weights;  // nodes x features
+  double squared_error;    // the sum over the rows, each as it was presented
 };
 
-// Presents the rows in an order that the seed and the first step decide.
+// `weights` is nodes x features. The seed and the first step decide the order of the rows.
 OnlinePass online_pass(const Rows& rows, MatrixView<const double> weights, const Lattice& lattice,
                        const OnlineOptions& options, Team& team);
 

@@ -41,7 +41,7 @@ void OnlineBlocks::prepare() {
 }
 
 void OnlineBlocks::measure(NodeRange range) {
-  const simd::Encounter first = nodes_.encounter(rows_[0], range);
+  const simd::RowAndNodes first = nodes_.encounter(rows_[0], range);
   double* const from_first = squares_[0] + range.begin;
   kernels_.distances(first, from_first);
   alignas(64) double sums[tile][block_size];

@@ -26,10 +26,10 @@ class OnlineBlocks {
  private:
   static constexpr Index block_size = 16;
 
-  void prepare();
-  void measure(NodeRange range);
-  double choose_winners(Index count, const Neighborhood& neighborhood);
-  void catch_up(NodeRange range);
+  void prepare();                 // what the coming block's distances need besides the nodes
+  void measure(NodeRange range);  // those distances, into squares_
+  double choose_winners(Index count, const Neighborhood& neighborhood);  // of its first rows
+  void catch_up(NodeRange range);  // moves the nodes as the chosen winners ask
   void advance(bool then_measure, Team& team);
 
   OnlineNodes& nodes_;
@@ -39,7 +39,7 @@ class OnlineBlocks {
   PaddedMatrix between_;             // rows x rows: squared distances
   double constants_[block_size];     // the terms of each row's distances that hold no node
   PaddedMatrix squares_, shares_;    // rows x nodes
-  NodeRange moved_[block_size];
+  NodeRange moved_[block_size];      // the nodes that each chosen row has yet to pull
 };
 
 }  // namespace somics::som

@@ -38,7 +38,8 @@ using Neighborhood = std::function<NodeRange(Index winner, double* shares)>;
 // The weights while they learn, in float64 whatever the rows are.
 class OnlineNodes {
  public:
-  // With `unit`, rows and nodes have length 1 and the nodes keep it: cosine and correlation.
+  // `weights` is nodes x features. With `unit`, rows and nodes have length 1 and the nodes keep it,
+  // as under cosine and correlation.
   OnlineNodes(MatrixView<const double> weights, bool unit);
 
   Index count() const { return count_; }
@@ -46,15 +47,15 @@ class OnlineNodes {
   bool unit() const { return unit_; }
   Matrix<double> weights();
 
-  // Puts each node at its row of `points`, wherever that is not NaN.
+  // Puts the nodes from `first_node` on at the rows of `points`, wherever those are not NaN.
   void place(MatrixView<const double> points, Index first_node = 0);
 
   // Presents the rows that `order` names. Returns the sum of the squared distances to the winners.
   double learn(const Rows& rows, std::span<const RowIndex> order, const Neighborhood& neighborhood,
                Team& team);
 
-  // A padded row against some of the nodes.
-  simd::Encounter encounter(const double* row, NodeRange nodes, bool missing = false) {
+  // A padded row against some of the nodes. `missing` says whether it may hold NaN.
+  simd::RowAndNodes encounter(const double* row, NodeRange nodes, bool missing = false) {
     return {row, weights_[nodes.begin], nodes.end - nodes.begin, weights_.length(), missing};
   }
 

@@ -1,3 +1,4 @@
+// The principal axes of a covariance or Gram matrix.
 #pragma once
 
 #include <vector>

@@ -9,7 +9,8 @@
 
 namespace somics::stats {
 
-// The offset and scale (see Rows::scaling) that give each row length 1, after centring it if asked.
+// Rows x 2: the offset and scale (see Rows::scaling) that give each row length 1, after centring it
+// if asked.
 // A row with missing values gets the length that its observed share of the features would have.
 // The scale of a row with no direction is NaN, so it reads as wholly missing.
 Matrix<double> unit_scaling(const Rows& rows, bool centre, Team& team);

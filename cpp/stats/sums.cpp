@@ -78,7 +78,7 @@ Extent measure_extent(const Rows& rows, Index ranks, Team& team) {
   team.for_ranges(
       rows.count, std::max<Index>(32, rows_per_task(rows.features)),
       [&](Index begin, Index end, int worker) { include(parts[worker], rows, begin, end); });
-  Extent magnitudes = total;  // of which only `largest` has a meaning
+  Extent magnitudes = total;  // ranks the parts' magnitudes; its low and high are not used
   for (Extent& part : parts) {
     widen(magnitudes, {part.largest.values.data(), ranks, rows.features, rows.features});
     for (Index j = 0; j < rows.features; ++j) {

@@ -16,7 +16,7 @@
 
 namespace somics::stats {
 
-// Feature j is summed as (value - centre[j]) * scale[j].
+// Feature j is summed as (value - centre[j]) * scale[j]. Each scale is a power of two.
 struct FixedPoint {
   std::span<const double> centre, scale;
 };
@@ -28,12 +28,13 @@ struct alignas(64) Extent {
   bool missing = false;
 };
 
+// `ranks` is how many magnitudes to keep of each feature.
 Extent measure_extent(const Rows& rows, Index ranks, Team& team);
 
 struct GroupOptions {
   Index groups = 1;
   bool missing = false;  // count the rows of each feature apart
-  bool squared = false;
+  bool squared = false;  // sum the squares of the terms
 };
 
 // A row per group: the features' sums, then one count, or with `missing` a count per feature. It is
@@ -43,6 +44,7 @@ class GroupSums {
   GroupSums(FixedPoint fixed, GroupOptions options, Index parts);
 
   // Adds row i of the batch, which starts at `first_feature`, to group_of[i] unless that is -1.
+  // Threads that add to one `part` at once must have different features.
   void add(Index part, const simd::Batch& batch, const std::int32_t* group_of,
            Index first_feature = 0);
 
@@ -56,7 +58,7 @@ class GroupSums {
   std::vector<std::once_flag> allocated_;
 };
 
-// The same in a pass of its own. With no `group_of`, all rows are in group 0.
+// The same in a pass of its own. `group_of` has a group per row; if empty, all are in group 0.
 Matrix<std::int64_t> group_sums(const Rows& rows, FixedPoint fixed, GroupOptions options,
                                 std::span<const std::int32_t> group_of, Team& team);
 

@@ -68,7 +68,10 @@ def test_the_same_bytes_on_any_threads_and_instruction_set(
     instruction_set, shape, features, metric
 ):
     table = np.random.default_rng(0).normal(size=(300, features)).astype(np.float32)
-    fit = lambda **more: OnlineSOM(shape, epochs=2, metric=metric, **more).fit(table).weights_  # noqa: E731
+
+    def fit(**options):
+        return OnlineSOM(shape, epochs=2, metric=metric, **options).fit(table).weights_
+
     found = fit(n_jobs=2), fit(n_jobs=7)
     _core.use_instruction_set("baseline")
     assert_array_equal(found, [fit(n_jobs=1)] * 2)

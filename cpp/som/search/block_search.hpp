@@ -73,7 +73,7 @@ class BlockSearch {
 
   static Index block_rows() { return simd::kernels<simd::ScreenKernels>().block_rows; }
 
-  // A near node for each row, cheaply: the best of `landmarks` by the coarse score.
+  // Sets hints[row] to a near node, cheaply: the best of `landmarks` by the coarse score.
   void guess(std::span<const RowIndex> rows, std::span<const NodeIndex> landmarks,
              std::span<NodeIndex> hints);
 

@@ -29,10 +29,11 @@ struct Nearest {
 };
 
 // Every distance in float64. It is the fastest way when there are few nodes or few rows.
+// `excluded` is as in SearchOptions.
 Matches exact_search(const Rows& rows, MatrixView<const double> weights,
                      std::span<const NodeIndex> excluded, Team& team);
 
-// From each row to each node, as the search measures them. NaN for a row with no value.
+// Rows x nodes, as the search measures them. NaN for a row with no value.
 Matrix<double> squared_distances(const Rows& rows, MatrixView<const double> weights, Team& team);
 
 }  // namespace somics::som

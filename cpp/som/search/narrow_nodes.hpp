@@ -15,12 +15,13 @@ struct NarrowNodes {
   NarrowNodes() = default;
   explicit NarrowNodes(const NodeTable& table);
 
+  // Whether int16 is the faster way to score all nodes for this many rows.
   static bool pay(Index rows, const NodeTable& table);
 
-  Index words = 0;
-  float error = 0;
-  std::vector<std::int32_t> negated;
-  std::vector<float> units, bias, slack;
+  Index words = 0;                        // in a node, of two features each
+  float error = 0;                        // the raised e
+  std::vector<std::int32_t> negated;      // nodes x words
+  std::vector<float> units, bias, slack;  // per node; see simd/narrow.hpp
 };
 
 }  // namespace somics::som

@@ -36,7 +36,7 @@ AlignedVector<double> padded_weights(MatrixView<const double> weights);
 // The nodes and then the groups' centres, or their sketches, in float32.
 struct ScreenNodes {
   Index features = 0;
-  float error = 0;
+  float error = 0;             // the margin e
   std::vector<float> negated;  // a row each
   std::vector<float> bias;     // (1 - error) |w|^2 / 2
 };
@@ -46,6 +46,7 @@ class NodeTable {
   // Past this many features the margins rule out too little to pay for the screen.
   static constexpr Index most_features = 1 << 19;
 
+  // Without `prune` there are no sketches, and the groups have no centres or radii.
   NodeTable(MatrixView<const double> weights, bool prune, Team& team);
 
   bool sketched() const { return sketch.features > 0; }
@@ -55,16 +56,17 @@ class NodeTable {
   // The values of simd::Tiles, whose nodes are `members`.
   AlignedVector<float> tiles() const;
 
-  Index nodes, groups, centre_tiles;
-  AlignedVector<double> exact;
-  AlignedVector<double> centre;
-  double scale = 1;
+  Index nodes, groups;
+  Index centre_tiles;            // those that the groups' centres fill
+  AlignedVector<double> exact;   // see padded_weights
+  AlignedVector<double> centre;  // the nodes' mean, padded likewise
+  double scale = 1;              // a value is screened as (value - centre) * scale
   float underflow = 0;  // an absolute margin, for terms too small for float32 or for float64
   ScreenNodes full, sketch;
   std::vector<float> axes;   // a row each
   std::vector<float> zeros;  // the axes' bias
-  std::vector<float> slack;  // e |w|^2
-  std::vector<float> radii;
+  std::vector<float> slack;  // e |w|^2, per node
+  std::vector<float> radii;  // per group
   // A tile per group, then tiles of the centres. A short tile repeats its last entry.
   std::vector<NodeIndex> members;
   std::vector<NodeIndex> all;  // 0, 1, 2, ...
@@ -72,8 +74,9 @@ class NodeTable {
  private:
   Matrix<double> standardized(std::span<const NodeIndex> which) const;
   void choose_axes();
-  void enter(Index first, MatrixView<const double> values);
-  void enter_centres(Index begin, Index end);
+  void enter(Index first,
+             MatrixView<const double> values);  // in `full` and `sketch`, from row `first`
+  void enter_centres(Index begin, Index end);   // of these groups
 
   Matrix<double> projection_;  // the axes, a column each
 };

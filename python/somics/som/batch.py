@@ -163,7 +163,7 @@ class BatchSOM(TrainableSOM):
 
         Parameters
         ----------
-        X : table of shape (objects, features), or dict of tables
+        X : table of shape (training rows, features), or dict of tables
         y : ignored
         sample_weight : array or Series of shape (training rows,), default None
             How many rows each one counts as, for the automatic shape too. A row of weight 0 is only
@@ -184,9 +184,8 @@ class BatchSOM(TrainableSOM):
         return self
 
     def _measure(self, blocks: Blocks) -> Ranges:
-        if not (
-            self.subsample and self.neighborhood == "gaussian" and self.epochs and is_tall(blocks)
-        ):
+        may_sample = self.subsample and self.neighborhood == "gaussian" and self.epochs > 0
+        if not (may_sample and is_tall(blocks)):
             return Ranges(blocks)
         if not isinstance(self.init, str):
             return Sampler(blocks, np.size(self.init) // blocks.shape[1])

@@ -20,7 +20,6 @@ from somics.som.trainable import Progress, TrainableSOM
 _LAST_RATE = 0.01
 _MAX_STEPS = 10**18
 _ROWS_PER_NODE = 500  # in an epoch. At the last rate, a node remembers about 100.
-_SEEDS = range(2**32)
 
 
 class OnlineSOM(TrainableSOM):
@@ -150,9 +149,8 @@ class OnlineSOM(TrainableSOM):
             self._fit(X, sample_weight, partial(self._train, 1, None, False))
             return self
         table = as_fitted(self, X)
-        ranges = self._ranges(
-            self._weighted(self._blocks(table, reset=False), table, sample_weight)
-        )
+        blocks = self._weighted(self._blocks(table, reset=False), table, sample_weight)
+        ranges = self._ranges(blocks)
         if not hasattr(self, "steps_"):  # a map from `from_weights`
             self._begin(ranges.count)
         weights, errors = self._present(ranges.blocks, self._scaled(self.weights_), 1, None)
@@ -184,9 +182,8 @@ class OnlineSOM(TrainableSOM):
         start: np.ndarray,
     ) -> tuple[np.ndarray, np.ndarray]:
         blocks, draws = ranges.blocks, _ROWS_PER_NODE * start.shape[0] * start.shape[1]
-        if not (
-            subsample and self.total_steps is None and is_tall(blocks) and draws < ranges.count
-        ):
+        may_sample = subsample and self.total_steps is None and is_tall(blocks)
+        if not may_sample or draws >= ranges.count:
             self._begin(ranges.count)
             return self._present(blocks, start, passes, progress)
         self._begin(draws)
@@ -201,11 +198,16 @@ class OnlineSOM(TrainableSOM):
         progress: Progress | None,
         draws: int | None = None,
     ) -> tuple[np.ndarray, np.ndarray]:
+        """Return the weights after some passes, and each pass's sum of squared distances.
+
+        A pass presents `draws` random rows, or by default each row as often as its weight says.
+        """
         lattice, state = self._lattice(weights.shape).for_kernels(), self.random_state
         # Seeding NumPy's generator would be a sixth of a small fit.
-        seed = (
-            int(state) if isinstance(state, Integral) and int(state) in _SEEDS else draw_seed(state)
-        )
+        if isinstance(state, Integral) and 0 <= int(state) < 2**32:
+            seed = int(state)
+        else:
+            seed = draw_seed(state)
         radius = max(*weights.shape[:2], 4 * self.final_radius) / 4
         schedule = _core.online.Schedule(
             gaussian=self.neighborhood == "gaussian",
@@ -213,11 +215,8 @@ class OnlineSOM(TrainableSOM):
             radii=(radius if self.radius is None else self.radius, self.final_radius),
             rates=(self.learning_rate, min(self.learning_rate, _LAST_RATE)),
         )
-        rows, nodes, errors = (
-            blocks.whole(),
-            weights.reshape(-1, weights.shape[2]),
-            np.empty(passes),
-        )
+        rows, nodes = blocks.whole(), weights.reshape(-1, weights.shape[2])
+        errors = np.empty(passes)
         for done in range(passes):
             picks = _picks(blocks, seed, self.steps_, draws)
             nodes, errors[done] = _core.online.online_pass(

@@ -24,7 +24,7 @@ class _RowsAbout:
 
     def __init__(self, blocks: Blocks, origin: np.ndarray) -> None:
         self._threads = blocks.threads
-        rows, weights = _counted_rows(blocks)
+        rows, weights = _rows_with_weight(blocks)
         hashes = stats.row_hashes(rows, 0, self._threads)
         order = np.argsort(hashes) if weights is None else np.lexsort((weights.units, hashes))
         self._table = (rows, order.astype(np.int32), origin)
@@ -34,20 +34,24 @@ class _RowsAbout:
     def columns(self, features: np.ndarray) -> np.ndarray:
         """Return the rows' stored values of some features."""
         rows, order, _ = self._table
-        return dense(rows.stored[:, features]).take(order, axis=0)
+        return dense(rows.stored[:, features])[order]
 
     def empty_rows(self) -> np.ndarray:
         """Say for each row whether it lacks all values. Such a row has no distance."""
         rows, order, origin = self._table
         squares = som.squared_distances(rows, np.zeros((1, len(origin))), self._threads)
-        return np.isnan(squares[order, 0])
+        return np.asarray(np.isnan(squares[order, 0]))
 
 
 class RowSpan(_RowsAbout):
     """Coordinates for the rows of a wide table, along its principal axes about `origin`.
 
-    With all the axes, the coordinates keep every distance. A map's weights are combinations of the
-    rows, so it can train on a few hundred coordinates, and `expand` the result.
+    With all the axes, which is the default, the coordinates keep every distance.
+
+    Attributes
+    ----------
+    squares : ndarray of shape (axes,)
+        The rows' sum of squares along each axis.
     """
 
     def __init__(self, blocks: Blocks, origin: np.ndarray, axes: int | None = None) -> None:
@@ -80,8 +84,10 @@ class RowSpan(_RowsAbout):
 
 
 class PivotSpan(_RowsAbout):
-    """As `RowSpan`, along axes that cost a tenth as much: each points to the row that is farthest
-    from those before. That is Cholesky's factorisation of the Gram matrix, with pivoting.
+    """As `RowSpan`, along axes that cost a tenth as much.
+
+    Each axis points to the row that is farthest from those before. That is Cholesky's factorisation
+    of the Gram matrix, with pivoting.
     """
 
     def __init__(self, blocks: Blocks, origin: np.ndarray) -> None:
@@ -115,7 +121,7 @@ class PivotSpan(_RowsAbout):
         return stats.combine_rows(rows, order[self._pivots], origin, mixes, self._threads)
 
 
-def _counted_rows(blocks: Blocks) -> tuple[stats.Rows, RowWeights | None]:
+def _rows_with_weight(blocks: Blocks) -> tuple[stats.Rows, RowWeights | None]:
     """Return all rows but those of weight 0, and their weights."""
     if blocks.weights is None:
         return blocks.whole(), None

@@ -25,10 +25,10 @@ _ROWS_PER_AREA = 16  # before that: rows per node, times the square of the width
 _LEAST_SAMPLE = 1024
 _MOST_VALUES = 1 << 24  # of the sample, which is held in memory
 _MOST_SHORTFALL = 3  # an epoch before the last makes do with a third of what it wants
-_PILOT_ROWS = 512
+_PILOT_ROWS = 512  # a uniform sample from the first pass, which gives the centres
 _CENTRES = 16
 _MOST_IMPORTANCE = 256
-_BUCKETS = 1 << 16
+_BUCKETS = 1 << 16  # rows are counted by the last 16 bits of their hashes, to find repeated ones
 
 
 def is_tall(blocks: Blocks) -> bool:
@@ -47,13 +47,17 @@ def _rows_wanted(nodes: int, radius: float, last: bool) -> float:
 
 
 class _Tally(NamedTuple):
+    """What the first pass learns."""
+
     extent: Extent
     pilot: Lowest
-    loads: np.ndarray  # the rows whose hash ends in each 16 bits
+    bucket_rows: np.ndarray
     fingerprint: int
 
 
 class _Drawn(NamedTuple):
+    """Different rows in the order of their priorities. Each field has an entry per row."""
+
     priorities: np.ndarray
     copies: np.ndarray
     weights: np.ndarray  # of one copy, as a share of the mean weight
@@ -116,11 +120,11 @@ class Sampler(Ranges):
     @cached_property
     def _drawn(self) -> tuple[_Drawn, float]:
         """The largest sample, in the order of priority, and its threshold."""
-        pilot, loads = self._tally.pilot, self._tally.loads
+        pilot, bucket_rows = self._tally.pilot, self._tally.bucket_rows
         centres, squares = _centres(pilot.items)
         usual = float(np.sort(squares)[len(squares) * 9 // 10]) or 1.0
-        repeated = loads > 2 * np.median(loads) + 8
-        boosts = np.where(repeated, loads, 1.0)
+        repeated = bucket_rows > 2 * np.median(bucket_rows) + 8
+        boosts = np.where(repeated, bucket_rows, 1.0)
         mean_units, size = self.count / self.unit / self._rows, self._size
         threshold = np.inf
         if len(pilot.hashes) == _PILOT_ROWS:  # how close its hashes lie tells how many rows differ
@@ -145,7 +149,7 @@ class Sampler(Ranges):
             )
             priorities = hashes * 2.0**-64 / importances
             kept = np.flatnonzero(priorities < threshold)  # a row with no value has NaN
-            # As `np.unique` with indices, but without its stable sort, which is five times as slow.
+            # As `np.unique` with indices, but without its stable sort, which is slower.
             kept = kept[np.argsort(priorities[kept])]
             firsts = np.flatnonzero(np.diff(priorities[kept], prepend=-1))
             kept, copies = kept[firsts], np.diff(firsts, append=len(kept))
@@ -182,7 +186,7 @@ def _merge_tallies(a: _Tally, b: _Tally) -> _Tally:
     return _Tally(
         merge_extents(a.extent, b.extent),
         merge_lowest(_PILOT_ROWS, a.pilot, b.pilot),
-        a.loads + b.loads,
+        a.bucket_rows + b.bucket_rows,
         (a.fingerprint + b.fingerprint) % 2**64,
     )
 

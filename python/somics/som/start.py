@@ -45,21 +45,21 @@ def check_weights(name: str, weights: Any, metric: str) -> np.ndarray:
 
 
 def automatic_shape(
-    columns: int | None, deviations: np.ndarray, objects: float, least_nodes: float
+    columns: int | None, deviations: np.ndarray, count: float, least_nodes: float
 ) -> tuple[int, int]:
-    """Return a shape in the proportions of the data, with the columns given or not."""
+    """Return a shape for `count` rows, in the proportions of their two principal deviations."""
     ratio = deviations[1] / deviations[0] if deviations[0] > 0 else 0.0
     if columns is not None:
         return max(1, math.ceil(columns * ratio)), columns
-    nodes = max(_NODES_PER_ROOT * math.sqrt(objects), least_nodes)
+    nodes = max(_NODES_PER_ROOT * math.sqrt(count), least_nodes)
     rows = max(round(math.sqrt(nodes * ratio)), math.ceil(math.sqrt(nodes / _MOST_OBLONG)))
     return rows, max(rows, round(nodes / rows))
 
 
-def most_nodes(shape: Shape, objects: float) -> int:
-    """Return about the most nodes that a map may get, before the data's proportions are known."""
+def most_nodes(shape: Shape, count: float) -> int:
+    """Return about the most nodes that `count` rows may get, before their proportions are known."""
     if shape is None:
-        return math.ceil(1.1 * _NODES_PER_ROOT * math.sqrt(objects))
+        return math.ceil(1.1 * _NODES_PER_ROOT * math.sqrt(count))
     return shape * shape if isinstance(shape, int) else math.prod(shape)
 
 

@@ -118,10 +118,9 @@ class TrainableSOM(BaseSOM):
             rows, columns = start.automatic_shape(
                 given, plane[1], ranges.observed_rows, least_nodes
             )
-            shape = (
-                rows + (rows % 2 if self.toroidal and self.topology == "hexagonal" else 0),
-                columns,
-            )
+            if self.toroidal and self.topology == "hexagonal":
+                rows += rows % 2
+            shape = rows, columns
         self._check_size(shape, features)
 
         if self.init == "pca":
