@@ -317,3 +317,10 @@ def test_each_stray_is_found_once_and_moves_no_number(monkeypatch, cells_at_once
         (5, 0, "1\r2", False),
     ]
     assert values[~np.isnan(values)].tolist() == [1 / 3, 2, 1 / 3, 5]
+
+
+@pytest.mark.parametrize("negative", ["({}.5)", "{}.5-"])
+def test_a_column_with_an_accountants_negatives_is_not_taken_for_text(read, negative):
+    lines = [f"g{n}\t{negative.format(n) if n else 0.5}\t{n}.25\n" for n in range(6)]
+    with pytest.raises(InputError, match=r"line 3, column 2 \('a'\): .* is not a number"):
+        read("id\ta\tb\n" + "".join(lines))

@@ -21,8 +21,11 @@ _MISSING = MISSING_TEXT | {"None", "n.a.", "-nan", "-", "--", ".", "?"}
 _MISSING_IN_ANY_CASE = frozenset(spelling.lower() for spelling in _MISSING)
 
 AMBIGUOUS = re.compile(r"[-+\u2212]?[1-9]\d{0,2}[.,]\d{3}")
-# Cells that belong in a column of numbers, though they cannot be read: 1,234, <0.5 and #DIV/0!
-NEARLY_A_NUMBER = re.compile(AMBIGUOUS.pattern + r"|[<>\u2264\u2265~]=? ?[\d.,]+|#.*[!?]")
+# Cells that belong in a column of numbers, though they cannot be read: 1,234, <0.5, #DIV/0! and
+# an accountant's (0.5) or 0.5-.
+NEARLY_A_NUMBER = re.compile(
+    AMBIGUOUS.pattern + r"|[<>\u2264\u2265~]=? ?[\d.,]+|#.*[!?]|\(?\d[\d.,]*[.,]\d+[-)]"
+)
 
 _PLAIN = re.compile(r"[-+]?(?:(?:\d+(?:\.\d*)?|\.\d+)(?:e[-+]?\d+)?|inf|infinity)", re.A | re.I)
 _CHUNK_CELLS = 200_000
