@@ -13,6 +13,13 @@ from somics import GranularSOM, metrics
 from somics.fuzzy_rough import approximations
 from timing import best_of, print_table
 
+MODELS = {
+    "GranularSOM": GranularSOM(4),
+    "condense=False": GranularSOM(4, condense=False),
+    "KMeans(n_init=10)": KMeans(4, n_init=10, random_state=0),
+    "KMeans": KMeans(4, random_state=0),
+}
+
 
 def approximation_rows() -> Iterator[list[str]]:
     random = np.random.default_rng(0)
@@ -35,14 +42,12 @@ def fit_rows() -> Iterator[list[str]]:
                 random.normal(size=(rows, features))
                 + random.normal(0, spread, (4, features))[truth]
             )
-            models = GranularSOM(4), KMeans(4, n_init=10, random_state=0)
-            ours, theirs = (best_of(partial(model.fit, X), 2)[0] for model in models)
-            found = " / ".join(f"{metrics.adjusted_rand(truth, m.labels_):.2f}" for m in models)
-            times = [f"{ours:.2f}", f"{theirs:.2f}", f"{ours / theirs:.2f}"]
-            yield [f"{rows:,} x {features:,}", name, *times, found]
+            seconds = [best_of(partial(model.fit, X))[0] for model in MODELS.values()]
+            scores = [metrics.adjusted_rand(truth, model.labels_) for model in MODELS.values()]
+            cells = map("{:.2f} s ({:.2f})".format, seconds, scores)
+            yield [f"{rows:,} x {features:,}", name, *cells]
 
 
 if __name__ == "__main__":
     print_table(["Table", "Relation", "ms", "All pairs, ms", "Speed-up"], approximation_rows())
-    header = ["Table", "Clusters", "GranularSOM, s", "KMeans, s", "Ratio", "Adjusted Rand of each"]
-    print_table(header, fit_rows())
+    print_table(["Table", "Clusters", *(f"`{name}`" for name in MODELS)], fit_rows())
