@@ -1,4 +1,4 @@
-"""Prediction on tables of compounds: accuracy, the short rules, calibration and `outside`.
+"""Prediction on tables of compounds: accuracy, the short rules and `outside`.
 
 Usage: python bench/compounds.py [classes] [numbers] [rules] [outside]
 """
@@ -17,11 +17,8 @@ from somics.workflows.domain import keep_domain
 from timing import DATA, print_table
 
 DEVELOPMENT = ["bace_rdkit", "bace_ecfp4", "clintox_rdkit", "caco2_qikprop"]
-SET_ASIDE = [
-    "bbbp_rdkit",
-    "bbbp_ecfp4",
-    "phospholipidosis_volsurf",
-]  # no setting was chosen on these
+# No setting was chosen on these.
+SET_ASIDE = ["bbbp_rdkit", "bbbp_ecfp4", "phospholipidosis_volsurf"]
 NUMBERS = ["aquatictox_moe2d", "esol_rdkit", "freesolv_rdkit"]
 
 

@@ -41,6 +41,6 @@ def search_row(kind: str, rows: int, attributes: int) -> list[str]:
 if __name__ == "__main__":
     header = ["Size", "Data", "Neighbours a row", "somics (s)", "query_ball_point (s)"]
     cases = [
-        (kind, *size) for size in [(100_000, 7), (20_000, 140)] for kind in ("clusters", "uniform")
+        (kind, *size) for size in [(100_000, 7), (10_000, 140)] for kind in ("clusters", "uniform")
     ]
     print_table([*header, "query_pairs (s)", "Ratio"], (search_row(*case) for case in cases))

@@ -1,12 +1,9 @@
-"""The whole of `train` on large simulated tables: CPU seconds and peak memory, on one thread.
-
-Usage: python bench/training.py ROWS FEATURES MODEL. With 1,024 features or more, they are bits.
-"""
+"""The whole of `train` on large simulated tables: CPU seconds and peak memory, on one thread."""
 
 import resource
-import sys
 import tempfile
 import time
+from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 import numpy as np
@@ -15,8 +12,12 @@ from sklearn.datasets import make_classification
 import somics
 from timing import print_table
 
+ESTIMATORS = {"neighborly": somics.NeighborlySOM, "mlmvn": somics.MLMVNClassifier}
+CASES = [(50_000, 200, "neighborly"), (50_000, 200, "mlmvn"), (50_000, 2048, "neighborly")]
+
 
 def simulated(rows, features):
+    """Return measurements or, with 1,024 features or more, bits."""
     if features < 1024:
         return make_classification(rows, features, n_informative=20, random_state=0)
     random = np.random.default_rng(0)
@@ -24,14 +25,32 @@ def simulated(rows, features):
     return bits.astype(float), bits[:, :60].sum(axis=1) + random.normal(size=rows) > 3
 
 
-if __name__ == "__main__":
-    rows, features, model = int(sys.argv[1]), int(sys.argv[2]), sys.argv[3]
+def clock_fits(estimator):
+    """Return a list that gains the CPU seconds of each fit of this class."""
+    seconds, fit = [], estimator.fit
+
+    def clocked(self, X, y):
+        start = time.process_time()
+        fit(self, X, y)
+        seconds.append(time.process_time() - start)
+        return self
+
+    estimator.fit = clocked
+    return seconds
+
+
+def line(rows, features, model):
     X, y = simulated(rows, features)
-    start = time.process_time()
+    fits, start = clock_fits(ESTIMATORS[model]), time.process_time()
     with tempfile.TemporaryDirectory() as folder:
         result = somics.train(X, labels=y, model=model, threads=1, output=Path(folder) / "out")
-    seconds = time.process_time() - start
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6
-    line = [f"{rows:,} x {features:,}", model, f"{seconds:.0f}", f"{peak:.1f}"]
-    auc = f"{result.quality['roc_auc']:.3f}"
-    print_table(["Table", "Model", "CPU seconds", "Peak GB", "ROC AUC"], [[*line, auc]])
+    seconds = time.process_time() - start, sum(fits)
+    gigabytes = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6, X.nbytes / 1e9
+    figures = [*(f"{s:.0f}" for s in seconds), *(f"{size:.1f}" for size in gigabytes)]
+    return [f"{rows:,} x {features:,}", model, *figures, f"{result.quality['roc_auc']:.3f}"]
+
+
+if __name__ == "__main__":
+    header = ["Table", "Model", "CPU seconds", "In its fits", "Peak GB", "Table GB", "ROC AUC"]
+    with ProcessPoolExecutor(1, max_tasks_per_child=1) as pool:  # each has a peak of its own
+        print_table(header, pool.map(line, *zip(*CASES, strict=True)))

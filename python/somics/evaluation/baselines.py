@@ -63,7 +63,8 @@ def _within_float32(trees: BaseEstimator) -> Pipeline:
 
 def _tamed(z_scores: ArrayLike) -> np.ndarray:
     """Fill the gaps, draw in outliers, and scale so that the default penalty suits any width."""
-    values = np.clip(np.nan_to_num(z_scores), -5, 5)
+    values = np.clip(np.asarray(z_scores), -5, 5)
+    values[np.isnan(values)] = 0
     return np.asarray(values * np.sqrt(_SQUARED_LENGTH / values.shape[1]))
 
 

@@ -11,6 +11,7 @@ from sklearn.pipeline import Pipeline
 from somics import evaluation
 from somics._options import thread_count
 from somics.assignment import Assignment, ClassAssignment, assign
+from somics.data.blocks import BLOCK_VALUES, row_spans
 from somics.evaluation.baselines import FOREST, LOGISTIC, neighbor_votes
 from somics.mlmvn import MLMVNClassifier
 from somics.neighborly import NeighborlySOM
@@ -65,10 +66,11 @@ class Baselines:
     def answers(self, new: np.ndarray) -> dict[str, Assignment]:
         """Return what each baseline says of some rows, which have been through the steps."""
         answers: dict[str, Assignment] = {}
+        spans = row_spans(*new.shape, BLOCK_VALUES)  # their steps copy the rows several times
         for name, model in self.models.items():
             if name in (FOREST, LOGISTIC) and is_classifier(model):
                 # They choose a class by the same rule as our model, or its figures would mislead.
-                shares = model.predict_proba(new)
+                shares = np.vstack([model.predict_proba(new[span]) for span in spans])
                 frequencies = np.unique(self.y, return_counts=True)[1] / len(self.y)
                 choices = choose_classes(shares, self.learner.weights(frequencies))
                 answers[name] = ClassAssignment(model.classes_, choices, shares)
