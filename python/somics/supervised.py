@@ -8,13 +8,14 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy.special import softmax
 from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.metrics import r2_score
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
 from somics.assignment import UNASSIGNED, ClassAssignment
 from somics.data.blocks import Block, Blocks, row_spans
 from somics.data.gate import TableLike, validate_array, validate_blocks
-from somics.data.labels import encode_classes, validate_labels
+from somics.data.labels import encode_classes, validate_labels, validate_targets
 
 # The most that a model sees at once. Its temporaries grow with the rows, and its input with both.
 _BATCH_ROWS = 1 << 13
@@ -66,7 +67,7 @@ class BaseClassifier(ClassifierMixin, BaseEstimator, ABC):
         labels = validate_labels(X, y, len(predictions))
         if isinstance(labels[0], str) != isinstance(self.classes_[0], str):
             raise ValueError("of `y` and the classes, one is text and the other numbers")
-        weights = validate_weights(X, sample_weight, len(labels))
+        weights = _weights(X, sample_weight, len(labels))
         return float(np.average(predictions == labels, weights=weights))
 
     def _learn_classes(self, X: TableLike, y: ArrayLike, rows: int) -> NDArray[np.intp]:
@@ -90,7 +91,20 @@ class BaseClassifier(ClassifierMixin, BaseEstimator, ABC):
         return tags
 
 
-def validate_weights(X: TableLike, sample_weight: ArrayLike | None, rows: int) -> np.ndarray | None:
+def regression_score(
+    X: TableLike,
+    y: ArrayLike,
+    predictions: np.ndarray,
+    mean: np.ndarray | float,
+    sample_weight: ArrayLike | None,
+) -> float:
+    """Return R² of the `predictions` for `X`. One that is missing counts as the training `mean`."""
+    targets = validate_targets(X, y, len(predictions))
+    filled = np.where(np.isnan(predictions), mean, predictions)
+    return float(r2_score(targets, filled, sample_weight=_weights(X, sample_weight, len(targets))))
+
+
+def _weights(X: TableLike, sample_weight: ArrayLike | None, rows: int) -> np.ndarray | None:
     """Return the weights of a score, if there are any, in the order of the rows."""
     if sample_weight is None:
         return None

@@ -1,4 +1,5 @@
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -68,6 +69,20 @@ def test_grouped_folds_keep_groups_whole_and_classes_even(seed):
     assert sum(len(set(groups[test])) for test in tests) == len(set(groups))
     assert np.ptp([y[test].sum() for test in tests]) <= 3
     assert np.ptp([len(test) for test in tests]) <= 12
+
+
+@pytest.mark.parametrize(
+    "splitter", [GroupedFolds(3), BalancedSubsampling(3), BalancedLeaveOneOut()]
+)
+def test_groups_are_joined_to_the_rows_by_name(splitter):
+    X = pd.DataFrame(np.eye(12), list("abcdefghijkl"))
+    patients = pd.Series(np.arange(12) // 4, X.index)
+    shuffled = patients.sample(frac=1, random_state=0)
+    assert related_rows(X, shuffled).tolist() == patients.tolist()
+    tests = [test.tolist() for _, test in splitter.split(X, np.arange(12) % 2, shuffled)]
+    assert sorted(tests) == np.arange(12).reshape(3, 4).tolist()
+    with pytest.raises(ValueError, match="each of 12 rows"):
+        next(splitter.split(X, np.arange(12) % 2, [0, 1, 2] * 3))
 
 
 def test_copies_join_groups_and_a_missing_group_joins_nothing():

@@ -89,12 +89,12 @@ def _extent(rows: np.ndarray, metric: str | None) -> Domain:
     # With many rows and features, the principal axes would take longer than the training.
     init = "pca" if min(rows.shape) <= _QUICK_PCA else "random"
     som = BatchSOM((side, side + 1), epochs=6, final_radius=0.4, init=init)
-    som.fit(_placed(domain, rows))
+    som.fit(_scaled(domain, rows))
     domain["prototypes"] = som.weights_.astype(np.float32) if metric is None else som.weights_
     return domain
 
 
-def _placed(domain: Domain, rows: np.ndarray) -> np.ndarray:
+def _scaled(domain: Domain, rows: np.ndarray) -> np.ndarray:
     if domain["unit"] is None:
         return rows
     # Descriptors have long tails, and without arcsinh the longest would be all that counts.
@@ -103,7 +103,7 @@ def _placed(domain: Domain, rows: np.ndarray) -> np.ndarray:
 
 def _scores(domain: Domain, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Return each row's distance to the nearest prototype, and its values' largest excess."""
-    distances = BatchSOM.from_weights(domain["prototypes"]).match(_placed(domain, rows))[1]
+    distances = BatchSOM.from_weights(domain["prototypes"]).match(_scaled(domain, rows))[1]
     width = domain["high"] - domain["low"]
     from_middle = rows - (domain["low"] + width / 2)  # the one copy of the rows
     np.abs(from_middle, out=from_middle)

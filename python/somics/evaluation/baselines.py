@@ -52,7 +52,7 @@ def forest_and_linear(
         name, linear = LOGISTIC, LogisticRegression(max_iter=1000)
     return {
         FOREST: _within_float32(forest),
-        name: make_pipeline(StandardizeFeatures(), FunctionTransformer(_tamed), linear),
+        name: make_pipeline(StandardizeFeatures(), FunctionTransformer(_bounded), linear),
     }
 
 
@@ -61,7 +61,7 @@ def _within_float32(trees: BaseEstimator) -> Pipeline:
     return make_pipeline(FunctionTransformer(lambda X: np.clip(X, -1e30, 1e30)), trees)
 
 
-def _tamed(z_scores: ArrayLike) -> np.ndarray:
+def _bounded(z_scores: ArrayLike) -> np.ndarray:
     """Fill the gaps, draw in outliers, and scale so that the default penalty suits any width."""
     values = np.clip(np.asarray(z_scores), -5, 5)
     values[np.isnan(values)] = 0

@@ -27,14 +27,14 @@ def fit_calibration(
     answered = ~np.isnan(probabilities).any(axis=1)
     scores, codes = evidence(probabilities[answered]), codes[answered]
     truth = codes[:, None] == np.arange(len(frequencies))
-    counts_as = len(codes) * frequencies[codes] / truth.sum(axis=0)[codes]
+    row_weights = len(codes) * frequencies[codes] / truth.sum(axis=0)[codes]
     unchanged = np.r_[1.0, np.zeros(len(frequencies))]
 
     def loss(parameters: np.ndarray) -> tuple[float, np.ndarray]:
         logs = log_softmax(parameters[0] * scores + parameters[1:], axis=1)
-        errors, change = counts_as[:, None] * (np.exp(logs) - truth), parameters - unchanged
+        errors, change = row_weights[:, None] * (np.exp(logs) - truth), parameters - unchanged
         gradient = np.r_[np.sum(errors * scores), errors.sum(axis=0)] + change
-        return change @ change / 2 - np.sum(counts_as * logs[truth]), gradient
+        return change @ change / 2 - np.sum(row_weights * logs[truth]), gradient
 
     bounds = [(_LEAST_SLOPE, np.inf)] + [(-np.inf, np.inf)] * len(frequencies)
     best = minimize(loss, unchanged, jac=True, method="L-BFGS-B", bounds=bounds).x

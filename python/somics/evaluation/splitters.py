@@ -13,8 +13,8 @@ from sklearn.utils import check_random_state
 
 from somics._core.stats import row_hashes
 from somics._options import RandomStateLike, check_choice, check_integer
-from somics.data.gate import TableLike, count_rows, validate_blocks
-from somics.data.labels import encode_classes
+from somics.data.gate import TableLike, count_rows, row_names, validate_blocks
+from somics.data.labels import categories, encode_classes, validate_labels
 
 Positions = NDArray[np.intp]
 
@@ -22,7 +22,7 @@ Positions = NDArray[np.intp]
 def related_rows(X: TableLike, groups: ArrayLike | None = None) -> Positions:
     """Number the sets of rows that must share a fold: those of one group, and identical ones.
 
-    A row whose group is missing is related only to its copies.
+    A row whose group is missing is related only to its copies. A Series is joined by its index.
 
     Examples
     --------
@@ -33,7 +33,8 @@ def related_rows(X: TableLike, groups: ArrayLike | None = None) -> Positions:
     copies = pd.factorize(blocks.stack(lambda block: row_hashes(block.rows, 0, block.threads)))[0]
     if groups is None:
         return copies
-    named, rows = pd.factorize(pd.Series(groups))[0], len(copies)
+    rows = len(copies)
+    named = categories(groups, rows, row_names(X), "groups").codes.astype(np.intp)
     ends = copies[named >= 0], rows + named[named >= 0]
     links = sparse.coo_array((np.ones(len(ends[0])), ends), (2 * rows, 2 * rows))
     return pd.factorize(connected_components(links, directed=False)[1][copies])[0]
@@ -75,7 +76,7 @@ class GroupedFolds(BaseCrossValidator):
         """Yield the positions of the training rows and of the test rows."""
         rows = count_rows(X)
         classes = encode_classes(X, y, rows)[0] if self.stratify else np.zeros(rows, np.intp)
-        groups = _numbered(groups, rows)
+        groups = _numbered(groups, rows, X)
         check_integer("n_splits", self.n_splits, 2, groups.max() + 1)
         if groups.max() + 1 == rows and np.bincount(classes).min() >= self.n_splits:
             kind = StratifiedKFold if self.stratify else KFold
@@ -99,8 +100,11 @@ class GroupedFolds(BaseCrossValidator):
         return folds
 
 
-def _numbered(groups: Any, rows: int) -> Positions:
-    return np.arange(rows) if groups is None else np.unique(groups, return_inverse=True)[1]
+def _numbered(groups: Any, rows: int, X: TableLike | None = None) -> Positions:
+    """Number the groups from 0. With no groups, each row is its own."""
+    if groups is None:
+        return np.arange(rows)
+    return np.unique(validate_labels(X, groups, rows, "groups"), return_inverse=True)[1]
 
 
 class _BalancedTraining(BaseCrossValidator):
@@ -119,7 +123,8 @@ class _BalancedTraining(BaseCrossValidator):
             raise ValueError("balanced training sets need the classes, y")
         classes = encode_classes(X, y, count_rows(X))[0]
         random = check_random_state(self.random_state)
-        for train, test in self._splitter().split(classes, None, _numbered(groups, len(classes))):
+        groups = _numbered(groups, len(classes), X)
+        for train, test in self._splitter().split(classes, None, groups):
             drawn = random.permutation(train)
             by_class = [drawn[classes[drawn] == code] for code in np.unique(classes[train])]
             size = min(map(len, by_class))
@@ -127,7 +132,7 @@ class _BalancedTraining(BaseCrossValidator):
 
     def get_n_splits(self, X: Any = None, y: Any = None, groups: Any = None) -> int:
         """Return the number of test sets."""
-        groups = groups if X is None else _numbered(groups, count_rows(X))
+        groups = groups if X is None else _numbered(groups, count_rows(X), X)
         return int(self._splitter().get_n_splits(groups=groups))
 
 

@@ -6,14 +6,13 @@ from typing import Self
 import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.base import RegressorMixin
-from sklearn.metrics import r2_score
 from sklearn.utils import Tags
 
 from somics._options import RandomStateLike, check_real
 from somics.assignment import ValueAssignment
 from somics.data import TableLike, validate_array, validate_targets
 from somics.mlmvn.base import BaseMLMVN, Floats, center_and_scale
-from somics.supervised import validate_weights
+from somics.supervised import regression_score
 
 
 class MLMVNRegressor(RegressorMixin, BaseMLMVN):
@@ -103,11 +102,7 @@ class MLMVNRegressor(RegressorMixin, BaseMLMVN):
 
     def score(self, X: TableLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> float:
         """Return R² against the targets `y`. A row with no value counts as the training mean."""
-        predictions = self.predict(X)
-        predictions = np.where(np.isnan(predictions), self.target_center_, predictions)
-        targets = validate_targets(X, y, len(predictions))
-        weights = validate_weights(X, sample_weight, len(targets))
-        return float(r2_score(targets, predictions, sample_weight=weights))
+        return regression_score(X, y, self.predict(X), self.target_center_, sample_weight)
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()

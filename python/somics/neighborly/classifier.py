@@ -80,15 +80,15 @@ class NeighborlySOM(BaseClassifier):
 
     Attributes
     ----------
-    classes_ : array
+    classes_ : ndarray of shape (classes,)
     radius_ : float
-    attributes_ : array of int
+    attributes_ : ndarray of shape (attributes,)
         The columns that at least one network uses.
-    quantiles_ : array
+    quantiles_ : ndarray of shape (attributes, 129)
         The scale of each of `attributes_`.
     networks_ : list of dict
         Each network's attributes and regions, as arrays.
-    ranges_ : list of array
+    ranges_ : list of ndarray
         Per network, regions x attributes x 2: the lowest and highest value among the members.
     short_rules_ : list of dict, or None
         The few short rules that `somics.train` draws from the regions.
@@ -166,7 +166,7 @@ class NeighborlySOM(BaseClassifier):
             seen: Positions, held: Positions, subsets: list[list[int]], radius: float
         ) -> np.ndarray:
             networks = train(seen, subsets, radius)
-            return self._ask(networks, scaled[held], radius, threads).probabilities
+            return self._poll(networks, scaled[held], radius, threads).probabilities
 
         if self.radius == "auto":
             radius = choose_radius(scaled, classes, subsets, self.firing, trial, seed)
@@ -283,7 +283,7 @@ class NeighborlySOM(BaseClassifier):
     def _answer(self, rows: NDArray[np.float64], threads: int) -> list[np.ndarray]:
         """Return the choices, probabilities, abstentions and regions of some rows."""
         scaled = self._scale(rows.take(self.attributes_, axis=1))
-        answers = self._ask(self.networks_, scaled, self.radius_, threads)
+        answers = self._poll(self.networks_, scaled, self.radius_, threads)
         best, probabilities = self._decide(answers.probabilities, answers.regions >= 0)
         chosen = np.arange(len(rows)), best
         backing, regions = answers.verdicts[chosen], answers.regions[chosen]
@@ -292,7 +292,7 @@ class NeighborlySOM(BaseClassifier):
         best[empty], probabilities[empty] = UNASSIGNED, np.nan
         return [best, probabilities, empty | ~backed, regions]
 
-    def _ask(
+    def _poll(
         self, networks: list[Network], scaled: NDArray[np.float32], radius: float, threads: int
     ) -> Poll:
         return poll(networks, scaled, radius, self.matching == "degree", threads)

@@ -58,9 +58,9 @@ def rule_text(ranges: Ranges, digits: int = 7) -> str:
             return f"= {low:.{digits}g}"
         if math.isinf(low):
             return f"<= {high:.{digits}g}"
-        return (
-            f">= {low:.{digits}g}" if math.isinf(high) else f"{low:.{digits}g} to {high:.{digits}g}"
-        )
+        if math.isinf(high):
+            return f">= {low:.{digits}g}"
+        return f"{low:.{digits}g} to {high:.{digits}g}"
 
     return "; ".join(f"{name} {limits(*span)}" for name, span in ranges.items())
 

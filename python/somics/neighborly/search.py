@@ -31,7 +31,7 @@ def neighbors_within(
         In the units of `X`. A gap equal to the radius is within it.
     queries : table of shape (queries, attributes), optional
         By default the rows of `X`, each of which is then its own neighbour.
-    max_pairs : int
+    max_pairs : int, default 200,000,000
         The search stops with a ValueError once it has found more. A pair takes 8 bytes.
     n_jobs : int, optional
         Threads; by default all that OpenMP allows.

@@ -42,19 +42,21 @@ class _Candidate(NamedTuple):
 def draw_rules(
     networks: list[Network], attributes: NDArray[np.intp], X: Table, codes: NDArray[np.intp]
 ) -> list[Rule]:
-    """Return the rules, the surest first, in the units of `X`, which has the training rows."""
+    """Return the rules, the surest first, in the units of `X`, which has the training rows.
+
+    `attributes` are the columns that the networks use, and `codes` the rows' classes as positions.
+    """
     sample = _sample(codes)
     values, codes = X.take(sample).select(attributes).array().T.astype(np.float64), codes[sample]
     sizes = np.bincount(codes)
     weights = (1 / sizes[codes] / np.count_nonzero(sizes)).astype(np.float32)
     least = max(_LEAST_GAIN, min(_LEAST_ROWS / len(codes), 0.05))
+    regions = -(-_REGIONS // (len(networks) * len(sizes)))  # of each network and class
     worths = weights * np.where(codes == np.arange(len(sizes))[:, None, None], 1, -_COSTS[:, None])
     candidates = [
         candidate
         for network in networks
-        for candidate in _shortened(
-            network, sample, values, worths, -(-_REGIONS // (len(networks) * len(sizes))), least
-        )
+        for candidate in _shortened(network, sample, values, worths, regions, least)
     ]
     kept = _cover(candidates, codes, weights, least) if candidates else []
     return [_as_rule(candidate, values, attributes) for candidate in kept]
@@ -154,12 +156,13 @@ def _cover(
 
 
 def _as_rule(candidate: _Candidate, values: np.ndarray, attributes: NDArray[np.intp]) -> Rule:
+    """Join the bounds of each attribute, and round them."""
     columns = list(dict.fromkeys(column for column, _, _ in candidate.bounds))
     limits = np.tile([-np.inf, np.inf], (len(columns), 1))
     for column, sign, edge in candidate.bounds:
         signed, place = sign * values[column], columns.index(column)
         below = signed[signed < edge].max(initial=-np.inf)
-        limits[place, int(sign < 0)] = sign * _roundest(below, edge) + 0.0
+        limits[place, int(sign < 0)] = sign * _roundest(below, edge) + 0.0  # never -0
         if below > -np.inf and np.isin(values[column], (0, 1)).all():  # a bit is on, or off
             limits[place] = sign > 0
     return {"choice": candidate.choice, "features": attributes[columns], "limits": limits}

@@ -5,7 +5,6 @@ from typing import Self
 import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, RegressorMixin
-from sklearn.metrics import r2_score
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
@@ -25,7 +24,7 @@ from somics.som.layers import (
 )
 from somics.som.search import find_winners
 from somics.som.start import Shape
-from somics.supervised import BaseClassifier, validate_weights
+from somics.supervised import BaseClassifier, regression_score
 
 _MAP_OPTIONS = ("shape", "epochs", "topology", "final_radius", "subsample", "n_jobs")
 
@@ -128,7 +127,7 @@ class SupervisedSOM(_TargetMap, BaseClassifier):
     ----------
     map_ : BatchSOM
         The map of the features alone, in their own units, for the viewer and the figures.
-    node_targets_ : ndarray of shape (rows, columns, classes)
+    node_targets_ : ndarray of shape (map rows, map columns, classes)
         Each class's share among the training rows that a node wins by their features.
     layers_ : dict of ndarray
         The positions of each layer's features.
@@ -200,11 +199,8 @@ class SupervisedSOMRegressor(RegressorMixin, _TargetMap):
     def score(self, X: Layered, y: ArrayLike, sample_weight: ArrayLike | None = None) -> float:
         """Return R² against the targets `y`. A row with no value counts as the training mean."""
         table = as_fitted(self, X)
-        predictions = self.predict(table)
         mean = np.average(self.node_targets_[..., 0], weights=self.map_.hits_)
-        targets = validate_labels(table, y, len(predictions))
-        weights = validate_weights(table, sample_weight, len(targets))
-        return float(r2_score(targets, np.nan_to_num(predictions, nan=mean), sample_weight=weights))
+        return regression_score(table, y, self.predict(table), mean, sample_weight)
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()

@@ -66,7 +66,7 @@ class Baselines:
     def answers(self, new: np.ndarray) -> dict[str, Assignment]:
         """Return what each baseline says of some rows, which have been through the steps."""
         answers: dict[str, Assignment] = {}
-        spans = row_spans(*new.shape, BLOCK_VALUES)  # their steps copy the rows several times
+        spans = row_spans(len(new), new.shape[1], BLOCK_VALUES)  # their steps make several copies
         for name, model in self.models.items():
             if name in (FOREST, LOGISTIC) and is_classifier(model):
                 # They choose a class by the same rule as our model, or its figures would mislead.

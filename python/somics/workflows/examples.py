@@ -21,7 +21,7 @@ from somics.evaluation import related_rows
 from somics.steps.pipeline import HELD_VALUES
 from somics.workflows.inputs import target_numbers
 
-# More classes than these, all of them numbers, are taken for a measurement: fractions, whole ones.
+# More classes than these, all of them numbers, are taken for a measurement.
 _FRACTIONS, _WHOLE_NUMBERS = 10, 20
 _ENOUGH_GROUPS = 3  # that must be left once identical rows have joined some
 
@@ -80,9 +80,8 @@ class Examples:
         runs = [self.positions[span] for span in row_spans(*shape, BLOCK_VALUES)]
         parts = [partial(operator.getitem, values, run) for run in runs]
         blocks = Blocks(parts, shape, sizes=list(map(len, runs)))
-        return replace(
-            table.select([]).take(self.positions), values=blocks, column_info=table.column_info
-        )
+        annotations = table.select([]).take(self.positions)
+        return replace(annotations, values=blocks, column_info=table.column_info)
 
     def take(self, rows: np.ndarray) -> Self:
         """Return the rows at these positions, which are ascending."""

@@ -19,7 +19,8 @@ from somics.steps.pipeline import apply_steps, final_step, needed_features, step
 from somics.workflows.examples import Examples
 
 _COUNTS = ["rows", "size", "right"]
-_PEERS = 3  # from each fold, on average
+_PEERS = 3  # the like rules that correct one, from each fold on average
+_PRECISION_WEIGHT = 5  # in their likeness, against the logarithm of the coverage
 
 
 def in_input_units(model: BaseEstimator) -> bool:
@@ -77,7 +78,7 @@ def short_rule_table(
     def corrected(rule: "pd.Series[Any]") -> tuple[float, float]:
         peers = trained[trained["class"] == rule["class"]]
         (coverage, precision), (coverages, precisions) = _figures(rule), _figures(peers)
-        gaps = abs(np.log(coverages / coverage)) + 5 * abs(precisions - precision)
+        gaps = abs(np.log(coverages / coverage)) + _PRECISION_WEIGHT * abs(precisions - precision)
         like = gaps.nsmallest(_PEERS * len(folds)).index
         before, after = (_figures(t.loc[like, _COUNTS].sum()) for t in (trained, tested))
         return coverage * after[0] / before[0], precision + after[1] - before[1]

@@ -7,8 +7,7 @@ import numpy as np
 import pandas as pd
 
 from somics._text import listing
-from somics.assignment import ClassAssignment, assign
-from somics.data import Table
+from somics.assignment import Assignment, ClassAssignment, assign
 from somics.evaluation.comparison import Comparison
 from somics.evaluation.importance import permutation_losses
 from somics.neighborly import NeighborlySOM
@@ -42,19 +41,18 @@ def cross_validate(
     with progress_bar("Cross-validating", "fold") as progress:
         for done, (train, test) in enumerate(splits, 1):
             fold = _run_fold(learner, examples, train, test)
-            answers, unseen = {name: fold.answers}, examples.take(test).X
+            answers = {name: fold.answers}
             if isinstance(learner.estimator, NeighborlySOM):
-                answers[SHORT_RULES] = answer_by_rules(fold.model, unseen)[1]
+                answers[SHORT_RULES] = answer_by_rules(fold.model, examples.take(test).X)[1]
             if telltale and others:
                 found = _run_fold(learner, without, train, test).answers
                 answers[f"{name} without {listing(telltale, 2)}"] = found
             if baselines is None or not baselines.suit(fold):
                 baselines = Baselines.fit(learner, examples, fold, [t for _, t in splits[done:]])
-            unseen = apply_steps(fold.model, unseen)
-            unseen = replace(unseen, values=unseen.array())
+            theirs, importance = _examine(examples, fold, baselines, draws)
             folds.append(fold)
-            tested.append((test, answers | baselines.answers(unseen.array())))
-            rises.append(_importance(examples, fold, unseen, baselines, draws))
+            tested.append((test, answers | theirs))
+            rises.append(importance)
             progress(done, len(splits))
     return folds, Comparison.of(tested, examples.y), _importance_table(rises)
 
@@ -76,12 +74,13 @@ def _run_fold(learner: Learner, examples: Examples, train: np.ndarray, test: np.
     return Fold(model, learnt, test, assign(model, unseen.X), trial)
 
 
-def _importance(
-    examples: Examples, fold: Fold, unseen: Table, baselines: Baselines, draws: int
-) -> "pd.Series[float]":
-    """Measure the forest's best features on the fold's test rows: `unseen`, after the steps."""
-    random = np.random.default_rng(baselines.learner.seed)
-    drawn = np.resize(random.permutation(len(unseen)), draws)
+def _examine(
+    examples: Examples, fold: Fold, baselines: Baselines, draws: int
+) -> tuple[dict[str, Assignment], "pd.Series[float]"]:
+    """Return the baselines' answers for the test rows, and the features' importance there."""
+    unseen = apply_steps(fold.model, examples.take(fold.test).X)
+    new, random = unseen.array(), np.random.default_rng(baselines.learner.seed)
+    drawn = np.resize(random.permutation(len(new)), draws)
     donors = baselines.X[random.integers(len(baselines.X), size=draws)]
     tried, known = baselines.ranking()[:_IMPORTANT_FEATURES], examples.y[fold.test[drawn]]
 
@@ -97,8 +96,8 @@ def _importance(
             errors, unit = (found.columns()["prediction"] - known[rows])[:, None], examples.y.var()
         return np.asarray(np.nansum(errors**2, axis=1) / unit)
 
-    rises = permutation_losses(losses, unseen.array()[drawn], donors, tried)
-    return pd.Series(rises, unseen.column_info.index[tried])
+    rises = permutation_losses(losses, new[drawn], donors, tried)
+    return baselines.answers(new), pd.Series(rises, unseen.column_info.index[tried])
 
 
 def _importance_table(by_fold: Sequence["pd.Series[float]"]) -> pd.DataFrame:
