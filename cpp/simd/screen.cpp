@@ -11,24 +11,23 @@ constexpr int width = lanes<float>;
 constexpr int block_rows = 2 * width;
 constexpr int tile_vectors = tile_nodes / width;
 
-template <int First, int... Lane>
-Floats interleave(Floats a, Floats b, std::integer_sequence<int, Lane...>) {
-  return __builtin_shufflevector(a, b, (First + Lane / 2 + Lane % 2 * width)...);
+// Swaps the lanes of `a` that have the bit `Step` with the lanes of `b` that lack it.
+template <int Step, int... Lane>
+inline void swap_lanes(Floats& a, Floats& b, std::integer_sequence<int, Lane...>) {
+  const Floats first = __builtin_shufflevector(a, b, (Lane & Step ? Lane - Step + width : Lane)...);
+  b = __builtin_shufflevector(a, b, (Lane & Step ? Lane + width : Lane + Step)...);
+  a = first;
 }
 
-// Interleaving the two halves log2(width) times transposes a square.
-template <int Rounds = width>
+// Swaps the two quarters off the diagonal, then likewise within each quarter, and so on.
+template <int Step = width / 2>
 [[gnu::always_inline]] inline void transpose(Floats (&square)[width]) {
-  if constexpr (Rounds > 1) {
-    constexpr std::make_integer_sequence<int, width> all;
-    Floats mixed[width];
-    for (int i = 0; i < width / 2; ++i) {
-      mixed[2 * i] = interleave<0>(square[i], square[i + width / 2], all);
-      mixed[2 * i + 1] = interleave<width / 2>(square[i], square[i + width / 2], all);
-    }
-    transpose<Rounds / 2>(mixed);
-    for (int i = 0; i < width; ++i) square[i] = mixed[i];
+#pragma GCC unroll 16
+  for (int i = 0; i < width; ++i) {
+    if (!(i & Step))
+      swap_lanes<Step>(square[i], square[i + Step], std::make_integer_sequence<int, width>{});
   }
+  if constexpr (Step > 1) transpose<Step / 2>(square);
 }
 
 template <int... Lane>
@@ -38,7 +37,7 @@ Floats narrow(Doubles low, Doubles high, std::integer_sequence<int, Lane...>) {
                                  __builtin_convertvector(high, Half), Lane...);
 }
 
-void pack(const Batch& shared, const double* centre, double scale, float* block) {
+void pack(const Batch& shared, const double* centre, double scale, float bound, float* block) {
   const Batch batch = shared;  // a local copy cannot alias the stores
   for (Index j = 0; j < batch.features; j += width) {
     const Doubles centre_low = load(centre + j), centre_high = load(centre + j + width / 2);
@@ -49,7 +48,7 @@ void pack(const Batch& shared, const double* centre, double scale, float* block)
         const Floats values =
             narrow((load(row) - centre_low) * scale, (load(row + width / 2) - centre_high) * scale,
                    std::make_integer_sequence<int, width>{});
-        square[i] = max(broadcast(-1e15f), min(broadcast(1e15f), values));
+        square[i] = max(broadcast(-bound), min(broadcast(bound), values));
       }
       transpose(square);
       for (int i = 0; i < width; ++i) store(block + (j + i) * block_rows + first, square[i]);
@@ -69,14 +68,16 @@ void find_gaps(const float* block, Index features, std::int32_t* counts, std::in
 }
 
 void squared_norms(const float* block, Index features, float* norms) {
-  Floats totals[2] = {};
-  for (Index j = 0; j < features; ++j) {
-    for (int v = 0; v < 2; ++v) {
+  Floats totals[8] = {};  // four for each half of the block, so that no step waits for the last
+  sweep<4>(features, [&]<int Count>(Index j) {
+    for (int v = 0; v < 2 * Count; ++v) {
       const Floats value = load(block + j * block_rows + v * width);
       totals[v] = multiply_add(value, value, totals[v]);
     }
+  });
+  for (int v = 0; v < 2; ++v) {
+    store(norms + v * width, totals[v] + totals[v + 2] + totals[v + 4] + totals[v + 6]);
   }
-  for (int v = 0; v < 2; ++v) store(norms + v * width, totals[v]);
 }
 
 inline Floats adjustment(const Scoring& job, std::int32_t node, int lane) {
@@ -114,7 +115,7 @@ template <int Group, class Take>
     for (int k = 0; k < Group; ++k) take(list.nodes[k], totals[k][0], totals[k][1]);
   }
   if constexpr (Group > 1) {
-    if (list.count > 0) score_groups<Group / 2>(job, list, take);
+    if (list.count > 0) score_groups<(Group + 1) / 2>(job, list, take);
   }
 }
 

@@ -10,6 +10,7 @@ namespace somics::som {
 namespace {
 
 constexpr float infinity = std::numeric_limits<float>::infinity();
+constexpr float largest_screened = 1e15f;  // so that no sum of squares overflows
 
 constexpr auto lane_numbers = [] {
   std::array<RowIndex, simd::most_block_rows> numbers{};
@@ -49,7 +50,7 @@ void BlockSearch::load(std::span<const RowIndex> rows) {
       reader_.read(context_.rows, {consecutive ? rows[0] : 0, lanes_, 0, context_.rows.features,
                                    consecutive ? nullptr : rows_.data()});
   prefetch(0);
-  screen_.pack(batch_, table_.centre.data(), table_.scale, block_.data());
+  screen_.pack(batch_, table_.centre.data(), table_.scale, largest_screened, block_.data());
   gap_counts_.fill(0);
   discounted_ = false;
   if (reader_.missing()) fill_gaps();
