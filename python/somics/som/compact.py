@@ -53,6 +53,7 @@ class CompactTable:
         compact = Blocks(
             [points], points.shape, metric=metric, n_jobs=blocks.n_jobs, weights=span.weights
         )
+        # A lone block is opened only once, so this holds for every pass.
         compact.whole().implied_features = blocks.shape[1] - points.shape[1]
         self.ranges = Ranges(compact)
 
