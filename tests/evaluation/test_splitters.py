@@ -85,6 +85,15 @@ def test_groups_are_joined_to_the_rows_by_name(splitter):
         next(splitter.split(X, np.arange(12) % 2, [0, 1, 2] * 3))
 
 
+def test_many_single_rows_even_out_one_large_group():
+    groups, y = np.maximum(np.arange(30_000), 4999), np.arange(30_000) % 100 == 0
+    tests = [test for _, test in GroupedFolds().split(y, y, groups)]
+    assert sorted(np.concatenate(tests)) == list(range(30_000))
+    assert sum(groups[test].min() == 4999 for test in tests) == 1
+    assert np.ptp([y[test].sum() for test in tests]) <= 1
+    assert np.ptp([len(test) for test in tests]) <= 15
+
+
 def test_copies_join_groups_and_a_missing_group_joins_nothing():
     X = [[1, np.nan], [2, 0], [1, np.nan], [3, 0], [4, 0], [5, 0], [5, -0.0]]
     assert related_rows(X).tolist() == [0, 1, 0, 2, 3, 4, 4]

@@ -1,8 +1,9 @@
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.metrics import average_precision_score, roc_auc_score
 
-from somics.evaluation import positive_class, prediction_table
+from somics.evaluation import positive_class, prediction_table, probability_table
 
 
 def test_the_papers_figures():
@@ -26,6 +27,14 @@ def test_more_classes_take_turns():
     table = prediction_table(list("aabbcc"), list("abbbcb"))
     assert table["sensitivity"] == pytest.approx(2 / 3)
     assert table["specificity"] == pytest.approx(5 / 6)
+
+
+def test_tied_probabilities_are_scored_as_by_scikit_learn():
+    random = np.random.default_rng(0)
+    y, shares = random.integers(3, size=200), random.multinomial(4, [1 / 3] * 3, 200) / 4
+    table = probability_table(y, pd.DataFrame(shares))
+    assert table["roc_auc"] == pytest.approx(roc_auc_score(y, shares, multi_class="ovr"))
+    assert table["average_precision"] == pytest.approx(average_precision_score(y, shares))
 
 
 def test_a_model_may_never_answer():

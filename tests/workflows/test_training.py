@@ -173,6 +173,7 @@ def test_sampled_baselines_serve_only_folds_that_they_know_nothing_of(monkeypatc
 
 @pytest.mark.parametrize("model", ["neighborly", "mlmvn", "map"])
 @pytest.mark.parametrize("options", [{}, {"scale": "features", "select": 3}])
+@pytest.mark.filterwarnings("ignore:the class can be read")
 def test_folds_that_are_read_in_blocks_give_the_same(monkeypatch, model, options):
     X = noise(80)[0]
     options = options | {"labels": X["f0"] > 0, "model": model, "folds": 2}

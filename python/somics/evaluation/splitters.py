@@ -18,6 +18,8 @@ from somics.data.labels import categories, encode_classes, validate_labels
 
 Positions = NDArray[np.intp]
 
+_BUNDLES = 2000
+
 
 def related_rows(X: TableLike, groups: ArrayLike | None = None) -> Positions:
     """Number the sets of rows that must share a fold: those of one group, and identical ones.
@@ -83,9 +85,19 @@ class GroupedFolds(BaseCrossValidator):
             splitter = kind(self.n_splits, shuffle=True, random_state=self.random_state)
             yield from splitter.split(classes, classes)
             return
+        groups = self._bundled(groups, classes)
         folds = self._deal(groups, classes)[groups]
         for fold in range(self.n_splits):
             yield np.flatnonzero(folds != fold), np.flatnonzero(folds == fold)
+
+    def _bundled(self, groups: Positions, classes: Positions) -> Positions:
+        """Join a large class's single rows into random groups, since each is dealt in turn."""
+        alone, random = np.bincount(groups)[groups] == 1, check_random_state(self.random_state)
+        groups, bundles = groups.copy(), max(_BUNDLES, self.n_splits)
+        for code in np.flatnonzero(np.bincount(classes[alone]) > bundles):
+            rows = random.permutation(np.flatnonzero(alone & (classes == code)))
+            groups[rows] = np.resize(groups[rows[:bundles]], len(rows))
+        return _numbered(groups, len(groups))
 
     def _deal(self, groups: Positions, classes: Positions) -> Positions:
         """Give each group, the largest first, to the fold that has least of its classes."""

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike, NDArray
-from sklearn.metrics import average_precision_score, roc_auc_score
+from sklearn.metrics import roc_curve
 
 from somics.data.gate import count_rows
 from somics.data.labels import categories, validate_labels
@@ -83,7 +83,7 @@ def probability_table(
     answered = probabilities.notna().all(axis=1).to_numpy()
     truth, given = y[answered, None] == probabilities.columns.to_numpy(), probabilities[answered]
     turns = [
-        (roc_auc_score(present, scores), average_precision_score(present, scores))
+        _auc_and_average_precision(present, scores.to_numpy())
         for present, (name, scores) in zip(truth.T, given.items(), strict=True)
         if positive in (None, name) and 0 < present.sum() < len(present)
     ]
@@ -118,6 +118,15 @@ def with_spread(table: pd.DataFrame) -> pd.DataFrame:
     names = [name for name in table.columns if f"{name}_sd" in table]
     texts = {name: list(map(text, table[name], table[f"{name}_sd"])) for name in names}
     return table.drop(columns=[f"{name}_sd" for name in names]).assign(**texts)
+
+
+def _auc_and_average_precision(
+    present: NDArray[np.bool_], scores: np.ndarray
+) -> tuple[float, float]:
+    """Take both from one curve, so that the rows are sorted once."""
+    false, true, _ = roc_curve(present, scores, drop_intermediate=False)
+    found, mistaken = true[1:] * present.sum(), false[1:] * (~present).sum()
+    return float(np.trapezoid(true, false)), float(np.diff(true) @ (found / (found + mistaken)))
 
 
 def _share(flags: NDArray[np.bool_]) -> float:
