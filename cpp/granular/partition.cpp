@@ -67,13 +67,13 @@ void exchange_rows(MatrixView<const double> table, som::OnlineNodes& nodes, Team
       if (sizes[from] == 1) continue;
       const bool missing =
           read(as_rows(table), {i, 1, 0, table.columns}, {row[0], 1, row.length()});
-      kernels.distances(means.encounter(row[0], {0, count}, missing), costs[0]);
+      kernels.distances(means.against(row[0], {0, count}, missing), costs[0]);
       for (Index k = 0; k < count; ++k) costs[0][k] *= sizes[k] / (sizes[k] + (k == from ? -1 : 1));
       const Index to = kernels.first_minimum(costs[0], costs.length());
       if (costs[0][to] == costs[0][from]) continue;
       const double leave = -1 / --sizes[from], join = 1 / ++sizes[to];
-      kernels.pull(means.encounter(row[0], {from, from + 1}, missing), &leave, false);
-      kernels.pull(means.encounter(row[0], {to, to + 1}, missing), &join, false);
+      kernels.pull(means.against(row[0], {from, from + 1}, missing), &leave, false);
+      kernels.pull(means.against(row[0], {to, to + 1}, missing), &join, false);
       labels[i] = to;
       moved = true;
     }

@@ -41,7 +41,7 @@ void OnlineBlocks::prepare() {
 }
 
 void OnlineBlocks::measure(NodeRange range) {
-  const simd::RowAndNodes first = nodes_.encounter(rows_[0], range);
+  const simd::RowAndNodes first = nodes_.against(rows_[0], range);
   double* const from_first = squares_[0] + range.begin;
   kernels_.distances(first, from_first);
   alignas(64) double sums[tile][block_size];
@@ -75,7 +75,7 @@ void OnlineBlocks::catch_up(NodeRange range) {
     const NodeRange both{std::max(range.begin, moved_[i].begin),
                          std::min(range.end, moved_[i].end)};
     if (both.begin >= both.end) continue;
-    kernels_.pull(nodes_.encounter(chosen_rows_[i], both), shares_[i] + both.begin, nodes_.unit());
+    kernels_.pull(nodes_.against(chosen_rows_[i], both), shares_[i] + both.begin, nodes_.unit());
   }
 }
 

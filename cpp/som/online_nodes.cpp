@@ -49,11 +49,11 @@ double OnlineNodes::learn(const Rows& rows, std::span<const RowIndex> order,
                                                  [](double value) { return std::isnan(value); })
                                  : 0;
       if (gaps == features_) continue;
-      kernels_.distances(encounter(block[i], {0, count_}, gaps > 0), squares[0]);
+      kernels_.distances(against(block[i], {0, count_}, gaps > 0), squares[0]);
       const Index winner = kernels_.first_minimum(squares[0], squares.length());
       error += rows.over_all_features(squares[0][winner], gaps);
       const NodeRange moved = neighborhood(winner, shares[0]);
-      kernels_.pull(encounter(block[i], moved, gaps > 0), shares[0] + moved.begin, unit_);
+      kernels_.pull(against(block[i], moved, gaps > 0), shares[0] + moved.begin, unit_);
     }
   }
   return error;

@@ -55,7 +55,7 @@ class OnlineNodes {
                Team& team);
 
   // A padded row against some of the nodes. `missing` says whether it may hold NaN.
-  simd::RowAndNodes encounter(const double* row, NodeRange nodes, bool missing = false) {
+  simd::RowAndNodes against(const double* row, NodeRange nodes, bool missing = false) {
     return {row, weights_[nodes.begin], nodes.end - nodes.begin, weights_.length(), missing};
   }
 

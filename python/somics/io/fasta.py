@@ -54,7 +54,7 @@ def _from_first_record(start: bytes) -> bytes:
 
 
 def _blocks(file: IO[bytes]) -> Iterator[bytes]:
-    """Yield runs of whole records, which end with a line end. Line by line is several times slower."""
+    """Yield runs of whole records, with their line ends. Line by line is several times slower."""
     block = _from_first_record(file.read(_BLOCK_BYTES) + file.readline())
     if not block.startswith(b">"):
         raise InputError("is not FASTA: it does not start with '>'")
