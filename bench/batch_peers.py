@@ -1,8 +1,12 @@
 """The other batch maps, each set to the same neighbourhood widths as BatchSOM's default."""
 
+import os
+from functools import cache
+
 import numpy as np
 
 from cases import Case
+from somics import _core
 
 LAST_WIDTH = 0.5
 
@@ -30,8 +34,17 @@ def xpysom(X: np.ndarray, case: Case) -> np.ndarray:
 
 
 def faiss_winners(X: np.ndarray, nodes: np.ndarray) -> np.ndarray:
-    import faiss
-
-    index = faiss.IndexFlatL2(nodes.shape[1])
+    index = _faiss().IndexFlatL2(nodes.shape[1])
     index.add(nodes)
     return index.search(X, 1)[1]
+
+
+@cache
+def _faiss():
+    """Load faiss. Its own OpenBLAS is old, and would fall back to SSE on a newer CPU."""
+    cores = {"avx512": "SkylakeX", "avx2": "Haswell"}
+    if core := cores.get(_core.supported_instruction_sets()[-1]):
+        os.environ["OPENBLAS_CORETYPE"] = core
+    import faiss
+
+    return faiss

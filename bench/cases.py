@@ -51,8 +51,8 @@ def clustered(rows: int, features: int, seed: int = 0, rank: int = 8) -> np.ndar
     """30 Gaussian clusters of this rank, embedded, scaled to unit variance, plus noise."""
     random = np.random.default_rng(seed)
     rank = min(rank, features)
-    centres = 2 * random.standard_normal((30, rank))
-    latent = centres[random.integers(30, size=rows)] + random.standard_normal((rows, rank))
+    centers = 2 * random.standard_normal((30, rank))
+    latent = centers[random.integers(30, size=rows)] + random.standard_normal((rows, rank))
     table = latent.astype(np.float32) @ random.standard_normal((rank, features), dtype=np.float32)
     table /= table.std(axis=0)
     table += np.float32(0.1) * random.standard_normal(table.shape, dtype=np.float32)

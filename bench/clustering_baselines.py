@@ -46,12 +46,12 @@ def rough_fuzzy_c_means(X: np.ndarray, count: int, seed: int) -> np.ndarray:
 
 def _rough_fuzzy_distances(X: np.ndarray, count: int, random: np.random.RandomState) -> np.ndarray:
     lower_weight = 0.95
-    centres = kmeans_plusplus(X, count, random_state=random)[0]
+    centers = kmeans_plusplus(X, count, random_state=random)[0]
     # A centre on a row would give that row all of its fuzzy weight, so start from the means.
-    nearest = cdist(X, centres).argmin(axis=1)
-    centres = np.array([X[nearest == k].mean(axis=0) for k in range(count)])
+    nearest = cdist(X, centers).argmin(axis=1)
+    centers = np.array([X[nearest == k].mean(axis=0) for k in range(count)])
     for _ in range(30):
-        squares = np.maximum(cdist(X, centres, "sqeuclidean"), 1e-12)
+        squares = np.maximum(cdist(X, centers, "sqeuclidean"), 1e-12)
         fuzzy = 1 / squares / (1 / squares).sum(axis=1, keepdims=True)
         zone = np.maximum((fuzzy**2 * squares).sum(axis=0) / (fuzzy**2).sum(axis=0), 1e-12)
         possible = 1 / (1 + squares / zone)
@@ -62,13 +62,13 @@ def _rough_fuzzy_distances(X: np.ndarray, count: int, random: np.random.RandomSt
         parts = [(lower_weight, lower * possible**2), (1 - lower_weight, boundary * fuzzy**2)]
         weights = sum(share * part / np.maximum(part.sum(axis=0), 1e-300) for share, part in parts)
         totals = weights.sum(axis=0)[:, None]
-        before, centres = (
-            centres,
-            np.divide(weights.T @ X, totals, centres.copy(), where=totals > 0),
+        before, centers = (
+            centers,
+            np.divide(weights.T @ X, totals, centers.copy(), where=totals > 0),
         )
-        if np.allclose(before, centres, atol=1e-4):
+        if np.allclose(before, centers, atol=1e-4):
             break
-    return cdist(X, centres, "sqeuclidean")
+    return cdist(X, centers, "sqeuclidean")
 
 
 BASELINES = {

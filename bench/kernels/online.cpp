@@ -46,14 +46,14 @@ void approximations(benchmark::State& state) {
 BENCHMARK(approximations)->ArgsProduct({{0, 1}, {0, 1}});
 
 // Arguments: the rows and the features.
-void granular_centres(benchmark::State& state) {
+void granular_centers(benchmark::State& state) {
   const auto table = uniform(state.range(0), state.range(1));
   granular::Options options;
   options.clusters = 4;
   Team team(1);
-  for (auto _ : state) benchmark::DoNotOptimize(granular::find_centres(table, options, team));
+  for (auto _ : state) benchmark::DoNotOptimize(granular::find_centers(table, options, team));
 }
-BENCHMARK(granular_centres)->Args({110, 54'675})->Args({54'675, 110});
+BENCHMARK(granular_centers)->Args({110, 54'675})->Args({54'675, 110});
 
 }  // namespace
 }  // namespace somics

@@ -44,10 +44,10 @@ BENCHMARK(winner_search)
 
 void covariance_sums(benchmark::State& state) {
   const auto table = uniform(20'000, state.range(0), 1);
-  const std::vector<double> centre(table.columns), scale(table.columns, 0x1p20);
+  const std::vector<double> center(table.columns), scale(table.columns, 0x1p20);
   Team team(1);
   for (auto _ : state) {
-    benchmark::DoNotOptimize(stats::product_sums(rows_of(table), {centre, scale}, team));
+    benchmark::DoNotOptimize(stats::product_sums(rows_of(table), {center, scale}, team));
   }
 }
 BENCHMARK(covariance_sums)->ArgName("features")->Arg(16)->Arg(136)->Unit(benchmark::kMillisecond);

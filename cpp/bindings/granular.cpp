@@ -14,7 +14,7 @@ void bind_granular(py::module_ module) {
       .finalize();
 
   module.def(
-      "find_centres",
+      "find_centers",
       [](const Array<double>& X, int threads, Index clusters, Index starts, bool condense,
          Index epochs, double learning_rate, bool fuzzy_init, NodeDistance node_distance, bool unit,
          std::uint64_t seed) {
@@ -24,7 +24,7 @@ void bind_granular(py::module_ module) {
         const granular::LearningOptions learning{epochs, learning_rate, fuzzy_init, node_distance};
         const granular::Options options{clusters, starts, condense, learning, unit, seed};
         return to_array(
-            run(threads, [&](Team& team) { return granular::find_centres(table, options, team); }));
+            run(threads, [&](Team& team) { return granular::find_centers(table, options, team); }));
       },
       "X"_a, "threads"_a, py::kw_only(), "clusters"_a, "starts"_a, "condense"_a, "epochs"_a,
       "learning_rate"_a, "fuzzy_init"_a, "node_distance"_a, "unit"_a, "seed"_a);

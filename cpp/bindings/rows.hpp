@@ -36,10 +36,10 @@ inline std::span<const RowIndex> row_picks(const Array<RowIndex>& array, const R
   return picks;
 }
 
-inline stats::FixedPoint fixed_point(const Array<double>& centre, const Array<double>& scale,
+inline stats::FixedPoint fixed_point(const Array<double>& center, const Array<double>& scale,
                                      Index features) {
-  require(centre.size() == features && scale.size() == features, "expected one value per feature");
-  return {vector_view(centre), vector_view(scale)};
+  require(center.size() == features && scale.size() == features, "expected one value per feature");
+  return {vector_view(center), vector_view(scale)};
 }
 
 // The sum in units of 2^-1074.

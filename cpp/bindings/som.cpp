@@ -50,11 +50,11 @@ void bind_som(py::module_ module) {
       });
 
   module.def("batch_totals", [](const TableRows& rows, const Array<double>& weights,
-                                const Nodes& hints, const Array<double>& centre,
+                                const Nodes& hints, const Array<double>& center,
                                 const Array<double>& scale, bool missing, int threads) {
     const auto nodes = nodes_for(rows, weights);
     const auto near = indices(hints, rows.view.count, nodes.rows);
-    const auto fixed = fixed_point(centre, scale, nodes.columns);
+    const auto fixed = fixed_point(center, scale, nodes.columns);
     auto totals = run(threads, [&](Team& team) {
       return som::batch_totals(rows.view, nodes, near, fixed, missing, team);
     });
@@ -64,7 +64,7 @@ void bind_som(py::module_ module) {
 
   module.def(
       "batch_update",
-      [](const Array<double>& weights, const Array<std::int64_t>& sums, const Array<double>& centre,
+      [](const Array<double>& weights, const Array<std::int64_t>& sums, const Array<double>& center,
          const Array<double>& scale, const som::Lattice& lattice, int threads, bool gaussian,
          double radius, double rate) {
         const auto nodes = matrix_view(weights);
@@ -73,12 +73,12 @@ void bind_som(py::module_ module) {
         require(nodes.rows == lattice.nodes() && totals.rows == nodes.rows &&
                     (counts == 1 || counts == nodes.columns) && radius >= 0,
                 "the sums do not fit the map");
-        const auto fixed = fixed_point(centre, scale, nodes.columns);
+        const auto fixed = fixed_point(center, scale, nodes.columns);
         return to_array(run(threads, [&](Team& team) {
           return som::batch_update(nodes, totals, fixed, lattice, {gaussian, radius, rate}, team);
         }));
       },
-      "weights"_a, "sums"_a, "centre"_a, "scale"_a, "lattice"_a, "threads"_a, py::kw_only(),
+      "weights"_a, "sums"_a, "center"_a, "scale"_a, "lattice"_a, "threads"_a, py::kw_only(),
       "gaussian"_a, "radius"_a, "rate"_a);
 
   module.def("cluster_nodes", [](const Array<double>& weights, const Array<double>& hits,

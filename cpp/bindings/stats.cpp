@@ -68,10 +68,10 @@ TableRows make_rows(const py::object& values, const OptionalArray& scaling,
   return rows;
 }
 
-stats::CentredRows centred_rows(const TableRows& rows, const Array<RowIndex>& order,
-                                const Array<double>& centre) {
-  require(centre.size() == rows.view.features, "expected one value per feature");
-  return {rows.view, row_picks(order, rows.view), vector_view(centre)};
+stats::CenteredRows centered_rows(const TableRows& rows, const Array<RowIndex>& order,
+                                  const Array<double>& center) {
+  require(center.size() == rows.view.features, "expected one value per feature");
+  return {rows.view, row_picks(order, rows.view), vector_view(center)};
 }
 
 }  // namespace
@@ -92,9 +92,9 @@ void bind_stats(py::module_ module) {
       .def_readonly("weights", &TableRows::weights)
       .def_readonly("scaling", &TableRows::scaling);
 
-  module.def("unit_scaling", [](const TableRows& rows, bool centre, int threads) {
+  module.def("unit_scaling", [](const TableRows& rows, bool center, int threads) {
     return to_array(
-        run(threads, [&](Team& team) { return stats::unit_scaling(rows.view, centre, team); }));
+        run(threads, [&](Team& team) { return stats::unit_scaling(rows.view, center, team); }));
   });
 
   module.def("row_hashes", [](const TableRows& rows, std::uint64_t seed, int threads) {
@@ -112,17 +112,17 @@ void bind_stats(py::module_ module) {
   });
 
   module.def("column_sums",
-             [](const TableRows& rows, const Array<double>& centre, const Array<double>& scale,
+             [](const TableRows& rows, const Array<double>& center, const Array<double>& scale,
                 bool missing, bool squared, int threads) {
-               const auto fixed = fixed_point(centre, scale, rows.view.features);
+               const auto fixed = fixed_point(center, scale, rows.view.features);
                return to_array(run(threads, [&](Team& team) {
                  return stats::group_sums(rows.view, fixed, {1, missing, squared}, {}, team).values;
                }));
              });
 
-  module.def("product_sums", [](const TableRows& rows, const Array<double>& centre,
+  module.def("product_sums", [](const TableRows& rows, const Array<double>& center,
                                 const Array<double>& scale, int threads) {
-    const auto fixed = fixed_point(centre, scale, rows.view.features);
+    const auto fixed = fixed_point(center, scale, rows.view.features);
     return to_array(
         run(threads, [&](Team& team) { return stats::product_sums(rows.view, fixed, team); }));
   });
@@ -134,15 +134,15 @@ void bind_stats(py::module_ module) {
   });
 
   module.def("gram_matrix", [](const TableRows& rows, const Array<RowIndex>& order,
-                               const Array<double>& centre, int threads) {
-    const auto table = centred_rows(rows, order, centre);
+                               const Array<double>& center, int threads) {
+    const auto table = centered_rows(rows, order, center);
     return to_array(run(threads, [&](Team& team) { return stats::gram_matrix(table, team); }));
   });
 
   module.def("combine_rows",
-             [](const TableRows& rows, const Array<RowIndex>& order, const Array<double>& centre,
+             [](const TableRows& rows, const Array<RowIndex>& order, const Array<double>& center,
                 const Array<double>& coefficients, int threads) {
-               const auto table = centred_rows(rows, order, centre);
+               const auto table = centered_rows(rows, order, center);
                const auto mixes = matrix_view(coefficients);
                require(mixes.rows > 0 && mixes.columns == order.size(), "bad coefficients");
                return to_array(run(

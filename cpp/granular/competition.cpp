@@ -50,7 +50,7 @@ std::vector<std::int32_t> best_start(MatrixView<const double> table, const Optio
 
 }  // namespace
 
-Matrix<double> find_centres(MatrixView<const double> table, const Options& options, Team& team) {
+Matrix<double> find_centers(MatrixView<const double> table, const Options& options, Team& team) {
   Random random(options.seed);
   const Index enough = rows_per_cluster * options.clusters;
   const bool sampled = options.condense && table.rows > enough;

@@ -18,6 +18,6 @@ struct Options {
 
 // Returns the centres, clusters x features. `table` is rows x features, with NaN for a missing
 // value; each row must have an observed one.
-Matrix<double> find_centres(MatrixView<const double> table, const Options& options, Team& team);
+Matrix<double> find_centers(MatrixView<const double> table, const Options& options, Team& team);
 
 }  // namespace somics::granular

@@ -134,15 +134,15 @@ void add_hashes(const Batch& shared, const std::uint64_t* keys, std::uint64_t* h
 }
 
 template <class V>
-V standardized(V value, V centre, V scale) {
-  const V offset = value - centre;
+V standardized(V value, V center, V scale) {
+  const V offset = value - center;
   return offset == offset ? offset * scale : 0.0;
 }
 
-void standardize(const Batch& shared, const double* centre, const double* scale) {
+void standardize(const Batch& shared, const double* center, const double* scale) {
   const Batch batch = shared;  // a local copy cannot alias the stores
   sweep<width>(batch.features, [&]<int L>(Index j) {
-    const auto shift = load<L>(centre + j), factor = load<L>(scale + j);
+    const auto shift = load<L>(center + j), factor = load<L>(scale + j);
     for (Index i = 0; i < batch.rows; ++i) {
       double* at = batch.values + i * batch.stride + j;
       store(at, standardized(load<L>(at), shift, factor));
@@ -151,7 +151,7 @@ void standardize(const Batch& shared, const double* centre, const double* scale)
 }
 
 template <bool Weighted>
-void add_rounded_as(const Batch& shared, const double* centre, const double* scale,
+void add_rounded_as(const Batch& shared, const double* center, const double* scale,
                     const std::int32_t* targets, bool squared, std::int64_t* sums,
                     Index sums_stride) {
   const Batch batch = shared;
@@ -161,17 +161,17 @@ void add_rounded_as(const Batch& shared, const double* centre, const double* sca
     const double* row = batch.values + i * batch.stride;
     std::int64_t* sum = sums + targets[i] * sums_stride;
     sweep<width>(batch.features, [&]<int L>(Index j) {
-      const auto value = standardized(load<L>(row + j), load<L>(centre + j), load<L>(scale + j));
+      const auto value = standardized(load<L>(row + j), load<L>(center + j), load<L>(scale + j));
       const auto term = squared ? value * value : value;
       add_integers<L>(sum + j, biased_integers<L>(Weighted ? term * weight : term) - rounder_bits);
     });
   }
 }
 
-void add_rounded(const Batch& batch, const double* centre, const double* scale,
+void add_rounded(const Batch& batch, const double* center, const double* scale,
                  const std::int32_t* targets, bool squared, std::int64_t* sums, Index sums_stride) {
   const auto add = batch.weights ? add_rounded_as<true> : add_rounded_as<false>;
-  add(batch, centre, scale, targets, squared, sums, sums_stride);
+  add(batch, center, scale, targets, squared, sums, sums_stride);
 }
 
 void count_observed(const Batch& shared, const std::int32_t* targets, std::int64_t* counts,

@@ -37,14 +37,14 @@ struct RowKernels {
   // Adds to hashes[i] a hash of each value of row i and its feature's key. Overwrites the batch.
   void (*add_hashes)(const Batch&, const std::uint64_t* keys, std::uint64_t* hashes);
 
-  // value = (value - centre) * scale, or 0 where the value or the centre is NaN. Here and below,
-  // `centre` and `scale` have a value per feature.
-  void (*standardize)(const Batch&, const double* centre, const double* scale);
+  // value = (value - center) * scale, or 0 where the value or the centre is NaN. Here and below,
+  // `center` and `scale` have a value per feature.
+  void (*standardize)(const Batch&, const double* center, const double* scale);
 
   // Adds each standardized value (or its square), times the row's weight and rounded to an integer,
   // to row targets[i] of `sums`. A negative target skips the row. What is rounded must be below
   // 2^51 in size.
-  void (*add_rounded)(const Batch&, const double* centre, const double* scale,
+  void (*add_rounded)(const Batch&, const double* center, const double* scale,
                       const std::int32_t* targets, bool squared, std::int64_t* sums,
                       Index sums_stride);
 

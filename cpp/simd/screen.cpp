@@ -37,16 +37,16 @@ Floats narrow(Doubles low, Doubles high, std::integer_sequence<int, Lane...>) {
                                  __builtin_convertvector(high, Half), Lane...);
 }
 
-void pack(const Batch& shared, const double* centre, double scale, float bound, float* block) {
+void pack(const Batch& shared, const double* center, double scale, float bound, float* block) {
   const Batch batch = shared;  // a local copy cannot alias the stores
   for (Index j = 0; j < batch.features; j += width) {
-    const Doubles centre_low = load(centre + j), centre_high = load(centre + j + width / 2);
+    const Doubles center_low = load(center + j), center_high = load(center + j + width / 2);
     for (int first = 0; first < block_rows; first += width) {
       Floats square[width];
       for (int i = 0; i < width; ++i) {
         const double* row = batch.values + (first + i) * batch.stride + j;
         const Floats values =
-            narrow((load(row) - centre_low) * scale, (load(row + width / 2) - centre_high) * scale,
+            narrow((load(row) - center_low) * scale, (load(row + width / 2) - center_high) * scale,
                    std::make_integer_sequence<int, width>{});
         square[i] = max(broadcast(-bound), min(broadcast(bound), values));
       }

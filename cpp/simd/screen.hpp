@@ -48,9 +48,9 @@ struct Tiles {
 struct ScreenKernels {
   Index block_rows;
 
-  // Fills a block with (value - centre) * scale, clamped to +-bound; NaN stays. The batch has
+  // Fills a block with (value - center) * scale, clamped to +-bound; NaN stays. The batch has
   // block_rows rows.
-  void (*pack)(const Batch&, const double* centre, double scale, float bound, float* block);
+  void (*pack)(const Batch&, const double* center, double scale, float bound, float* block);
 
   // Fills the two arrays of Gaps. The counts must start at 0.
   void (*find_gaps)(const float* block, Index features, std::int32_t* counts, std::int32_t* lists);

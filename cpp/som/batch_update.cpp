@@ -143,7 +143,7 @@ Matrix<double> batch_update(MatrixView<const double> weights, MatrixView<const s
       const double *totals = &smoothed(k, 0), *counts = totals + features;
       double* node = &updated(first_node + k, 0);
       const auto move = [&](Index j, double count) {
-        const double mean = fixed.centre[j] + totals[j] / count * units[j];
+        const double mean = fixed.center[j] + totals[j] / count * units[j];
         node[j] = rate == 1 ? mean : node[j] + rate * (mean - node[j]);
       };
       if (smoothed.columns > features + 1) {

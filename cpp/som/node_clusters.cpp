@@ -67,7 +67,7 @@ NodeIndex root_of(std::vector<NodeIndex>& parent, NodeIndex node) {
 void merge_by_ward(MatrixView<const double> weights, std::span<const double> hits,
                    Neighbours neighbours, Index clusters, std::vector<NodeIndex>& parent,
                    Team& team) {
-  Matrix<double> centres(weights);
+  Matrix<double> centers(weights);
   std::vector<double> sizes(hits.begin(), hits.end());
   std::vector<Index> changed_at(weights.rows);
   MinHeap<double, NodeIndex, NodeIndex, Index> offers;  // cost, the pair, when it was priced
@@ -81,7 +81,7 @@ void merge_by_ward(MatrixView<const double> weights, std::span<const double> hit
     others.erase(std::unique(others.begin(), others.end()), others.end());
     for (const NodeIndex b : others) {
       const double weight = sizes[a] * sizes[b] / (sizes[a] + sizes[b]);
-      offers.emplace(weight * squared_distance(centres, a, b), std::min(a, b), std::max(a, b), now);
+      offers.emplace(weight * squared_distance(centers, a, b), std::min(a, b), std::max(a, b), now);
     }
   };
   for (NodeIndex node = 0; node < weights.rows; ++node) price_merges(node);
@@ -93,8 +93,8 @@ void merge_by_ward(MatrixView<const double> weights, std::span<const double> hit
     if (priced_at < std::max(changed_at[a], changed_at[b])) continue;
     team.checkpoint();
     const double share = sizes[b] / (sizes[a] + sizes[b]);
-    for (Index j = 0; j < centres.columns; ++j) {
-      centres(a, j) += share * (centres(b, j) - centres(a, j));
+    for (Index j = 0; j < centers.columns; ++j) {
+      centers(a, j) += share * (centers(b, j) - centers(a, j));
     }
     sizes[a] += sizes[b];
     parent[b] = a;

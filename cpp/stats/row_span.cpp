@@ -10,21 +10,21 @@ constexpr Index slice = 128;  // features at a time
 
 // Calls visit(batch, first_feature) on all rows of each slice in [begin, end).
 template <class Visit>
-void for_slices(const CentredRows& table, Index begin, Index end, Visit visit) {
+void for_slices(const CenteredRows& table, Index begin, Index end, Visit visit) {
   const std::vector<double> ones(slice, 1.0);
   // A stride that is not a power of two keeps a column from falling into one cache set.
   BatchReader reader(std::ssize(table.order), slice + 1);
   for (Index first = begin; first < end; first += slice) {
     const auto batch = reader.read(table.rows, {0, std::ssize(table.order), first,
                                                 std::min(slice, end - first), table.order.data()});
-    simd::kernels<simd::RowKernels>().standardize(batch, &table.centre[first], ones.data());
+    simd::kernels<simd::RowKernels>().standardize(batch, &table.center[first], ones.data());
     visit(batch, first);
   }
 }
 
 }  // namespace
 
-Matrix<double> gram_matrix(const CentredRows& table, Team& team) {
+Matrix<double> gram_matrix(const CenteredRows& table, Team& team) {
   constexpr Index band = 16;
   const auto multiply = simd::kernels<simd::ProductKernels>().add_product;
   const Index count = std::ssize(table.order), padded = round_up(count, band);
@@ -61,7 +61,7 @@ Matrix<double> gram_matrix(const CentredRows& table, Team& team) {
   return gram;
 }
 
-Matrix<double> combine_rows(const CentredRows& table, MatrixView<const double> coefficients,
+Matrix<double> combine_rows(const CenteredRows& table, MatrixView<const double> coefficients,
                             Team& team) {
   const auto multiply = simd::kernels<simd::ProductKernels>().add_product;
   Matrix<double> result(coefficients.rows, table.rows.features);

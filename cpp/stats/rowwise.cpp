@@ -9,13 +9,13 @@
 
 namespace somics::stats {
 
-Matrix<double> unit_scaling(const Rows& rows, bool centre, Team& team) {
+Matrix<double> unit_scaling(const Rows& rows, bool center, Team& team) {
   constexpr double missing = std::numeric_limits<double>::quiet_NaN();
   const auto moments_of = simd::kernels<simd::RowKernels>().moments;
   Matrix<double> scaling(rows.count, 2);
   const auto scale_row = [&](Index i, const double* row) {
     double offset = 0;
-    if (centre) {
+    if (center) {
       // Measured from one of its own values, a constant row has exactly that value as its mean.
       const double* observed =
           std::find_if(row, row + rows.features - 1, [](double x) { return !std::isnan(x); });

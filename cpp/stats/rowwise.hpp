@@ -13,7 +13,7 @@ namespace somics::stats {
 // if asked.
 // A row with missing values gets the length that its observed share of the features would have.
 // The scale of a row with no direction is NaN, so it reads as wholly missing.
-Matrix<double> unit_scaling(const Rows& rows, bool centre, Team& team);
+Matrix<double> unit_scaling(const Rows& rows, bool center, Team& team);
 
 // A hash of each row's values. Sorting by it orders rows by their content alone.
 std::vector<std::uint64_t> row_hashes(const Rows& rows, std::uint64_t seed, Team& team);

@@ -95,7 +95,7 @@ Extent measure_extent(const Rows& rows, Index ranks, Team& team) {
 GroupSums::GroupSums(FixedPoint fixed, GroupOptions options, Index parts)
     : fixed_(fixed),
       options_(options),
-      width_(std::ssize(fixed.centre) + (options.missing ? std::ssize(fixed.centre) : 1)),
+      width_(std::ssize(fixed.center) + (options.missing ? std::ssize(fixed.center) : 1)),
       parts_(parts),
       allocated_(parts) {}
 
@@ -104,8 +104,8 @@ void GroupSums::add(Index part, const simd::Batch& batch, const std::int32_t* gr
   std::call_once(allocated_[part], [&] { parts_[part] = {options_.groups, width_}; });
   const auto kernels = simd::kernels<simd::RowKernels>();
   std::int64_t* sums = &parts_[part](0, first_feature);
-  std::int64_t* counts = sums + fixed_.centre.size();
-  kernels.add_rounded(batch, &fixed_.centre[first_feature], &fixed_.scale[first_feature], group_of,
+  std::int64_t* counts = sums + fixed_.center.size();
+  kernels.add_rounded(batch, &fixed_.center[first_feature], &fixed_.scale[first_feature], group_of,
                       options_.squared, sums, width_);
   if (options_.missing) return kernels.count_observed(batch, group_of, counts, width_);
   if (first_feature > 0) return;
@@ -151,7 +151,7 @@ Matrix<std::int64_t> product_sums(const Rows& rows, FixedPoint fixed, Team& team
   std::vector parts(team.size(), Matrix<std::int64_t>(padded, padded));
   team.for_ranges(rows.count, grain, [&](Index begin, Index end, int worker) {
     const auto add = [&](const simd::Batch& batch, Index, bool) {
-      kernels.standardize(batch, fixed.centre.data(), fixed.scale.data());
+      kernels.standardize(batch, fixed.center.data(), fixed.scale.data());
       if (batch.weights) weigh_for_products(batch);
       kernels.add_rounded_products(batch, parts[worker].values.data());
     };

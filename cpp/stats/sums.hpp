@@ -16,9 +16,9 @@
 
 namespace somics::stats {
 
-// Feature j is summed as (value - centre[j]) * scale[j]. Each scale is a power of two.
+// Feature j is summed as (value - center[j]) * scale[j]. Each scale is a power of two.
 struct FixedPoint {
-  std::span<const double> centre, scale;
+  std::span<const double> center, scale;
 };
 
 struct alignas(64) Extent {

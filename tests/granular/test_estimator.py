@@ -102,14 +102,14 @@ def test_units_do_not_matter():
     assert_allclose(plain.dependency_[plain.labels_], scaled.dependency_[scaled.labels_], atol=1e-6)
 
 
-def test_certainty_falls_from_a_centre_to_a_border():
+def test_certainty_falls_from_a_center_to_a_border():
     som = GranularSOM(2).fit([[-1.0], [1], [9], [11]])
     assert_allclose(som.certainty([[0], [2], [5]]), [1, 0.75, 0])
     assert_array_equal(GranularSOM(1).fit(X).certainty_, 0)
 
 
 @pytest.mark.parametrize("metric", ["euclidean", "cosine", "correlation"])
-def test_a_row_of_the_fit_is_left_out_of_its_own_centre(metric):
+def test_a_row_of_the_fit_is_left_out_of_its_own_center(metric):
     table = X[:30]
     som = GranularSOM(metric=metric).fit(table)
     rows = normalized(metric, table)
@@ -136,7 +136,7 @@ def test_an_extreme_value_takes_no_cluster():
 
 
 @pytest.mark.parametrize("metric", ["euclidean", "correlation"])
-def test_an_assignment_holds_the_two_nearest_centres(metric):
+def test_an_assignment_holds_the_two_nearest_centers(metric):
     som = GranularSOM(metric=metric).fit(X)
     found, distances = (
         som.assign(X * 1.01 + 0.1),

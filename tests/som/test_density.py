@@ -12,7 +12,7 @@ from reference import density as reference
 from somics import BatchSOM
 from somics.data import as_table
 from somics.som.density import merge_by_density
-from somics.som.rare import fit_with_rare_rows
+from somics.som.rare import _clumps, fit_with_rare_rows
 from somics.som.valleys import judge_splits
 
 
@@ -78,3 +78,10 @@ def test_noise_has_no_clear_split_and_blobs_have_their_number(grouping, size):
     assert clear_splits(rng.uniform(size=size), grouping) == []
     blobs = make_blobs(size[0], size[1], centers=3, random_state=1)[0]
     assert clear_splits(blobs, grouping)[-1] == 3
+
+
+def test_a_clump_is_the_ten_nearest_rows_and_ties_go_to_the_first():
+    rows = np.random.default_rng(0).integers(4, size=(60, 3)).astype(float)
+    distances = np.square(rows[20:50, None] - rows).sum(axis=2)
+    expected = distances.argsort(kind="stable")[:, :10]
+    np.testing.assert_array_equal(_clumps(rows, slice(20, 50)), expected)

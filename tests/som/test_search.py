@@ -81,8 +81,8 @@ def test_ties_and_duplicates_go_to_the_lowest_node(instruction_set, seed, featur
 @pytest.mark.parametrize("missing", [0, 0.05])
 def test_nodes_closer_than_float32_can_tell(instruction_set, features, missing):
     random = np.random.default_rng(1)
-    X, centres = np.split(low_rank(random, 2050, features, noise=0.001), [2000])
-    nodes = centres.repeat(5, axis=0) + 1e-7 * random.normal(size=(250, features))
+    X, centers = np.split(low_rank(random, 2050, features, noise=0.001), [2000])
+    nodes = centers.repeat(5, axis=0) + 1e-7 * random.normal(size=(250, features))
     X[random.random(X.shape) < missing] = np.nan
     assert_brute_force(X, nodes, reference.winners(X, nodes).astype(np.int32), exact_ties=True)
 

@@ -50,7 +50,7 @@ void BlockSearch::load(std::span<const RowIndex> rows) {
       reader_.read(context_.rows, {consecutive ? rows[0] : 0, lanes_, 0, context_.rows.features,
                                    consecutive ? nullptr : rows_.data()});
   prefetch(0);
-  screen_.pack(batch_, table_.centre.data(), table_.scale, largest_screened, block_.data());
+  screen_.pack(batch_, table_.center.data(), table_.scale, largest_screened, block_.data());
   gap_counts_.fill(0);
   discounted_ = false;
   if (reader_.missing()) fill_gaps();
@@ -175,7 +175,7 @@ simd::NodeList BlockSearch::reachable_nodes() {
     reach[lane] = std::sqrt(std::max(norms_[lane] + 2 * reach[lane], 0.0f));
     floor[lane] = (1 - 2 * coarse.error) * norms_[lane] - table_.underflow;
   }
-  discount_gaps({&table_.all[table_.groups], table_.centre_tiles});
+  discount_gaps({&table_.all[table_.groups], table_.center_tiles});
   screen_.score(scoring(coarse), {&table_.all[table_.nodes], table_.groups}, table_.slack.data(),
                 scores_.data(), unused.data());
   const Index groups = screen_.reachable(scores_.data(), table_.radii.data(), table_.groups,

@@ -39,9 +39,9 @@ AlignedVector<double> padded_weights(MatrixView<const double> weights) {
 NodeTable::NodeTable(MatrixView<const double> weights, bool prune, Team& team)
     : nodes(weights.rows),
       groups(ceil_div(nodes, tile)),
-      centre_tiles(ceil_div(groups, tile)),
+      center_tiles(ceil_div(groups, tile)),
       exact(padded_weights(weights)),
-      centre(round_up(weights.columns, simd::row_padding)),
+      center(round_up(weights.columns, simd::row_padding)),
       full(allocate(nodes + groups, weights.columns,
                     5 * (weights.columns + 8) / (0x1p24f - weights.columns))),
       slack(nodes + groups),
@@ -50,7 +50,7 @@ NodeTable::NodeTable(MatrixView<const double> weights, bool prune, Team& team)
   const Index features = weights.columns;
   std::iota(all.begin(), all.end(), 0);
 
-  Row mean(centre.data(), features);
+  Row mean(center.data(), features);
   for (Index node = 0; node < nodes; ++node) mean += ConstRow(&weights(node, 0), features);
   mean /= nodes;
   double extent = 0;
@@ -70,17 +70,17 @@ NodeTable::NodeTable(MatrixView<const double> weights, bool prune, Team& team)
                   : std::vector(all.begin(), all.begin() + nodes);
   members.resize(groups * tile, members.back());
   members.insert(members.end(), all.begin() + nodes, all.end());
-  members.resize((groups + centre_tiles) * tile, members.back());
+  members.resize((groups + center_tiles) * tile, members.back());
   if (!prune) return;
   team.for_ranges(groups, ceil_div(4 * grain, tile),
-                  [&](Index begin, Index end, int) { enter_centres(begin, end); });
+                  [&](Index begin, Index end, int) { enter_centers(begin, end); });
 }
 
 Matrix<double> NodeTable::standardized(std::span<const NodeIndex> which) const {
   Matrix<double> values(std::ssize(which), full.features);
-  const ConstRow mean(centre.data(), values.columns);
+  const ConstRow mean(center.data(), values.columns);
   for (Index k = 0; k < values.rows; ++k) {
-    const ConstRow node(&exact[which[k] * centre.size()], values.columns);
+    const ConstRow node(&exact[which[k] * center.size()], values.columns);
     Row(&values(k, 0), values.columns) = (node - mean) * scale;
   }
   return values;
@@ -114,18 +114,18 @@ void NodeTable::enter(Index first, MatrixView<const double> values) {
   }
 }
 
-void NodeTable::enter_centres(Index begin, Index end) {
-  Matrix<double> centres(end - begin, full.features);
+void NodeTable::enter_centers(Index begin, Index end) {
+  Matrix<double> centers(end - begin, full.features);
   for (Index group = begin; group < end; ++group) {
     const auto values = standardized(std::span(members).subspan(group * tile, tile));
-    Row mean(&centres(group - begin, 0), centres.columns);
+    Row mean(&centers(group - begin, 0), centers.columns);
     for (Index k = 0; k < tile; ++k) mean += ConstRow(&values(k, 0), values.columns) / tile;
     for (Index k = 0; k < tile; ++k) {
       const double square = (ConstRow(&values(k, 0), values.columns) - mean).square().sum();
       radii[group] = std::max<float>(radii[group], std::sqrt(square));
     }
   }
-  enter(nodes + begin, centres);
+  enter(nodes + begin, centers);
 }
 
 AlignedVector<float> NodeTable::tiles() const {

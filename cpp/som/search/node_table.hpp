@@ -57,10 +57,10 @@ class NodeTable {
   AlignedVector<float> tiles() const;
 
   Index nodes, groups;
-  Index centre_tiles;            // those that the groups' centres fill
+  Index center_tiles;            // those that the groups' centres fill
   AlignedVector<double> exact;   // see padded_weights
-  AlignedVector<double> centre;  // the nodes' mean, padded likewise
-  double scale = 1;              // a value is screened as (value - centre) * scale
+  AlignedVector<double> center;  // the nodes' mean, padded likewise
+  double scale = 1;              // a value is screened as (value - center) * scale
   float underflow = 0;  // an absolute margin, for terms too small for float32 or for float64
   ScreenNodes full, sketch;
   std::vector<float> axes;   // a row each
@@ -76,7 +76,7 @@ class NodeTable {
   void choose_axes();
   void enter(Index first,
              MatrixView<const double> values);  // in `full` and `sketch`, from row `first`
-  void enter_centres(Index begin, Index end);   // of these groups
+  void enter_centers(Index begin, Index end);   // of these groups
 
   Matrix<double> projection_;  // the axes, a column each
 };

@@ -7,7 +7,7 @@ class NodeDistance(Enum):
     lower = 1
     lattice = 2
 
-def find_centres(
+def find_centers(
     X: np.ndarray,
     threads: int,
     *,

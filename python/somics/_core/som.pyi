@@ -18,7 +18,7 @@ def batch_totals(
     rows: Rows,
     weights: np.ndarray,
     hints: np.ndarray | None,
-    centre: np.ndarray,
+    center: np.ndarray,
     scale: np.ndarray,
     missing: bool,
     threads: int,
@@ -27,7 +27,7 @@ def batch_totals(
 def batch_update(
     weights: np.ndarray,
     sums: np.ndarray,
-    centre: np.ndarray,
+    center: np.ndarray,
     scale: np.ndarray,
     lattice: Lattice,
     threads: int,

@@ -25,7 +25,7 @@ EXACT_SUM_UNIT = 2**1074
 class FixedPoint(NamedTuple):
     """Feature j is summed as the integer nearest to (value - centre[j]) * scale[j]."""
 
-    centre: np.ndarray
+    center: np.ndarray
     scale: np.ndarray
 
 
@@ -59,9 +59,9 @@ class Ranges:
         self.count = len(blocks) if weights is None else weights.total
         self._bits = term_bits(observed) if weights is None else 0
 
-    def _fixed_point(self, centre: np.ndarray, bits: int) -> FixedPoint:
-        _, exponent = np.frexp(np.maximum(self.high - centre, centre - self.low))
-        return FixedPoint(centre, np.ldexp(1.0, np.minimum(bits - exponent, 1000)))
+    def _fixed_point(self, center: np.ndarray, bits: int) -> FixedPoint:
+        _, exponent = np.frexp(np.maximum(self.high - center, center - self.low))
+        return FixedPoint(center, np.ldexp(1.0, np.minimum(bits - exponent, 1000)))
 
     @cached_property
     def for_values(self) -> FixedPoint:
@@ -95,9 +95,9 @@ class Ranges:
     @cached_property
     def mean(self) -> np.ndarray:
         """Each feature's mean over its observed values, or 0 if it has none."""
-        centre, scale = self.for_values
+        center, scale = self.for_values
         sums, counts = self._sums_and_counts
-        return np.asarray(centre + sums / np.maximum(counts, 1) / scale)
+        return np.asarray(center + sums / np.maximum(counts, 1) / scale)
 
     def counts_and_variances(self) -> tuple[np.ndarray, np.ndarray]:
         """Return each feature's count of values and their population variance."""

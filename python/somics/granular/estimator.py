@@ -125,7 +125,7 @@ class GranularSOM(ClusterMixin, BaseEstimator):
                 f"n_clusters is {count}, but X has only {len(table)} samples to assign"
             )
 
-        centres = _core.granular.find_centres(
+        centers = _core.granular.find_centers(
             table,
             blocks.threads,
             clusters=count,
@@ -138,8 +138,8 @@ class GranularSOM(ClusterMixin, BaseEstimator):
             unit=not plain,
             seed=draw_seed(self.random_state),
         )
-        centres = normalized(self.metric, centres, fallback=centres)
-        assignment = _assign(blocks, centres)
+        centers = normalized(self.metric, centers, fallback=centers)
+        assignment = _assign(blocks, centers)
         labels = assignment.clusters
         if len(np.unique(labels[usable])) < count:
             raise ValueError(
@@ -149,7 +149,7 @@ class GranularSOM(ClusterMixin, BaseEstimator):
         lower = _core.fuzzy_rough.granules(
             table, labels[usable], count, triangular, blocks.threads
         )[1]
-        self.cluster_centers_, self.labels_ = centres, labels
+        self.cluster_centers_, self.labels_ = centers, labels
         self.dependency_ = np.nan_to_num(lower)
         self.members_ = members_of(blocks, assignment, usable)
         assignment = without_own_pull(self.members_, blocks, assignment)
@@ -170,8 +170,8 @@ class GranularSOM(ClusterMixin, BaseEstimator):
         >>> som.assign([[0.0], [2.0]]).certainty.tolist()
         [1.0, 0.75]
         """
-        blocks, centres = self._read(X)
-        assignment, members = _assign(blocks, centres), vars(self).get("members_")
+        blocks, centers = self._read(X)
+        assignment, members = _assign(blocks, centers), vars(self).get("members_")
         return assignment if members is None else without_own_pull(members, blocks, assignment)
 
     def predict(self, X: TableLike) -> np.ndarray:
@@ -197,11 +197,11 @@ class GranularSOM(ClusterMixin, BaseEstimator):
         `shift` is the cluster's centre less the mean of the other rows' centres.
         """
         check_is_fitted(self, "cluster_centers_")
-        centres, sizes = (
+        centers, sizes = (
             self.cluster_centers_,
             np.bincount(self.labels_[self.labels_ >= 0])[:, None],
         )
-        others = ((sizes * centres).sum(axis=0) - sizes * centres) / np.maximum(
+        others = ((sizes * centers).sum(axis=0) - sizes * centers) / np.maximum(
             sizes.sum() - sizes, 1
         )
         ranks = np.argsort(-self.dependency_, kind="stable")[:, : check_integer("count", count, 1)]
@@ -210,7 +210,7 @@ class GranularSOM(ClusterMixin, BaseEstimator):
         columns = {
             "feature": names[feature],
             "dependency": self.dependency_[cluster, feature],
-            "shift": (centres - others)[cluster, feature],
+            "shift": (centers - others)[cluster, feature],
         }
         return pd.DataFrame(columns, pd.Index(cluster, name="cluster"))
 
@@ -245,7 +245,7 @@ class GranularSOM(ClusterMixin, BaseEstimator):
         return tags
 
 
-def _assign(blocks: Blocks, centres: np.ndarray) -> ClusterAssignment:
+def _assign(blocks: Blocks, centers: np.ndarray) -> ClusterAssignment:
     return ClusterAssignment(
-        *blocks.gather(partial(search.two_best_centres, centres, blocks.metric))
+        *blocks.gather(partial(search.two_best_centers, centers, blocks.metric))
     )

@@ -157,7 +157,10 @@ class BaseSOM(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, B
 
     def clusters_of(self, winners: np.ndarray) -> np.ndarray:
         """Return the cluster of each of these nodes."""
-        return np.asarray(np.r_[self.node_clusters_.ravel(), np.int32(UNASSIGNED)][winners])
+        of_node = self.node_clusters_.ravel()
+        if np.array_equal(of_node, np.arange(len(of_node))):
+            return np.asarray(winners, np.int32)  # millions of rows then hold one array, not two
+        return np.asarray(np.r_[of_node, np.int32(UNASSIGNED)][winners])
 
     def impute(self, X: Layered) -> np.ndarray:
         """Return `X` with each missing value taken from its row's winner, in the units of `X`."""
@@ -238,7 +241,7 @@ class BaseSOM(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, B
         self.node_clusters_ = self._group(weights, hits, means)
         self.weights_, self.hits_, self.winners_ = weights, hits, winners
         self.member_means_ = means
-        self.labels_ = winners if self.n_clusters is None else self.clusters_of(winners)
+        self.labels_ = self.clusters_of(winners)
 
     def _group(self, weights: np.ndarray, hits: np.ndarray, means: np.ndarray) -> np.ndarray:
         for name in ("cluster_names_", "unnamed_clusters_"):  # they were those of other clusters

@@ -38,7 +38,7 @@ class CompactTable:
         blocks, euclidean = ranges.blocks, ranges.blocks.metric == "euclidean"
         self._with_gaps = ranges.features_with_gaps
         # Nodes are normalised about 0, so under the other metrics that must stay the origin.
-        self._origin = ranges.for_values.centre.copy() if euclidean else np.zeros(blocks.shape[1])
+        self._origin = ranges.for_values.center.copy() if euclidean else np.zeros(blocks.shape[1])
         self._origin[self._with_gaps] = np.nan  # which leaves them out of the span
         many = ranges.count > _MOST_EIGEN_ROWS
         span = self._span = (PivotSpan if many else RowSpan)(blocks, self._origin)

@@ -19,7 +19,7 @@ _SCRAP = 0.5  # Among g groups, one with less than this / g^1.5 of the rows merg
 _MANY_GROUPS = 80  # Among more groups than this, a scrap is as small as among this many.
 
 
-def merge_by_density(centres: np.ndarray, sizes: np.ndarray) -> Iterator[np.ndarray]:
+def merge_by_density(centers: np.ndarray, sizes: np.ndarray) -> Iterator[np.ndarray]:
     """Merge points of these positive `sizes`, one pair of groups at a time.
 
     Yields each point's group, as the position of one of its points: first with each on its own,
@@ -27,8 +27,8 @@ def merge_by_density(centres: np.ndarray, sizes: np.ndarray) -> Iterator[np.ndar
     """
     groups = np.arange(len(sizes))
     yield groups
-    centres, shares = _compressed(centres), sizes / sizes.sum()
-    links = _links(centres, shares)
+    centers, shares = _compressed(centers), sizes / sizes.sum()
+    links = _links(centers, shares)
     volumes, alive = links.sum(axis=1), np.ones(len(sizes), bool)
     costs = np.full(links.shape, np.inf)
     stale = groups.copy()
@@ -40,7 +40,7 @@ def merge_by_density(centres: np.ndarray, sizes: np.ndarray) -> Iterator[np.ndar
         size = 1 / np.add.outer(1 / shares[stale], 1 / shares[others])
         contact = links[pairs] / np.minimum.outer(volumes[stale], volumes[others])
         costs[pairs] = (
-            cdist(centres[stale], centres[others], "sqeuclidean")
+            cdist(centers[stale], centers[others], "sqeuclidean")
             * np.sqrt(size / (size + _SCRAP / min(left, _MANY_GROUPS) ** 1.5))
             / (contact + _LEAST_CONTACT) ** _CONTACT_POWER
         )
@@ -49,7 +49,7 @@ def merge_by_density(centres: np.ndarray, sizes: np.ndarray) -> Iterator[np.ndar
 
         a, b = divmod(int(costs.argmin()), len(sizes))
         shares[a] += shares[b]
-        centres[a] += shares[b] / shares[a] * (centres[b] - centres[a])
+        centers[a] += shares[b] / shares[a] * (centers[b] - centers[a])
         volumes[a] += volumes[b]
         links[a] += links[b]
         links[:, a] += links[:, b]
@@ -58,16 +58,16 @@ def merge_by_density(centres: np.ndarray, sizes: np.ndarray) -> Iterator[np.ndar
         yield groups
 
 
-def _compressed(centres: np.ndarray) -> np.ndarray:
-    raised = centres - centres.min(axis=0)
+def _compressed(centers: np.ndarray) -> np.ndarray:
+    raised = centers - centers.min(axis=0)
     raised /= raised.max() or 1  # No cost's rank depends on the unit, and now none can overflow.
     lengths = np.linalg.norm(raised, axis=1, keepdims=True)
     return np.asarray(raised / np.where(lengths > 0, lengths, 1) ** (1 - _COMPRESSION))
 
 
-def _links(centres: np.ndarray, shares: np.ndarray) -> np.ndarray:
+def _links(centers: np.ndarray, shares: np.ndarray) -> np.ndarray:
     """Spread each point's share over the points within its reach, and add both directions."""
-    squares = cdist(centres, centres, "sqeuclidean")
+    squares = cdist(centers, centers, "sqeuclidean")
     reach = np.sort(squares)[:, 1 : _NEIGHBOURS + 1].mean(axis=1) + np.finfo(float).eps
     # The shorter reach counts, or a lone point would touch all, just for being far from them.
     nearness = np.exp(-2 * squares / np.minimum.outer(reach, reach))

@@ -65,10 +65,10 @@ def nested_groups(
         regions = np.cumsum(held) - 1
         regions[~held] = cdist(nodes[~held], means).argmin(axis=1)
     totals = np.bincount(regions, sizes)
-    centres = np.zeros((len(totals), nodes.shape[1]))
-    np.add.at(centres, regions[held], means * (sizes[held] / totals[regions[held]])[:, None])
+    centers = np.zeros((len(totals), nodes.shape[1]))
+    np.add.at(centers, regions[held], means * (sizes[held] / totals[regions[held]])[:, None])
     steps = zip(
-        range(len(totals), min(counts) - 1, -1), merge_by_density(centres, totals), strict=False
+        range(len(totals), min(counts) - 1, -1), merge_by_density(centers, totals), strict=False
     )
     return {
         count: pd.factorize(groups[regions])[0].astype(np.int32)

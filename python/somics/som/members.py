@@ -41,7 +41,7 @@ def find_members(ranges: Ranges, nodes: np.ndarray) -> Members:
     sums, counts = np.hsplit(totals.sums, [nodes.shape[1]])
     means = sums / np.maximum(counts, 1)
     means /= ranges.for_values.scale
-    means += ranges.for_values.centre
+    means += ranges.for_values.center
     np.copyto(means, nodes, where=counts == 0)
     return Members(winners, hits[:-1] if weights is None else hits[:-1] * weights.unit, means)
 

@@ -1,10 +1,14 @@
 """Fits a map to many rows: quickly, and with a node for each rare and distinct kind of row."""
 
+from functools import partial
+
 import numpy as np
 from scipy.spatial.distance import cdist
 from sklearn.base import clone
 
+from somics._threads import map_in_threads
 from somics.data import Table, as_blocks
+from somics.data.blocks import row_spans
 from somics.data.metric import normalized
 from somics.data.sample import distinct_positions
 from somics.som.batch import BatchSOM, Checkpoint
@@ -52,7 +56,8 @@ def _with_nodes_for_clumps(som: BatchSOM, rows: Table) -> np.ndarray:
     if len(worst) < _CLUMP:
         return som.weights_
 
-    clumps = _nearest(worst, _CLUMP)
+    spans = row_spans(len(worst), len(worst), 1 << 18)
+    clumps = np.vstack(map_in_threads(partial(_clumps, worst), spans))
     centers = worst[clumps].mean(axis=1)
     scatter = worst[clumps].var(axis=1, ddof=1).sum(axis=1)
     spare, places = som.hits_.ravel().astype(np.float64), som.lattice.positions()
@@ -72,11 +77,11 @@ def _with_nodes_for_clumps(som: BatchSOM, rows: Table) -> np.ndarray:
     return nodes.reshape(som.weights_.shape)
 
 
-def _nearest(rows: np.ndarray, count: int) -> np.ndarray:
-    """Return the `count` nearest rows of each row, itself included. Ties go to the first."""
-    distances = cdist(rows, rows)
-    reach = np.partition(distances, count - 1)[:, count - 1 : count]
+def _clumps(rows: np.ndarray, span: slice) -> np.ndarray:
+    """Return the nearest rows of each in `span`, itself included. Ties go to the first."""
+    distances = cdist(rows[span], rows)
+    reach = np.partition(distances, _CLUMP - 1)[:, _CLUMP - 1 : _CLUMP]
     row, near = np.nonzero(distances <= reach)
     near = near[np.lexsort((distances[row, near], row))]
-    firsts = np.searchsorted(row, np.arange(len(rows)))
-    return np.asarray(near[firsts[:, None] + np.arange(count)])
+    firsts = np.searchsorted(row, np.arange(len(distances)))
+    return np.asarray(near[firsts[:, None] + np.arange(_CLUMP)])

@@ -26,7 +26,7 @@ _LEAST_SAMPLE = 1024
 _MOST_VALUES = 1 << 24  # of the sample, which is held in memory
 _MOST_SHORTFALL = 3  # an epoch before the last makes do with a third of what it wants
 _PILOT_ROWS = 512  # a uniform sample from the first pass, which gives the centres
-_CENTRES = 16
+_CENTERS = 16
 _MOST_IMPORTANCE = 256
 _BUCKETS = 1 << 16  # rows are counted by the last 16 bits of their hashes, to find repeated ones
 
@@ -121,9 +121,9 @@ class Sampler(Ranges):
     def _drawn(self) -> tuple[_Drawn, float]:
         """The largest sample, in the order of priority, and its threshold."""
         pilot, bucket_rows = self._tally.pilot, self._tally.bucket_rows
-        centres, squares = _centres(pilot.items)
+        centers, squares = _centers(pilot.items)
         usual = float(np.sort(squares)[len(squares) * 9 // 10]) or 1.0
-        repeated = bucket_rows > 2 * np.median(bucket_rows) + 8
+        repeated = bucket_rows > 2 * np.median(bucket_rows[::16]) + 8
         boosts = np.where(repeated, bucket_rows, 1.0)
         mean_units, size = self.count / self.unit / self._rows, self._size
         threshold = np.inf
@@ -134,7 +134,7 @@ class Sampler(Ranges):
 
         def draw(block: Block) -> list[_Drawn]:
             hashes, units = _hashes(block), block.rows.weights
-            squares = som.find_winners(block.rows, centres, block.threads)[1]
+            squares = som.find_winners(block.rows, centers, block.threads)[1]
             # Most rows are ordinary, and their hash alone rules them out.
             hopeful = (
                 (hashes <= highest_ordinary)
@@ -191,14 +191,14 @@ def _merge_tallies(a: _Tally, b: _Tally) -> _Tally:
     )
 
 
-def _centres(pilot: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def _centers(pilot: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Return centres from one step of k-means, and each row's squared distance to its nearest."""
     pilot = pilot[~np.isnan(pilot).all(axis=1)]
     seen, rows = ~np.isnan(pilot), stats.Rows(pilot)
     filled = np.where(seen, pilot, np.nansum(pilot, axis=0) / np.maximum(seen.sum(axis=0), 1))
-    winners = som.find_winners(rows, filled[:_CENTRES], 1)[0]
-    centres = np.stack([filled[winners == centre].mean(axis=0) for centre in np.unique(winners)])
-    return centres, som.find_winners(rows, centres, 1)[1]
+    winners = som.find_winners(rows, filled[:_CENTERS], 1)[0]
+    centers = np.stack([filled[winners == center].mean(axis=0) for center in np.unique(winners)])
+    return centers, som.find_winners(rows, centers, 1)[1]
 
 
 def _rarity(ratios: np.ndarray) -> np.ndarray:

@@ -46,12 +46,12 @@ def two_best_nodes(
     return first, second, distances_from_squares(metric, squares), torn
 
 
-def two_best_centres(
-    centres: np.ndarray, metric: str, block: Block
+def two_best_centers(
+    centers: np.ndarray, metric: str, block: Block
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
     """Return each row's nearest centre, the next nearest, its distance and its certainty."""
-    first, own = search_block(centres, block)
-    second, other = som.find_winners(block.rows, centres, block.threads, excluded=first)
+    first, own = search_block(centers, block)
+    second, other = som.find_winners(block.rows, centers, block.threads, excluded=first)
     other[second == UNASSIGNED] = np.inf  # there is only one cluster
     ratio = np.divide(own, other, out=np.ones_like(own), where=other > 0)
     certainty = 1 - (np.sqrt(ratio) if metric == "euclidean" else ratio)

@@ -52,7 +52,7 @@ def _peak_and_valley(first: np.ndarray, second: np.ndarray) -> tuple[int, int]:
 
 def _along(own: np.ndarray, other: np.ndarray) -> np.ndarray:
     """Place rows between their own centre, 0, and the other, 1. No row counts in its own centre."""
-    centres = (own.sum(axis=0) - own) / (len(own) - 1)
-    lines = other.mean(axis=0) - centres
+    centers = (own.sum(axis=0) - own) / (len(own) - 1)
+    lines = other.mean(axis=0) - centers
     lengths = np.maximum(np.einsum("ij,ij->i", lines, lines), np.finfo(float).tiny)
-    return np.asarray(np.einsum("ij,ij->i", own - centres, lines) / lengths)
+    return np.asarray(np.einsum("ij,ij->i", own - centers, lines) / lengths)
