@@ -13,7 +13,7 @@ def listing(names: Sequence[str], most: int) -> str:
     return ", ".join(names[:most]) + rest
 
 
-def some(names: Iterable[object]) -> str:
+def quoted(names: Iterable[object]) -> str:
     """Quote the first three names."""
     return listing([repr(str(name)[:60]) for name in names], 3)
 

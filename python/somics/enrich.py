@@ -12,7 +12,7 @@ from scipy import sparse
 from scipy.stats import false_discovery_control, hypergeom
 
 from somics._options import check_integer
-from somics._text import some
+from somics._text import quoted
 from somics.data.gate import row_names
 from somics.data.labels import encode_clusters
 from somics.io.gene_sets import GeneSets, read_gene_sets
@@ -102,8 +102,8 @@ def enrich(
     matched = sum(map(sets.knows, rows["name"]))
     if not matched:
         raise ValueError(
-            f"none of the identifiers ({some(rows['name'])}) is in the gene sets, "
-            f"of which the first has {some(next(iter(sets.values()), ()))}"
+            f"none of the identifiers ({quoted(rows['name'])}) is in the gene sets, "
+            f"of which the first has {quoted(next(iter(sets.values()), ()))}"
         )
 
     # Well-studied genes have more probes and more terms, so counting each probe finds false terms.

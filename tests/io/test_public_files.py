@@ -68,7 +68,9 @@ def test_geo_annotations(data):
 @pytest.mark.parametrize("name", ["dili_maccs", "ilpd", "khan_test", "metab_st001047"])
 def test_clean_tables_read_as_in_pandas(data, name):
     path = data / f"tables/{name}.tsv.gz"
-    expected = pd.read_csv(path, sep="\t", index_col="id", dtype={"class": str})
+    expected = pd.read_csv(
+        path, sep="\t", index_col="id", dtype={"class": str}, float_precision="round_trip"
+    )
     table = read_table(path)
     assert table.row_info["class"].tolist() == expected.pop("class").tolist()
     assert table.data.index.tolist() == expected.index.tolist()

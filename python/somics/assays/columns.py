@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from somics._text import some
+from somics._text import quoted
 from somics.assays.evidence import Evidence, pooled
 from somics.assays.expression import Expression
 from somics.assays.patterns import Patterns, as_list, find_columns
@@ -67,7 +67,7 @@ def select_features(
     Returns
     -------
     table : Table
-        With the objects in rows, and a distinct name for each feature.
+        Oriented for the estimator, with a distinct name for each feature.
     set_aside : dict
         The names of the columns that were set aside, by reason.
 
@@ -195,7 +195,7 @@ def match_features(
     required = range(len(features)) if needed is None else needed
     if absent := [features[feature] for feature in required if positions[feature] < 0]:
         raise ValueError(
-            f"it lacks {len(absent):,} of the model's {len(required):,} features: {some(absent)}"
+            f"it lacks {len(absent):,} of the model's {len(required):,} features: {quoted(absent)}"
         )
     ASSAYS[table.kind].check_features(table, list(features))
     if (positions >= 0).all():
@@ -234,7 +234,7 @@ def _with_distinct_columns(table: Table) -> Table:
         turns = names.to_series().groupby(level=0).cumcount()
         names = pd.Index([f"{name}__{turn + 1}" if turn else name for name, turn in turns.items()])
     warnings.warn(
-        f"features share a name ({some(repeated)}); the later ones get a suffix such as __2",
+        f"features share a name ({quoted(repeated)}); the later ones get a suffix such as __2",
         stacklevel=3,
     )
     return replace(table, column_info=table.column_info.set_axis(names))
@@ -249,7 +249,7 @@ def _restore(table: Table, names: Collection[str]) -> Table:
     try:
         numbers = columns.astype(float).to_numpy()
     except (TypeError, ValueError) as error:
-        raise ValueError(f"{some(columns.columns)} must hold numbers ({error})") from error
+        raise ValueError(f"{quoted(columns.columns)} must hold numbers ({error})") from error
     unused = {why: [n for n in aside if n not in columns] for why, aside in table.unused.items()}
     return replace(
         table.with_columns(numbers, columns.columns),

@@ -9,7 +9,7 @@ from typing import NamedTuple, TypeAlias
 
 import pandas as pd
 
-from somics._text import some
+from somics._text import quoted
 from somics.data.table import Table, as_text
 from somics.io.files import PathLike, read_lines, reading
 
@@ -78,16 +78,18 @@ def find_columns(
         listed = [line for line in lines if line and line[0] != "#"]
         absent = [name for name in listed if not (add_name(name) or add_glob(name))]
         if len(absent) == len(listed):
-            raise ValueError(f"`{option}={path}` lists no column; there are {some(table.features)}")
+            raise ValueError(
+                f"`{option}={path}` lists no column; there are {quoted(table.features)}"
+            )
         if absent:
             warnings.warn(
-                f"{path} lists columns that the table lacks: {some(absent)}", stacklevel=2
+                f"{path} lists columns that the table lacks: {quoted(absent)}", stacklevel=2
             )
         return True
 
     if unknown := [p for p in patterns if not (add_name(p) or add_file(p) or add_glob(p))]:
-        known = some([*table.features, *annotations])
-        raise ValueError(f"there is no column {some(unknown)} for `{option}`; there are {known}")
+        known = quoted([*table.features, *annotations])
+        raise ValueError(f"there is no column {quoted(unknown)} for `{option}`; there are {known}")
     return found
 
 

@@ -212,8 +212,8 @@ def axis_by_names(table: Table) -> Axis | None:
 
 
 def _mostly(pattern: re.Pattern[str], names: pd.Index) -> bool:
-    some = names[:: max(1, len(names) // 200)]
-    return 2 * sum(bool(pattern.match(str(name)[:100])) for name in some) > len(some)
+    tried = names[:: max(1, len(names) // 200)]
+    return 2 * sum(bool(pattern.match(str(name)[:100])) for name in tried) > len(tried)
 
 
 def _larger(rows: float, features: float, times: float) -> Axis | None:

@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from somics._text import count_of, some
+from somics._text import count_of, quoted
 from somics.assays.evidence import Evidence, pooled
 from somics.data import Blocks, Table, as_blocks, extreme_cells
 from somics.data.table import as_text
@@ -87,7 +87,7 @@ def without_codes(table: Table, values: Evidence) -> Table:
         at = (code < low) | (code > high)
         table = _masked(table, partial(_holds, code, np.broadcast_to(at, table.shape[1])))
         holders = np.unique(columns[far["value"] == code])
-        where = f" in {some(table.column_info.index[holders])}" if apart else ""
+        where = f" in {quoted(table.column_info.index[holders])}" if apart else ""
         table = _said(table, f"Read {code:.10g} as missing{where}: it is far from all other values")
         if at.all():
             table = replace(table, missing=(*table.missing, code))

@@ -48,7 +48,7 @@ som = options.together(
         metavar="RxC",
         callback=_parse_shape,
         help="Rows x columns. One number is the columns (XSIZE), and the rows follow from PCA.  "
-        "[default: about 5 sqrt(objects) nodes; for cytometry at most 20x20]",
+        "[default: about 5 sqrt(rows) nodes; for cytometry at most 20x20]",
     ),
     clusters,
     click.option(

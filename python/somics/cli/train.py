@@ -70,7 +70,7 @@ settings = options.together(
     "--protocol",
     type=click.Choice(["stratified", "subsampling", "leave-one-out"]),
     default="stratified",
-    help="The cross-validation. The last two train on equally many objects of each class.",
+    help="The cross-validation. The last two train on equally many rows of each class.",
 )
 @click.option(
     "--folds",

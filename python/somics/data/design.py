@@ -8,7 +8,7 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
-from somics._text import some
+from somics._text import quoted
 
 MAX_GROUPS = 48  # A column with more values is no grouping, unless the user says so.
 MAX_SERIES = 6  # More lines than these cannot be told apart on one axis.
@@ -58,7 +58,7 @@ class Design:
         """Group by some columns. The axis is the time among them, or the one with most values."""
         names = list(dict.fromkeys([columns] if isinstance(columns, str) else columns))
         if absent := [name for name in names if name not in sheet]:
-            known = f"it has {some(sheet.columns)}"
+            known = f"it has {quoted(sheet.columns)}"
             advice = known if sheet.shape[1] else "give `metadata`, with the samples as columns"
             raise ValueError(f"`{option}={absent[0]}` is no column of the sample sheet; {advice}")
         order = {name: (is_time(sheet[name]), sheet[name].nunique()) for name in names}
@@ -69,7 +69,7 @@ class Design:
         codes = np.full(len(sheet), -1)
         combined, codes[complete] = np.unique(places[complete], axis=0, return_inverse=True)
         if len(combined) < 2:
-            raise ValueError(f"`{option}` makes fewer than two groups of {some(names)}")
+            raise ValueError(f"`{option}` makes fewer than two groups of {quoted(names)}")
 
         words = [_worded(n, level.categories) for n, level in zip(names, levels, strict=True)]
         parts = [[word[code] for word, code in zip(words, row, strict=True)] for row in combined]

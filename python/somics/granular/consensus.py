@@ -83,7 +83,7 @@ def choose_count(
     asked = sorted({check_integer("each count", count, 2) for count in given})
     if not asked:
         raise ValueError("counts is empty")
-    rows, values = _some_rows(X, metric, max(COMPARED_ROWS, _ROWS_PER_CLUSTER * asked[-1]))
+    rows, values = _compared_rows(X, metric, max(COMPARED_ROWS, _ROWS_PER_CLUSTER * asked[-1]))
     most = min(asked[-1], len(rows) // 2)
     if most < asked[0]:
         raise ValueError(
@@ -121,7 +121,7 @@ def consensus_matrix(som: GranularSOM, X: TableLike) -> pd.DataFrame:
     >>> consensus_matrix(GranularSOM(2), [[0], [1], [2], [10], [11], [12]]).loc[0].tolist()
     [1.0, 1.0, 1.0, 0.0, 0.0, 0.0]
     """
-    rows, values = _some_rows(X, som.metric, COMPARED_ROWS)
+    rows, values = _compared_rows(X, som.metric, COMPARED_ROWS)
     size = min(len(rows), max(round(trees.RESAMPLED * len(rows)), som.n_clusters))
     trial = clone(som).set_params(n_clusters=min(som.n_clusters, size), metric="euclidean")
     trial.set_params(n_init=min(som.n_init, 3), n_jobs=1)
@@ -138,7 +138,7 @@ def consensus_matrix(som: GranularSOM, X: TableLike) -> pd.DataFrame:
     return shares.sort_index().sort_index(axis=1)
 
 
-def _some_rows(X: TableLike, metric: str, count: int) -> tuple[np.ndarray, np.ndarray]:
+def _compared_rows(X: TableLike, metric: str, count: int) -> tuple[np.ndarray, np.ndarray]:
     """Return the positions and values of distinct rows, in an order that is not the table's."""
     drawn, rows = drawn_rows(validate_blocks(None, X), count)
     values = rows.astype(np.float64)

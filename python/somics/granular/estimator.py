@@ -62,9 +62,9 @@ class GranularSOM(ClusterMixin, BaseEstimator):
 
     Attributes
     ----------
-    labels_ : ndarray of shape (objects,)
+    labels_ : ndarray of shape (rows,)
     cluster_centers_ : ndarray of shape (clusters, features)
-    certainty_ : ndarray of shape (objects,)
+    certainty_ : ndarray of shape (rows,)
         How certainly each row belongs to its cluster; see `certainty`.
     dependency_ : ndarray of shape (clusters, features)
         How well each feature alone sets each cluster apart, from 0 to about 0.5; see

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Sequence
 
 import pandas as pd
 
-from somics._text import some
+from somics._text import quoted
 from somics.io.numbers import MISSING_TEXT
 
 _MONTH = "Jan|Feb|Mar|Apr|Sep|Oct|Nov|Dec"
@@ -30,7 +30,7 @@ def name_index(names: Sequence[str], what: str, title: str | None = None) -> pd.
             stacklevel=2,
         )
     if index.has_duplicates:
-        repeated = some(index[index.duplicated()].unique())
+        repeated = quoted(index[index.duplicated()].unique())
         warnings.warn(f"duplicate {what} names, all kept: {repeated}", stacklevel=2)
     return index
 

@@ -118,5 +118,5 @@ def _cells(words: list[str], count: int) -> dict[int, str]:
 
 
 def _unquoted(word: str) -> str:
-    quoted = len(word) > 1 and word[0] == word[-1] and word[0] in "'\""
-    return re.sub(r"\\([\\'\"%])", r"\1", word[1:-1]) if quoted else word
+    in_quotes = len(word) > 1 and word[0] == word[-1] and word[0] in "'\""
+    return re.sub(r"\\([\\'\"%])", r"\1", word[1:-1]) if in_quotes else word

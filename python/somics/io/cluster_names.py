@@ -7,7 +7,7 @@ from typing import Any, TypeAlias
 import numpy as np
 import pandas as pd
 
-from somics._text import some
+from somics._text import quoted
 from somics.io.cells import unescape_formula
 from somics.io.sheets import Sheet, sheet_cells
 
@@ -57,6 +57,6 @@ def _pairs(cells: np.ndarray) -> list[tuple[str, str]]:
     if not keys or len(others) != 1:
         raise ValueError(
             "`names` needs a column of clusters and one of names. Among more columns, head them "
-            f"cluster and name; it has {some(header)}"
+            f"cluster and name; it has {quoted(header)}"
         )
     return [(row[keys[0]], row[others[0]]) for row in cells[1:]]

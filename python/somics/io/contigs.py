@@ -8,7 +8,7 @@ import pandas as pd
 
 from somics import _core
 from somics._options import thread_count
-from somics._text import some
+from somics._text import quoted
 from somics.data.contigs import Contigs
 from somics.errors import InputError
 from somics.io.fasta import Batch, read_records
@@ -36,7 +36,7 @@ def read_contigs(path: PathLike, min_length: int) -> Contigs:
     with reading(path):
         # The reader numbers a repeated name, after a space.
         if repeated := [name.partition(" ")[0] for name in table["record"] if " " in name]:
-            raise InputError(f"each contig needs a name of its own; repeated: {some(repeated)}")
+            raise InputError(f"each contig needs a name of its own; repeated: {quoted(repeated)}")
     table = table.sort_values(["length", "record"], ascending=[False, True])
     owner = np.argsort(table.index)[np.concatenate(owners)]
     order = np.argsort(owner, kind="stable")

@@ -5,7 +5,7 @@ import re
 import numpy as np
 import pandas as pd
 
-from somics._text import count_of, some
+from somics._text import count_of, quoted
 from somics.errors import InputError
 from somics.io.files import PathLike, reading
 from somics.io.grid import Grid, join_cells
@@ -31,7 +31,7 @@ def read_depths(path: PathLike, lengths: "pd.Series[int]", needed: np.ndarray) -
     with reading(path):
         table = _by_contig(cells, lengths.index)
         if len(repeated := table.index[table.index.duplicated()]):
-            raise InputError(f"has several lines for {some(repeated.unique())}")
+            raise InputError(f"has several lines for {quoted(repeated.unique())}")
         stated = [name for name in table.columns if _LENGTH.fullmatch(name)]
         numbers = _numbers(table)
         samples = _samples([name for name in numbers.columns if name not in stated])
@@ -48,7 +48,7 @@ def _by_contig(cells: pd.DataFrame, contigs: pd.Index) -> pd.DataFrame:
     if cells.index[0] in contigs:  # no header, as from MaxBin or strobealign
         return cells.set_axis([f"column {n + 1}" for n in map(int, cells.columns)], axis=1)
     if len(repeated := cells.iloc[0][cells.iloc[0].duplicated()]):
-        raise InputError(f"has several columns named {some(repeated.unique())}")
+        raise InputError(f"has several columns named {quoted(repeated.unique())}")
     return cells.iloc[1:].set_axis(cells.iloc[0].tolist(), axis=1)
 
 
@@ -90,14 +90,15 @@ def _check_match(
     advice = "; were the reads mapped to this assembly?"
     if len(absent := lengths.index[needed].difference(names, sort=False)):
         raise InputError(
-            f"has no depth for {count_of(len(absent), 'contig')}: {some(absent)}{advice}"
+            f"has no depth for {count_of(len(absent), 'contig')}: {quoted(absent)}{advice}"
         )
     known = names.isin(lengths.index)
     # Assemblers reuse their names, so only lengths can show that contigs were merely filtered out.
     if stated.columns.empty and not known.all():
         extra = names[~known]
         raise InputError(
-            f"names {count_of(len(extra), 'contig')} that the assembly lacks: {some(extra)}{advice}"
+            f"names {count_of(len(extra), 'contig')} that the assembly lacks: "
+            f"{quoted(extra)}{advice}"
         )
     for _, column in stated[known].items():
         if len(wrong := column.index[column != lengths[column.index]]):

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from somics._text import some
+from somics._text import quoted
 from somics.errors import InputError
 from somics.io.files import PathLike, decoding, import_extra
 from somics.io.grid import Grid, join_cells
@@ -31,7 +31,7 @@ def read_sheet(path: PathLike, sheet: str | None = None) -> Grid:
         calamine.CalamineWorkbook.from_object(closed_up(Path(path))) as book,
     ):
         if sheet is not None and sheet not in book.sheet_names:
-            raise InputError(f"it has no sheet {sheet!r}, only {some(book.sheet_names)}")
+            raise InputError(f"it has no sheet {sheet!r}, only {quoted(book.sheet_names)}")
         shown = calamine.SheetVisibleEnum.Visible
         names = [sheet] if sheet else [s.name for s in book.sheets_metadata if s.visible == shown]
         sheets = (book.get_sheet_by_name(name, load_merged_cells=False) for name in names)
@@ -41,7 +41,7 @@ def read_sheet(path: PathLike, sheet: str | None = None) -> Grid:
     sizes = {name: _count_numbers(grid) for name, grid in grids.items()}
     tables = [name for name, size in sizes.items() if 4 * size >= max(sizes.values())]
     if len(tables) > 1 or tables[0] != next(iter(grids)):
-        others = some(name for name in grids if name != tables[0])
+        others = quoted(name for name in grids if name != tables[0])
         warnings.warn(f"read sheet {tables[0]!r}, and not {others}", stacklevel=2)
     return grids[tables[0]]
 

@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from somics._text import listing, some
+from somics._text import listing, quoted
 from somics.data import Blocks, Table
 from somics.data.blocks import BLOCK_VALUES, row_spans
 from somics.errors import InputError
@@ -117,7 +117,7 @@ def _shared_channels(channels: dict[str, pd.DataFrame]) -> tuple[pd.DataFrame, l
         )
         if len(ours & theirs) < len(ours ^ theirs):
             both = pd.concat([first, other])["channel"]
-            differing = some(both[~both.index.duplicated(keep=False)])
+            differing = quoted(both[~both.index.duplicated(keep=False)])
             raise InputError(f"{name} and {first_name} differ in channels: {differing}")
     every = pd.concat(channels.values())
     counts = Counter(every.index)
@@ -144,7 +144,9 @@ def _renamed_markers(shared: pd.DataFrame, channels: dict[str, pd.DataFrame]) ->
 def _scale(recordings: dict[str, Recording]) -> str | None:
     transformed = [name for name, recording in recordings.items() if recording.transformed]
     if 0 < len(transformed) < len(recordings):
-        raise InputError(f"the values of {some(transformed)} are transformed, and the others' not")
+        raise InputError(
+            f"the values of {quoted(transformed)} are transformed, and the others' not"
+        )
     if transformed:
         return "transformed"
     return "linear" if any(recording.is_linear for recording in recordings.values()) else None

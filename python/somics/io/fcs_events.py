@@ -46,7 +46,7 @@ class Recording:
         )
         roles = self.channels["role"].to_numpy()
         self._measured = np.flatnonzero(~np.isin(roles, ("time", "record")))
-        self._wild, self.transformed = _survey(file, names, roles == "marker")
+        self._wild, self.transformed = _scan_values(file, names, roles == "marker")
 
         gains = np.array([number_in(gain) or 1.0 for gain in file.of_channels("G")])
         gains[np.array(logarithmic) | self.transformed] = 1
@@ -148,7 +148,7 @@ def _run(columns: np.ndarray) -> np.ndarray | slice:
     return slice(columns[0], columns[-1] + 1) if (np.diff(columns) == 1).all() else columns
 
 
-def _survey(file: FcsFile, names: list[str], markers: np.ndarray) -> tuple[np.ndarray, bool]:
+def _scan_values(file: FcsFile, names: list[str], markers: np.ndarray) -> tuple[np.ndarray, bool]:
     """Pass over a file once, to find its wild events and whether its markers are transformed."""
     limits = np.where(markers, file.ranges, np.inf).clip(max=1e36).astype(np.float32)
     limits[~markers] = np.finfo(np.float32).max / _FAR

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 
 import pandas as pd
 
-from somics._text import some
+from somics._text import quoted
 from somics.errors import InputError
 from somics.io.annotations import annotation_frame
 from somics.io.files import PathLike, read_lines, reading
@@ -35,7 +35,7 @@ def is_cls(lines: list[str]) -> bool:
     return bool(_CLS_START.match("\n".join(line[:1000] for line in lines[:10])))
 
 
-def _parse_cls(lines: list[str], objects: int) -> list[str]:
+def _parse_cls(lines: list[str], rows: int) -> list[str]:
     if lines[0] == "#numeric":
         raise InputError("this CLS file holds numeric profiles, not classes")
     samples, classes = map(int, lines[0].split()[:2])
@@ -51,9 +51,9 @@ def _parse_cls(lines: list[str], objects: int) -> list[str]:
             f"line 1 declares {classes} classes, but there are {len(names)} names "
             f"and {len(distinct)} codes"
         )
-    if samples != objects:
+    if samples != rows:
         raise InputError(
-            f"it labels {samples} samples, but the table has {objects} rows; "
+            f"it labels {samples} samples, but the table has {rows} rows; "
             "if the samples are its columns, use `transpose`"
         )
     if set(distinct) <= set(names):
@@ -89,9 +89,9 @@ def _match_by_id(grid: Grid, ids: list[str]) -> list[str]:
             raise InputError(f"line {line} labels {name!r} {label!r}, after {labels[name]!r}")
     if not labels:
         raise InputError(
-            f"none of its ids ({some(row[0] for row in rows)}) is among the table's ({some(ids)}); "
-            "if they name its columns, use `transpose`"
+            f"none of its ids ({quoted(row[0] for row in rows)}) is among the table's "
+            f"({quoted(ids)}); if they name its columns, use `transpose`"
         )
     if absent := [name for name in ids if name not in labels]:
-        warnings.warn(f"the file has no line for {some(absent)}", stacklevel=3)
+        warnings.warn(f"the file has no line for {quoted(absent)}", stacklevel=3)
     return [labels.get(name, "") for name in ids]

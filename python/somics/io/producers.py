@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from somics._text import count_of, some
+from somics._text import count_of, quoted
 from somics.data.table import Table
 from somics.io.headings import as_words
 
@@ -117,7 +117,7 @@ def as_produced(table: Table) -> Table:
         if not (samples := _samples(table, producer, words)) or others.all():
             continue
         if others.any():
-            names = some(table.row_info.index[others])
+            names = quoted(table.row_info.index[others])
             done = f"Left out {count_of(others.sum(), 'row')} that {producer.name} marks: {names}"
             table = replace(table.take(np.flatnonzero(~others)), history=(*table.history, done))
         table = table.set_aside(

@@ -12,7 +12,7 @@ from typing import Any, Literal, NamedTuple, TypeAlias
 import numpy as np
 import pandas as pd
 
-from somics._text import some
+from somics._text import quoted
 from somics.data.table import Table, as_text
 from somics.errors import InputError
 from somics.io import excel
@@ -54,19 +54,21 @@ def join_sheet(table: Table, sheet: Sheet) -> tuple[Table, list[str]]:
             cells, match = cells.T, across
     if not match:
         raise InputError(
-            f"`metadata` ({some(cells[1:, 0])}) names neither the table's columns "
-            f"({some(table.features)}) nor its rows ({some(as_text(table.row_info.index[:3]))})"
+            f"`metadata` ({quoted(cells[1:, 0])}) names neither the table's columns "
+            f"({quoted(table.features)}) nor its rows ({quoted(as_text(table.row_info.index[:3]))})"
         )
     known = _by_key(cells, match)
     present = [*match.keys.values(), *table.row_info.columns]  # the latter were set aside
     if extra := [key for key in known.index.difference(present) if key[:1] != "#"]:
-        warnings.warn(f"`metadata` lists samples that the table lacks: {some(extra)}", stacklevel=2)
+        warnings.warn(
+            f"`metadata` lists samples that the table lacks: {quoted(extra)}", stacklevel=2
+        )
     absent = [name for name in match.names.cat.categories if name not in match.keys]
     if match.axis == "columns":
         table = replace(table, column_info=_extended(table.column_info, known, match))
         return replace(table, samples="columns", metadata=tuple(known.columns)), absent
     if absent:
-        warnings.warn(f"`metadata` does not list {some(absent)}", stacklevel=2)
+        warnings.warn(f"`metadata` does not list {quoted(absent)}", stacklevel=2)
     known = known.rename(columns={"file": "file (2)"} if "file" in table.row_info else {})
     table = replace(table, row_info=_extended(table.row_info, known, match))
     samples = "rows" if match.axis == "rows" else table.samples
@@ -239,8 +241,9 @@ def _by_key(cells: np.ndarray, match: _Match) -> pd.DataFrame:
     differs = groups.nunique() > 1
     if differs.any(axis=None):
         warnings.warn(
-            f"`metadata` lists {some(differs.index[differs.any(axis=1)])} more than once; "
-            f"where the lines differ, in {some(differs.columns[differs.any()])}, it is left empty",
+            f"`metadata` lists {quoted(differs.index[differs.any(axis=1)])} more than once; "
+            f"where the lines differ, in {quoted(differs.columns[differs.any()])}, "
+            "it is left empty",
             stacklevel=3,
         )
     return groups.first().mask(differs)

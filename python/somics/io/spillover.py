@@ -8,7 +8,7 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 import pandas as pd
 
-from somics._text import some
+from somics._text import quoted
 from somics.errors import InputError
 from somics.io.channels import COMPENSATED, NO_STAIN, plain
 from somics.io.files import PathLike, decoding, read_lines, reading
@@ -120,7 +120,7 @@ def _fitted(matrix: pd.DataFrame, channels: pd.DataFrame, source: str) -> Compen
         return Compensation("not compensated again: the channels are named as compensated")
     # A channel that was not saved matters only if its dye spills into one that was.
     if not found.any() or values[~found][:, found].any():
-        absent = some(matrix.columns[~found])
+        absent = quoted(matrix.columns[~found])
         raise InputError(f"{source} names channels that the file lacks ({absent}); {_WAY_OUT}")
     values, columns = values[found][:, found], columns[found]
     usable = np.isfinite(values).all() and len(set(columns)) == len(columns)

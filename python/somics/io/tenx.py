@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from somics._text import some
+from somics._text import quoted
 from somics.data import Table, validate
 from somics.errors import InputError
 from somics.io.annotations import name_index
@@ -31,7 +31,7 @@ def find_matrix(folder: Path) -> Path | None:
     found = sorted(folder.glob("[!.]*.mtx*")) or sorted(folder.glob("*/[!.]*.mtx*"))
     # A file that was unpacked beside its archive is the same matrix.
     if len({str(path).rpartition(".mtx")[0] for path in found}) > 1:
-        names = some(str(path.relative_to(folder)) for path in found)
+        names = quoted(str(path.relative_to(folder)) for path in found)
         raise InputError(f"it holds several matrices; give one of them: {names}")
     return found[0] if found else None
 
@@ -66,7 +66,7 @@ def read_h5(file: "File") -> Table:
     matrices, genes = zip(*(_read_group(file[name]) for name in names), strict=True)
     cells = [file[name]["barcodes"].asstr("utf-8")[:].tolist() for name in names]
     if any(others != cells[0] for others in cells):
-        raise InputError(f"its genomes ({some(names)}) have different cells; give one's folder")
+        raise InputError(f"its genomes ({quoted(names)}) have different cells; give one's folder")
     matrix = matrices[0] if len(names) == 1 else sparse.hstack(matrices, "csr")
     return _table(matrix, cells[0], pd.concat(genes, ignore_index=True))
 

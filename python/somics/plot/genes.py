@@ -8,7 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from somics._options import check_integer
-from somics._text import some
+from somics._text import quoted
 from somics.plot.maps import draw_cells, draw_view, number_regions
 from somics.plot.scales import INK, axes, literal, ramp_of
 from somics.plot.source import module_kind, module_names, som_of
@@ -77,7 +77,7 @@ def portrait_difference(
     }
     if absent := [name for name in (first, second) if name not in known]:
         raise ValueError(
-            f"{absent[0]!r} is no sample and no group, such as {some(designs[1].names)}"
+            f"{absent[0]!r} is no sample and no group, such as {quoted(designs[1].names)}"
         )
     change = known[second] - known[first]
     reach = float(np.fmax.reduce(abs(change), initial=0))

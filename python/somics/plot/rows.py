@@ -10,7 +10,7 @@ from matplotlib.patches import Patch
 from numpy.typing import ArrayLike
 
 from somics._options import check_integer
-from somics._text import some
+from somics._text import quoted
 from somics.data import TableLike
 from somics.data.table import as_text
 from somics.plot.scales import INK, add_color_bar, axes, literal, paint
@@ -83,7 +83,7 @@ def chosen_tracks(shown: Shown, names: Sequence[str] | None) -> list[Track]:
     wanted = [names] if isinstance(names, str) else names
     if unknown := [name for name in wanted if name not in tracks]:
         raise ValueError(
-            f"there is no annotation {some(unknown)}; there are {some(tracks) or 'none'}"
+            f"there is no annotation {quoted(unknown)}; there are {quoted(tracks) or 'none'}"
         )
     return [tracks[name] for name in wanted]
 

@@ -6,7 +6,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 
-from somics._text import some
+from somics._text import quoted
 from somics.plot.scales import INK, add_color_bar, add_legend, axes, literal, paint
 from somics.plot.source import som_of
 from somics.report import colors, tree
@@ -109,7 +109,7 @@ def abundance(result: Findings, by: str | None = None, *, ax: Axes | None = None
     """
     study = StudyViews(result)
     if by is not None and by not in result.annotations:
-        raise ValueError(f"`by={by}` is no annotation; there are {some(result.annotations)}")
+        raise ValueError(f"`by={by}` is no annotation; there are {quoted(result.annotations)}")
     groups = next(iter(study.conditions.values()), None) if by is None else study.condition(by)
     labels = [str(name) for name in study.samples]
     codes = np.zeros(len(labels), np.intp)
@@ -144,7 +144,7 @@ def differences(result: Findings, condition: str | None = None, *, ax: Axes | No
     reference = result.summary["comparison"]["reference"]
     title = next(iter(found)) if condition is None else f"{condition} against {reference}"
     if title not in found:
-        raise ValueError(f"`condition={condition}` was not compared; there are {some(found)}")
+        raise ValueError(f"`condition={condition}` was not compared; there are {quoted(found)}")
     effects, fdrs = found[title]
     codes, scale = effect_scale(effects)
     ax = _matrix(ax, study, paint(codes, scale), study.labels, effects.columns.tolist())

@@ -107,14 +107,14 @@ def _projection(shown: Shown, listed: NDArray[np.intp]) -> dict[str, Any]:
     rows, scores, shares, features = project(shown, listed)
     # Whole numbers drop the last bits, which depend on the BLAS library and its threads.
     first, second = (1000 * scores / (abs(scores).max(initial=0) or 1)).round().astype(np.int16)
-    some = features < len(shown.features)
+    selected = features < len(shown.features)
     return {
         "rows": rows,
         "first": first,
         "second": second,
         "shares": shares.round(2).tolist(),
         "caption": f"{count_of(len(rows), 'row')}, by "
-        + (f"the {features:,} most variable features." if some else "all features."),
+        + (f"the {features:,} most variable features." if selected else "all features."),
     }
 
 

@@ -55,8 +55,8 @@ def list_rows(
 ) -> tuple[NDArray[np.intp], dict[str, Any]]:
     """Choose the rows to list, and encode their names, results and the annotations that fit."""
     names = shown.names
-    some = names[:: max(1, len(names) // 1000)]
-    name_size = len(repr(some.tolist()).encode()) / len(some)
+    tried = names[:: max(1, len(names) // 1000)]
+    name_size = len(repr(tried.tolist()).encode()) / len(tried)
     listed = sample(groups, min(MAX_ROWS, max(1, int(0.7 * MAX_COLUMN_BYTES / name_size))))
     if len(listed) < shown.total:
         shown.notes.append(

@@ -43,8 +43,8 @@ class StudyViews(Study):
     @cached_property
     def limits(self) -> pd.DataFrame:
         """Each marker's `low` and `high`: nearly all events lie between, and every median."""
-        some = self.events.iloc[:: 1 + len(self.events) // _EVENTS_FOR_LIMITS][self.markers]
-        ends = some.quantile([0.002, 0.998])
+        sample = self.events.iloc[:: 1 + len(self.events) // _EVENTS_FOR_LIMITS][self.markers]
+        ends = sample.quantile([0.002, 0.998])
         low = np.fmin(ends.iloc[0], self.overall.min())
         high = np.fmax(ends.iloc[1], self.overall.max())
         margin = np.where(high > low, 0.04 * (high - low), 0.5)

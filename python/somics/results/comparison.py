@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from scipy import stats
 
-from somics._text import count_of, log, some
+from somics._text import count_of, log, quoted
 from somics.data import Table
 from somics.io.sheets import Sheet, join_sheet
 from somics.results.findings import Found
@@ -53,7 +53,7 @@ def compared(
         if name is not None and name not in known:
             raise ValueError(
                 f"`{option}={name}` is no annotation of this result, which has "
-                f"{some(known) or 'none'}; give a sample sheet with `metadata`"
+                f"{quoted(known) or 'none'}; give a sample sheet with `metadata`"
             )
     if sample is None and "file" not in known:
         raise ValueError("name the column that tells each cell's sample with `sample`")
@@ -61,7 +61,7 @@ def compared(
     conditions = study.condition(by).dropna()
     pairs = None if paired is None else study.condition(paired)
     if absent := study.samples.difference(conditions.index).tolist():
-        log.info(f"Left out, with no {by}: {some(absent)}")
+        log.info(f"Left out, with no {by}: {quoted(absent)}")
     levels = sorted(set(conditions))
     reference = _reference(levels, by, reference)
 
@@ -97,11 +97,13 @@ def compared(
 
 def _reference(levels: list[str], by: str, given: str | None) -> str:
     if len(levels) < 2:
-        raise ValueError(f"`by={by}` must have two values or more; it has {some(levels) or 'none'}")
+        raise ValueError(
+            f"`by={by}` must have two values or more; it has {quoted(levels) or 'none'}"
+        )
     if given is None:
         return next(filter(_CONTROL.fullmatch, levels), levels[0])
     if str(given) not in levels:
-        raise ValueError(f"`reference={given}` is no value of {by!r}, which has {some(levels)}")
+        raise ValueError(f"`reference={given}` is no value of {by!r}, which has {quoted(levels)}")
     return str(given)
 
 
@@ -111,13 +113,13 @@ def _in_pairs(pairs: "pd.Series[Any]", sides: list[pd.Index]) -> list[pd.Index]:
     for owner in owners:
         if owner.duplicated().any():
             raise ValueError(
-                f"`paired={pairs.name}`: {some(owner[owner.duplicated()].unique())} has several "
+                f"`paired={pairs.name}`: {quoted(owner[owner.duplicated()].unique())} has several "
                 "samples in one condition; pool them with `sample`, a column that they share"
             )
     both = sorted(set(owners[0]) & set(owners[1]))
     matched = [owner.index[pd.Index(owner).get_indexer(pd.Index(both))] for owner in owners]
     if single := sides[0].union(sides[1]).difference(matched[0].union(matched[1])).tolist():
-        log.info(f"Left out, with no partner: {some(single)}")
+        log.info(f"Left out, with no partner: {quoted(single)}")
     return matched
 
 

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from sklearn.base import BaseEstimator
 
-from somics._text import log, some
+from somics._text import log, quoted
 from somics.som.base import BaseSOM
 
 _NUMBER = re.compile(r"(?i)(?:(?:meta)?cluster|c)?[ _]?(\d+)(?:\.0)?")
@@ -40,12 +40,12 @@ def named(som: BaseSOM, names: Mapping[str, str]) -> BaseSOM:
                 f"{numbered.max()}"
             )
         if earlier := set(given[nodes]) - {"", name}:
-            raise ValueError(f"`names` calls cluster {key} both {some(earlier)} and {name!r}")
+            raise ValueError(f"`names` calls cluster {key} both {quoted(earlier)} and {name!r}")
         given[nodes] = name
     if not (given != "").any():
         raise ValueError("`names` gives no cluster a name")
     if unnamed := sorted(set(of_node[given == ""])):
-        log.info(f"No new name for {some(unnamed)}")
+        log.info(f"No new name for {quoted(unnamed)}")
 
     # In the order of the first cluster of each name, so that no number changes without a merge.
     order = np.argsort(numbered, axis=None, kind="stable")

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from somics._options import check_choice
-from somics._text import some
+from somics._text import quoted
 from somics.data import Table, TableLike, Values, as_blocks, column_moments, validate
 from somics.steps.base import Step
 from somics.steps.scaling import row_moments
@@ -59,7 +59,7 @@ class RemoveBatch(Step):
         self.batches_ = batches
         if (sizes == 1).any():
             raise ValueError(
-                f"`batch={self.column}` has a single sample in {some(batches[sizes == 1])}, "
+                f"`batch={self.column}` has a single sample in {quoted(batches[sizes == 1])}, "
                 "so what is the batch's cannot be told from what is the sample's"
             )
         if self.samples == "columns":
@@ -77,7 +77,7 @@ class RemoveBatch(Step):
         table, names = self._batches(X)
         codes = pd.Index(self.batches_).get_indexer(pd.Index(names))
         if (codes < 0).any():
-            unknown = some(np.unique(names[codes < 0]))
+            unknown = quoted(np.unique(names[codes < 0]))
             raise ValueError(f"the model has no correction for the {self.column} {unknown}")
         shifts = self.shifts_  # a later fit must not change blocks that are yet to be read
 
@@ -100,10 +100,12 @@ class RemoveBatch(Step):
         if self.column not in known:
             raise ValueError(
                 f"the samples' batches are taken from {self.column!r}, which is none of their "
-                f"annotations ({some(known.columns) or 'they have none'}); a sample sheet is "
+                f"annotations ({quoted(known.columns) or 'they have none'}); a sample sheet is "
                 "given with `metadata`"
             )
         batches = known[self.column]
         if batches.isna().any():
-            raise ValueError(f"{self.column!r} is missing for {some(known.index[batches.isna()])}")
+            raise ValueError(
+                f"{self.column!r} is missing for {quoted(known.index[batches.isna()])}"
+            )
         return X, batches.to_numpy(str)

@@ -7,7 +7,7 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from somics._text import some
+from somics._text import quoted
 from somics.data import Table, TableLike, Values, validate
 from somics.data.design import Design, group_means
 from somics.steps.base import Step
@@ -52,7 +52,7 @@ class AverageReplicates(Step):
             raise ValueError("X must be a Table, with each column's group in `column_info`")
         design = Design.of(X.column_info, self.columns, "average")
         if (design.codes < 0).any():
-            lacking = some(X.column_info.index[design.codes < 0])
+            lacking = quoted(X.column_info.index[design.codes < 0])
             raise ValueError(f"`average` finds no {' or '.join(design.columns)} for {lacking}")
         self.groups_, self.codes_ = np.array(design.names, object), design.codes
         return self

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from somics._options import check_integer, check_real
-from somics._text import count_of, some
+from somics._text import count_of, quoted
 from somics.data import Values, as_blocks, column_moments
 from somics.steps.base import Selector
 
@@ -74,7 +74,7 @@ class NamedFeatures(Selector):
     def _fit(self, X: Values) -> None:
         known = pd.Index(vars(self).get("feature_names_in_", []))
         if absent := [name for name in self.names if name not in known]:
-            raise ValueError(f"X has no feature named {some(absent)}")
+            raise ValueError(f"X has no feature named {quoted(absent)}")
         self.selected_ = np.flatnonzero(known.isin(self.names))
 
     def _support(self) -> np.ndarray:

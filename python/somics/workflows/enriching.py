@@ -10,7 +10,7 @@ from typing import Any, Literal, TypeAlias
 
 import pandas as pd
 
-from somics._text import count_of, log, some
+from somics._text import count_of, log, quoted
 from somics.data import align
 from somics.data.table import as_text
 from somics.enrich import Enrichment, GeneSets, best_identifiers, enrich, read_gene_sets
@@ -106,12 +106,14 @@ def _genes(
     columns = ids.to_frame().join(annotations.rename(columns={"id": "id (2)"}))
     name = str(best_identifiers(columns, sets)) if genes is None else os.fspath(genes)
     if name not in columns:
-        raise ValueError(f"`genes={name}` is no file and no annotation; there are {some(columns)}")
+        raise ValueError(
+            f"`genes={name}` is no file and no annotation; there are {quoted(columns)}"
+        )
     names = columns[name]
     if not any(map(sets.knows, names.dropna())):
         raise ValueError(
-            f"none of the identifiers ({some(names.dropna())}) is in the gene sets "
-            f"({some(next(iter(sets.values())))}). If they are probes, give their genes with "
+            f"none of the identifiers ({quoted(names.dropna())}) is in the gene sets "
+            f"({quoted(next(iter(sets.values())))}). If they are probes, give their genes with "
             "`genes` or `table`; if they are samples, cluster the genes instead"
         )
     return names

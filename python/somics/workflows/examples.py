@@ -11,7 +11,7 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
-from somics._text import count_of, log, some
+from somics._text import count_of, log, quoted
 from somics.assays import ASSAYS
 from somics.assays.evidence import Evidence
 from somics.assays.strays import answers_with_missing, without_codes, without_extremes
@@ -139,5 +139,5 @@ def _column(table: Table, given: Any, option: str) -> "pd.Series[Any]":
         return table.row_info.index.to_frame()[given]
     if given in table.column_info.columns:
         raise ValueError(f"{given!r} describes the other axis; add or drop `transpose`")
-    annotations = some(table.row_info.columns) or "none"
+    annotations = quoted(table.row_info.columns) or "none"
     raise ValueError(f"`{option}={given}` is no column and no annotation (it has: {annotations})")

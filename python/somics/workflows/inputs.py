@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 from sklearn.base import BaseEstimator, is_regressor
 
-from somics._text import listing, log, some
+from somics._text import listing, log, quoted
 from somics.assays import ASSAYS, match_features, select_features
 from somics.assays.columns import missing_counts, select_columns
 from somics.assays.patterns import Patterns, as_list
@@ -178,7 +178,7 @@ def load_for_model(
         )
         ignored = {*as_list(reading.ignore), *table.unused.get("ignored", ())}
         if needed := [name for name in features or () if name in ignored]:
-            raise ValueError(f"`ignore` names features of the model: {some(needed)}")
+            raise ValueError(f"`ignore` names features of the model: {quoted(needed)}")
         if features and (table.named or table.shape[1] != len(features)):
             table = match_features(table, features, needed_features(model))
         elif features:
@@ -219,7 +219,7 @@ def _labelled(table: Table, labels: Any, missing: Patterns, data: Data) -> Table
     elif name in table.column_info.columns:
         raise ValueError(f"{name!r} describes the other axis; add or drop `transpose`")
     else:
-        annotations = some(table.row_info.columns) or "none"
+        annotations = quoted(table.row_info.columns) or "none"
         raise ValueError(f"`labels={name}` is no file and no annotation (it has: {annotations})")
     known = answers_with_missing(known, as_list(missing))
     if known.isna().all():
@@ -239,7 +239,9 @@ def target_numbers(answers: "pd.Series[Any]", option: str) -> "pd.Series[float]"
     numbers = pd.to_numeric(given, errors="coerce").astype(np.float64)
     if (wrong := given[given.notna() & ~np.isfinite(numbers)]).size:
         advice = "; for classes, use `labels`" if option == "target" else ""
-        raise ValueError(f"`{option}` must hold finite numbers, not {some(wrong.unique())}{advice}")
+        raise ValueError(
+            f"`{option}` must hold finite numbers, not {quoted(wrong.unique())}{advice}"
+        )
     return numbers
 
 
@@ -259,7 +261,7 @@ def _as_answers_of(model: BaseEstimator, table: Table) -> Table:
     spellings = {_class_name(name): str(name) for name in classes.tolist()}
     own = table.labels.dropna().unique()
     if not any(_class_name(label) in spellings for label in own):
-        raise ValueError(f"none of the `labels` ({some(own)}) is a class ({some(classes)})")
+        raise ValueError(f"none of the `labels` ({quoted(own)}) is a class ({quoted(classes)})")
     if table.labels.dtype != "category":
         return table
     return replace(table, labels=table.labels.cat.rename_categories(spellings))

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 from sklearn.base import BaseEstimator
 
-from somics._text import log, some
+from somics._text import log, quoted
 from somics.assays import ASSAYS, Preprocessing
 from somics.assays.populations import are_like_cells, population_settings
 from somics.data import Table
@@ -54,7 +54,7 @@ def weights_for(start: Any, rows: Table) -> Any:
         return start.weights_
     positions = pd.Index(names).get_indexer(rows.column_info.index)
     if absent := rows.column_info.index[positions < 0].tolist():
-        raise ValueError(f"the map in `init` has no weights for {some(absent)}")
+        raise ValueError(f"the map in `init` has no weights for {quoted(absent)}")
     return start.weights_[:, :, positions]
 
 

@@ -43,10 +43,10 @@ def with_sample_tables(findings: Findings, choice: Preprocessing, table: Table) 
 def _with_markers(
     findings: Findings, clusters: np.ndarray, choice: Preprocessing, table: Table
 ) -> Findings:
-    rows = _some(clusters, _MOST_ROWS)
+    rows = _draw_from_each(clusters, _MOST_ROWS)
     logged = _logged(choice, table if len(rows) == len(table) else table.take(rows))
     markers = marker_table(logged, clusters[rows])
-    drawn = _some(clusters[rows], _DRAWN_ROWS)
+    drawn = _draw_from_each(clusters[rows], _DRAWN_ROWS)
     features = np.flatnonzero(logged.column_info.index.isin(markers["feature"]))
     values = logged.select(features).take(drawn).data.set_axis(pd.Index(rows[drawn]))
     return replace(
@@ -78,7 +78,7 @@ def _logged(choice: Preprocessing, table: Table) -> Table:
     return table
 
 
-def _some(clusters: np.ndarray, limit: int) -> np.ndarray:
+def _draw_from_each(clusters: np.ndarray, limit: int) -> np.ndarray:
     """Return the positions of about `limit` random rows, with some of each cluster."""
     order = np.random.default_rng(0).permutation(len(clusters))
     places = pd.Series(clusters[order]).groupby(clusters[order]).cumcount().to_numpy()

@@ -12,7 +12,7 @@ from sklearn.pipeline import Pipeline
 
 from somics import evaluation
 from somics._options import check_choice
-from somics._text import count_of, log, some
+from somics._text import count_of, log, quoted
 from somics.assays import Overrides
 from somics.assays.patterns import as_list
 from somics.assignment import assign
@@ -231,7 +231,7 @@ def _positive(y: np.ndarray, positive: Any) -> Any:
         return evaluation.positive_class(y)
     classes = {str(name): name for name in np.unique(y).tolist()}
     if str(positive) not in classes:
-        raise ValueError(f"`positive={positive}` is none of the classes: {some(classes)}")
+        raise ValueError(f"`positive={positive}` is none of the classes: {quoted(classes)}")
     return classes[str(positive)]
 
 
@@ -241,7 +241,7 @@ def _telltale(examples: Examples) -> list[str]:
     if names:
         answer = "target" if examples.regression else "class"
         warnings.warn(
-            f"the {answer} can be read from a single feature: {some(names)}. If that is where it "
+            f"the {answer} can be read from a single feature: {quoted(names)}. If that is where it "
             "came from, or new rows will lack it, set it aside with `ignore`",
             stacklevel=2,
         )
