@@ -12,7 +12,7 @@ import numpy as np
 
 from cases import CASES, Case
 from somics import BatchSOM, _core
-from somics.io.simplesom import node_p_values
+from somics.som.p_values import node_p_values
 from timing import best_of, print_table
 
 

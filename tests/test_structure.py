@@ -71,3 +71,10 @@ for name in {sorted(names)}:
     assert os.wait()[1] == 0, name
 """
     subprocess.run([sys.executable, "-c", script], check=True)
+
+
+@pytest.mark.parametrize("script", sorted(ROOT.glob("bench/*.py")), ids=lambda path: path.stem)
+def test_a_benchmark_imports_only_what_somics_has(script):
+    for node in ast.walk(ast.parse(script.read_text())):
+        if isinstance(node, ast.ImportFrom) and node.module.startswith("somics"):
+            exec(ast.unparse(node), {})

@@ -58,6 +58,8 @@ class Grid:
 
     def columns(self, columns: Sequence[int]) -> dict[int, list[str]]:
         """Return some columns, in ascending order, for the cost of one pass over the rows."""
+        if list(columns) == [0]:
+            return {0: self.column(0)}
         cells = tidy("\t".join(self.select(columns)).split("\t")) if columns else []
         return {column: cells[i :: len(columns)] for i, column in enumerate(columns)}
 
@@ -69,6 +71,8 @@ class Grid:
         edges = np.r_[0, np.flatnonzero(np.diff(wanted)) + 1, len(wanted)]
         start, stop = edges[np.diff(edges).argmax() :][:2].tolist()
         kept, after = [*wanted[: start + 1].tolist(), *wanted[stop:].tolist()], len(wanted) - stop
+        if not after and not any(kept[:-1]):  # as usual, all that follows the names
+            return [row.split("\t", start)[-1] for row in self.rows]
         selected = []
         for row in self.rows:
             pieces = row.split("\t", start)
