@@ -281,3 +281,13 @@ def test_the_folds_that_calibrate_keep_groups_together_too(monkeypatch):
     patients = np.arange(60) // 5
     somics.train(noise(60)[0], labels=np.arange(60) % 2, groups=patients, model="map", folds=2)
     assert set(np.concatenate([np.bincount(groups) for groups in tried])) == {0, 5}
+
+
+@pytest.mark.parametrize(("answer", "shape"), [("labels", (500, 20)), ("target", (120, 150))])
+def test_the_baselines_score_the_same_on_any_threads(answer, shape):
+    random = np.random.default_rng(0)
+    X = np.repeat(random.normal(size=shape), 3, axis=0)  # so that neighbours tie
+    y = random.integers(2, size=len(X))
+    options = {answer: y, "model": "mlmvn", "folds": 2}
+    one, two = (somics.train(X, threads=threads, **options).tables for threads in (1, 2))
+    assert one["cross_validation"].equals(two["cross_validation"])

@@ -14,6 +14,7 @@ from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.preprocessing import FunctionTransformer
 from sklearn.tree import DecisionTreeClassifier
 from sklearn.utils.validation import check_is_fitted
+from threadpoolctl import threadpool_limits
 
 from somics._options import RandomStateLike
 from somics.assignment import UNASSIGNED, ClassAssignment
@@ -115,7 +116,8 @@ def neighbor_votes(X: np.ndarray, y: np.ndarray, new: np.ndarray) -> dict[str, C
     """Return what all of `nearest_neighbors` say of the `new` rows, from a single search."""
     models = nearest_neighbors(min(5, len(X)))
     widest = list(models.values())[-1].fit(X, y)
-    nearest = widest[-1].kneighbors(widest[:-1].transform(new), return_distance=False)
+    with threadpool_limits(1):  # the threads would decide among equally near rows
+        nearest = widest[-1].kneighbors(widest[:-1].transform(new), return_distance=False)
     votes = y[nearest, None] == widest.classes_
     shares = {name: votes[:, : m[-1].n_neighbors].mean(axis=1) for name, m in models.items()}
     return {n: ClassAssignment(widest.classes_, p.argmax(axis=1), p) for n, p in shares.items()}

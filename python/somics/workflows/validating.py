@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 import pandas as pd
+from threadpoolctl import threadpool_limits
 
 from somics._text import listing
 from somics.assignment import Assignment, ClassAssignment, assign
@@ -47,9 +48,11 @@ def cross_validate(
             if telltale and others:
                 found = _run_fold(learner, without, train, test).answers
                 answers[f"{name} without {listing(telltale, 2)}"] = found
-            if baselines is None or not baselines.suit(fold):
-                baselines = Baselines.fit(learner, examples, fold, [t for _, t in splits[done:]])
-            theirs, importance = _examine(examples, fold, baselines, draws)
+            with threadpool_limits(1, "blas"):  # it rounds differently on more threads
+                if baselines is None or not baselines.suit(fold):
+                    later_tests = [later for _, later in splits[done:]]
+                    baselines = Baselines.fit(learner, examples, fold, later_tests)
+                theirs, importance = _examine(examples, fold, baselines, draws)
             folds.append(fold)
             tested.append((test, answers | theirs))
             rises.append(importance)
