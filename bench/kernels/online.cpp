@@ -22,7 +22,8 @@ void online_steps(benchmark::State& state) {
   const som::Lattice lattice{state.range(1), state.range(1)};
   const auto table = uniform(10'000, state.range(0));
   const auto weights = uniform(lattice.nodes(), table.columns);
-  const som::OnlineOptions options{{true, table.rows, {lattice.rows / 4.0, 0.5}, {0.5, 0.01}}};
+  som::OnlineOptions options;
+  options.schedule = {true, table.rows, {lattice.rows / 4.0, 0.5}, {0.5, 0.01}};
   Team team(state.range(2));
   for (auto _ : state) {
     benchmark::DoNotOptimize(

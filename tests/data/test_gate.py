@@ -81,7 +81,7 @@ def test_a_selector_leaves_a_table_as_it_is_held(selector):
 
 def test_anova_does_not_expand_a_sparse_table(monkeypatch):
     monkeypatch.setattr("somics.data.blocks.BLOCK_VALUES", 50_000)
-    wide = sparse.random_array((3000, 1000), density=0.01, format="csr", rng=0)
+    wide = sparse.random_array((3000, 1000), density=0.01, format="csr", random_state=0)
     y = np.arange(3000) % 2
     tracemalloc.start()
     scores = AnovaSelector().fit(wide, y).scores_

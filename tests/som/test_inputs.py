@@ -54,7 +54,7 @@ def test_moments_of_csr_are_those_of_the_dense_table():
 
 @pytest.mark.parametrize("kind", [BatchSOM, OnlineSOM])
 def test_csr_is_never_expanded_whole(kind):
-    matrix = sparse.random_array((50_000, 200), density=0.02, format="csr", rng=0)
+    matrix = sparse.random_array((50_000, 200), density=0.02, format="csr", random_state=0)
     tracemalloc.start()
     kind((2, 3), epochs=1).fit(matrix).assign(matrix)
     peak = tracemalloc.get_traced_memory()[1]

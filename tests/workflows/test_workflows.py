@@ -143,7 +143,7 @@ def test_a_table_on_disk_or_sparse_is_never_held_dense(tmp_path, monkeypatch, on
     monkeypatch.setattr(examine, "SHOWN_ROWS", (100, 100))
     monkeypatch.setattr("somics.assays.choose._SAMPLE_VALUES", 100_000)
     monkeypatch.setattr("somics.steps.components._FITTED_VALUES", 100_000)
-    X = sparse.random_array((40_000, 1500), density=0.007, dtype=np.float32, rng=0).tocsr()
+    X = sparse.random_array((40_000, 1500), density=0.007, dtype=np.float32, random_state=0).tocsr()
     np.save(tmp_path / "X.npy", X.toarray())
     data = tmp_path / "X.npy" if on_disk else X
     options = {"counts": True, "samples": "rows", "top": 400, "scale": "features"}

@@ -49,6 +49,7 @@ def read_matrix(path: Path) -> np.ndarray | sparse.coo_array:
         places = [] if layout == "array" else [("row", "i4"), ("column", "i4")]
         numbers = [] if field == "pattern" else [("value", "f8")]
         with warnings.catch_warnings(action="ignore"):  # a matrix of zeros has no entries
+            warnings.simplefilter("error", DeprecationWarning)  # NumPy 2.0 would read 2.5 as row 2
             entries = np.loadtxt(file, places + numbers, comments="%", ndmin=1)
         values, mirror = entries["value"] if numbers else np.ones(len(entries)), _MIRRORS[symmetry]
         if places:
