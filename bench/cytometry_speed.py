@@ -6,8 +6,8 @@ has its own defaults, which include learning from a sample in the early epochs, 
 
 FlowSOM has pins of its own, so give it a virtualenv:
 
-    python -m venv /tmp/flowsom && /tmp/flowsom/bin/pip install flowsom==0.2.2
-    python bench/cytometry_speed.py --flowsom /tmp/flowsom/bin/python --events 500000
+    python -m venv peer && peer/bin/pip install flowsom==0.2.2
+    python bench/cytometry_speed.py --flowsom peer/bin/python --events 500000
 """
 
 import argparse
