@@ -52,6 +52,7 @@ def write_table(table: pd.DataFrame, path: Path, *, id_column: str | None = None
         text = cells(pd.Index(headings, dtype=object, tupleize_cols=False))
         file.write(lines([text[n : n + 1] for n in range(len(text))]))
         pieces = zip(ids, (table.iloc[start : start + step] for start in starts), strict=True)
+        # One pool serves all batches, since Arrow keeps memory for each new thread.
         with ThreadPoolExecutor(threads := few_threads()) as pool:
             while batch := list(islice(pieces, threads)):
                 file.writelines(pool.map(_lines_of, *zip(*batch, strict=True)))

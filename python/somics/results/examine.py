@@ -11,6 +11,7 @@ from somics.assays import ASSAYS
 from somics.assignment import Assignment, ClassAssignment
 from somics.data import Table
 from somics.data.blocks import row_spans
+from somics.evaluation.table import regression_table
 from somics.granular import GranularSOM
 from somics.results.findings import Findings
 from somics.results.names import cluster_names
@@ -90,8 +91,6 @@ def agreement(
     known = labels.notna().to_numpy()
     if "cluster" not in assignments:
         if not is_classifier(estimator):
-            from somics.evaluation.table import regression_table  # only regressors need its imports
-
             targets = pd.to_numeric(labels.astype(object), errors="coerce").to_numpy(float)
             known = ~np.isnan(targets)
             return regression_table(targets[known], assignments["prediction"].to_numpy()[known])
